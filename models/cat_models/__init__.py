@@ -1,0 +1,1 @@
+"""Translation models and the searches over them. Knows sentences, not documents."""

@@ -1,0 +1,164 @@
+"""General word-level autocompletion (GWLAN; Li et al. 2021) with a translation model.
+
+A word's score is its probability summed over the slots where it might stand, each weighted by how well it suits the
+contexts, times how well the word itself does. `cat-train tune-completion` fits both sets of weights.
+"""
+
+import math
+import re
+from dataclasses import astuple, dataclass
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cat_models.letters import UNSPACED, WORD, is_unspaced, untyped
+from cat_models.slots import Effort, Found, continuations, grow_words, word_starts
+from cat_models.tasks import Complete
+from cat_models.translator import Translator
+from cat_models.tree import Prefix
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class SlotTraits:
+    """The traits of a slot, or the weight of each."""
+
+    first: float  # it touches the left context
+    first_after_text: float  # and that context is not empty
+    distance: float  # log of the words between the left context and it
+    in_right: float  # the continuation has reached the right context here
+    right_around: float  # the share of its neighbours that the right context holds
+    right_after: float  # the word after it starts the right context
+    shared: float  # log of the continuations that pass through it
+
+
+@dataclass(frozen=True)
+class WordTraits:
+    """The traits of a word at a slot, or the weight of each."""
+
+    log_prob: float
+    joins_right: float  # log-probability of the right context's start after it, above a floor
+    in_left: float
+    in_right: float
+    in_source: float
+    short: float  # up to three letters: quicker to type than to pick
+    saves: float  # log of the letters that it saves
+    mostly_typed: float  # over half of it is typed already
+    other_accents: float  # than the typed ones
+    tokens: float  # log of their count
+
+
+GAP_SLOT = SlotTraits(0.8, 0.0, 0.0, -1.5, -1.0, 0.0, 1.0)
+GAP_WORD = WordTraits(1.0, 0.1, -1.5, -1.5, 0.0, -2.0, 0.5, -1.0, -1.0, 0.0)
+ADJACENT_WORD = WordTraits(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
+ADJACENT_EFFORT = Effort(beam=12, depth=5.0)
+_JOIN_FLOOR = -8.0
+_JOINED = 10  # candidates that are tried against the right context
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One row for each word at each slot."""
+
+    words: list[str]
+    slots: Floats  # [rows, slot traits]
+    traits: Floats  # [rows, word traits]
+
+
+def complete(model: Translator, task: Complete) -> list[str]:
+    found = candidates(model, task)
+    weights = ADJACENT_WORD if task.adjacent else GAP_WORD
+    scores = np.exp(found.slots @ astuple(GAP_SLOT) + found.traits @ astuple(weights))
+    forms: dict[str, dict[str, float]] = {}
+    for word, score in zip(found.words, scores.tolist(), strict=True):
+        cases = forms.setdefault(word.lower(), {})
+        cases[word] = cases.get(word, 0.0) + score
+    ranked = sorted(forms.values(), key=lambda cases: -sum(cases.values()))
+    return [max(cases, key=cases.__getitem__) for cases in ranked]
+
+
+def candidates(model: Translator, task: Complete) -> Candidates:
+    left = model.target_tokens(task.left)
+    spaced_language = not is_unspaced(task.left.rstrip()[-1:])
+    at_cursor = (not left or (task.left[-1].isspace() and spaced_language),)
+    effort = ADJACENT_EFFORT if task.adjacent else Effort()
+    if task.adjacent:
+        slots, rows = [left], np.zeros((1, len(astuple(GAP_SLOT))))
+        log_probs = model.log_probs(model.tree(task.source), slots)[0]
+    else:
+        sampled = continuations(model, task.source, left, effort)
+        slots, rows = _slots(model, sampled.paths, left, task.right)
+        log_probs = sampled.log_probs[[sampled.rows[slot] for slot in slots]]
+    priors = (rows @ astuple(GAP_SLOT)).tolist()
+    spaced = [at_cursor if slot == left else _spacing(model, slot) for slot in slots]
+    found = grow_words(model, task.source, task.typed, slots, log_probs, priors, spaced, effort)
+    found = [f for f in found if f.word != task.typed and (task.pinyin or not _is_pinyin(task.typed, f.word))]
+    found.sort(key=lambda f: -priors[f.slot] - f.log_prob)
+    joins = _joins(model, task, found[:_JOINED]) + [0.0] * len(found)
+    context = [set(WORD.findall(text.lower())) for text in (task.left, task.right, task.source)]
+    traits = []
+    for f, join in zip(found, joins, strict=False):
+        word, size = f.word.lower(), 3 * len(f.word) if is_unspaced(f.word[0]) else len(f.word)
+        traits.append(
+            (
+                f.log_prob,
+                join,
+                *(word in words for words in context),
+                size <= 3,
+                math.log(max(size - len(task.typed), 1)),
+                2 * len(task.typed) > size,
+                not word.startswith(task.typed.lower()) and not is_unspaced(word[0]),
+                math.log(len(f.tokens) - len(slots[f.slot])),
+            )
+        )
+    shape = len(found), len(astuple(GAP_WORD))
+    return Candidates([f.word for f in found], rows[[f.slot for f in found]], np.array(traits).reshape(shape))
+
+
+def source_words(task: Complete) -> list[str]:
+    """Names and numbers are offered whether or not a model thinks of them."""
+    words = re.findall(rf"[^\W_{UNSPACED}]+", task.source)
+    return [w for w in words if task.typed and len(w) > len(task.typed) and untyped(task.typed, w) == ""]
+
+
+def _slots(model: Translator, paths: list[Prefix], left: Prefix, right: str) -> tuple[list[Prefix], Floats]:
+    right_words = WORD.findall(right.lower())
+    stems = {word[:5] for word in right_words}
+    seen: dict[Prefix, list[tuple[float, ...]]] = {}
+    for path in paths:
+        words = word_starts(model, path, len(left))
+        if not words or words[0][0] != len(left):
+            words.insert(0, (len(left), ""))
+        held = [word[:5] in stems for _, word in words]
+        # The right context starts where the most of what follows is in it, and the least is not.
+        gains = [0.0, *accumulate(1.0 if h else -0.6 for h in reversed(held))][::-1]
+        reached = max(range(len(gains)), key=lambda i: gains[i] - 0.15 * abs(len(words) - i - len(right_words)))
+        for i, (start, _) in enumerate(words):
+            around = held[max(i - 2, 0) : i] + held[i + 1 : i + 3]
+            before_right = bool(right_words) and [word for _, word in words[i + 1 : i + 2]] == right_words[:1]
+            traits = (i == 0, i == 0 and bool(left), math.log1p(i), i >= reached, sum(around) / 4, before_right)
+            seen.setdefault(path[:start], []).append(traits)
+    return list(seen), np.array([[*np.mean(rows, 0), math.log(len(rows))] for rows in seen.values()])
+
+
+def _spacing(model: Translator, slot: Prefix) -> tuple[bool, ...]:
+    last = model.vocabulary.texts[slot[-1]][-1:]
+    return (True,) if last.isalnum() and not is_unspaced(last) else (True, False)
+
+
+def _joins(model: Translator, task: Complete, found: list[Found]) -> list[float]:
+    right = model.target_tokens(task.right)[:2]
+    if not right or not found:
+        return []
+    if len(right) > 1 and not task.right[0].isspace() and model.vocabulary.texts[right[0]] == " ":
+        right = right[1:]
+    prefixes = [(*f.tokens, *right[:i]) for f in found for i in range(len(right))]
+    log_probs = model.log_probs(model.tree(task.source), prefixes)[0]
+    joins = log_probs[range(len(prefixes)), list(right) * len(found)].view(len(found), -1).sum(1)
+    return list((joins - _JOIN_FLOOR).clamp(min=0).tolist())
+
+
+def _is_pinyin(typed: str, word: str) -> bool:
+    return typed.isascii() and bool(typed) and not word.isascii() and is_unspaced(word[0])

@@ -1,0 +1,219 @@
+"""Proposes edits of an old translation by a beam search that keeps, skips or inserts words.
+
+The old translation is scored under the old source and the new one. Keeping a token costs only the probability that it
+lost, which cancels the difference between the translator's style and the model's. Editing is cheap only where the
+translation attends to changed source words or lost probability.
+"""
+
+import heapq
+from dataclasses import dataclass, field, replace
+
+import torch
+from rapidfuzz.distance import Indel
+
+from cat_models.letters import UNIT
+from cat_models.tasks import Resync
+from cat_models.translator import Translator
+from cat_models.tree import Prefix
+from cat_models.vocabulary import Piece
+
+
+@dataclass(frozen=True)
+class EditCosts:
+    """In nats. Lower costs propose more and bolder edits, among which the ranking then chooses."""
+
+    beam: int = 12
+    start: float = 1.0  # of one run of edits
+    far: float = 4.0  # of starting a run where nothing changed
+    skip: float = 1.0  # a word that does not translate a changed one
+    skip_changed: float = 0.5  # the reward for skipping a word that does
+    insert: float = 0.3  # a token
+    fluency: float = 0.7  # weight of an inserted token's probability
+    novelty: float = 0.35  # reward for what it gained from the source's change
+    windfall: float = 0.5  # the most that a kept token can earn
+    ahead: float = 0.5  # the share of its lost probability that a word still to come is expected to cost
+    choices: int = 4  # tokens tried at each insertion
+
+
+@dataclass(frozen=True)
+class Word:
+    """A run of the old translation's tokens that is kept or skipped whole. The last one is the end token."""
+
+    text: str  # with the space before it
+    tokens: Prefix
+    before: tuple[float, ...]  # each token's log-probability under the old source
+    lost: float
+    changed: float  # attention to source words that are gone
+    near: float  # from 0 to 1, how much an edit is expected to start here
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A new translation in the making, with the sums that rank it."""
+
+    tokens: Prefix = ()
+    text: str = ""
+    word: int = 0  # the old word that is being kept, or comes next
+    within: int = 0  # its tokens that are kept so far
+    editing: bool = False
+    cost: float = 0.0
+    new_log_prob: float = 0.0
+    old_log_prob: float = 0.0
+    kept_loss: float = 0.0
+    inserted: int = 0
+    inserted_log_prob: float = 0.0
+    inserted_gain: float = 0.0
+    skipped: tuple[int, ...] = ()
+    runs: tuple[int, ...] = field(default=())  # the word at which each run of edits starts
+
+
+@dataclass(frozen=True)
+class Proposals:
+    words: list[Word]
+    unchanged: Edit
+    edits: list[Edit]
+    removed: int  # source tokens
+    added: int
+
+
+class EditSearch:
+    def __init__(self, model: Translator, task: Resync, costs: EditCosts) -> None:
+        self.model, self.costs = model, costs
+        self.tree = model.new_tree(task.old_source, task.new_source)
+        old, new = model.source_pieces(task.old_source), model.source_pieces(task.new_source)
+        gone, come = _changed(task.old_source, task.new_source, old, new)
+        self.removed, self.added = len(gone), len(come)
+        pieces = [*model.target_pieces(task.target), Piece(model.vocabulary.end, len(task.target), len(task.target))]
+        tokens = tuple(piece.token for piece in pieces)
+        attention = model.attention(self.tree, tokens[:-1])
+        log_probs = model.log_probs(self.tree, [tokens[:i] for i in range(len(tokens))])
+        before, after = log_probs[:, range(len(tokens)), tokens].tolist()
+        shift = ((log_probs[0].exp() - log_probs[1].exp()).abs().sum(1) / 2).tolist()
+        changed, wanted = attention[0][:, gone].sum(1).tolist(), attention[1][:, come].sum(1).tolist()
+        self.words: list[Word] = []
+        for first, last in _word_runs(task.target, pieces):
+            lost = sum(before[first:last]) - sum(after[first:last])
+            text = task.target[pieces[first - 1].end if first else 0 : pieces[last - 1].end]
+            looks = sum(changed[first:last]) / (last - first)
+            near = min(1.0, max(2 * looks, 2 * wanted[first], 2 * max(shift[first:last]), lost / 2))
+            self.words.append(Word(text, tokens[first:last], tuple(before[first:last]), lost, looks, near))
+        loss = sum(max(b - a, -costs.windfall) for b, a in zip(before, after, strict=True))
+        self.unchanged = Edit(
+            tokens, task.target, cost=loss, new_log_prob=sum(after), old_log_prob=sum(before), kept_loss=loss
+        )
+        self.ahead = [costs.ahead * sum(max(w.lost, 0) for w in self.words[i:]) for i in range(len(self.words) + 1)]
+        self.most_inserted = min(2 * self.added + 6, 480 - len(tokens) + 24)
+        self.most_skipped = 2 * self.removed + 3
+
+    def run(self) -> Proposals:
+        beam = [Edit()]
+        finished: dict[str, Edit] = {}
+        while beam:
+            grown: dict[tuple[Prefix, int, int], Edit] = {}
+            for edit in sorted(self._step(beam), key=lambda e: -e.cost):
+                grown[edit.tokens, edit.word, edit.within] = edit
+            beam = []
+            for edit in heapq.nsmallest(self.costs.beam, grown.values(), lambda e: e.cost + self.ahead[e.word]):
+                if edit.word < len(self.words):
+                    beam.append(edit)
+                elif edit.text not in finished or edit.cost < finished[edit.text].cost:
+                    finished[edit.text] = edit
+            best = min((edit.cost for edit in finished.values()), default=torch.inf)
+            beam = [edit for edit in beam if edit.cost < best + 6]
+        edits = [edit for edit in finished.values() if edit.tokens != self.unchanged.tokens]
+        return Proposals(self.words, self.unchanged, edits, self.removed, self.added)
+
+    def _step(self, beam: list[Edit]) -> list[Edit]:
+        costs = self.costs
+        log_probs = self.model.log_probs(self.tree, [edit.tokens for edit in beam])
+        likely = log_probs[1].topk(3 * costs.choices).indices.tolist()
+        old, new = log_probs.cpu().numpy()
+        grown = []
+        for edit, row_old, row_new, tokens in zip(beam, old, new, likely, strict=True):
+            if edit.within:
+                token = self.words[edit.word].tokens[edit.within]
+                grown.append(self._keep(edit, float(row_old[token]), float(row_new[token])))
+                continue
+            moved: Edit | None = edit
+            while moved is not None:
+                token = self.words[moved.word].tokens[0]
+                if moved is edit or row_new[token] > self.words[moved.word].before[0] - 7:
+                    grown.append(self._keep(moved, float(row_old[token]), float(row_new[token])))
+                moved = self._skip(moved)
+            if edit.inserted < self.most_inserted and (edit.editing or self.words[edit.word].near > 0.15):
+                usable = [t for t in tokens if t != self.model.vocabulary.end]
+                options = [self._insert(edit, t, float(row_old[t]), float(row_new[t])) for t in usable]
+                grown += heapq.nsmallest(costs.choices, options, lambda e: e.cost)
+        return grown
+
+    def _started(self, edit: Edit) -> Edit:
+        if edit.editing:
+            return edit
+        near = max(word.near * 0.7**i for i, word in enumerate(self.words[edit.word : edit.word + 3]))
+        cost = edit.cost + self.costs.start + self.costs.far * (1 - near)
+        return replace(edit, editing=True, cost=cost, runs=(*edit.runs, edit.word))
+
+    def _keep(self, edit: Edit, old: float, new: float) -> Edit:
+        word = self.words[edit.word]
+        loss = max(word.before[edit.within] - new, -self.costs.windfall)
+        whole = edit.within + 1 == len(word.tokens)
+        spaced = " " if edit.word == 0 and edit.text else ""
+        return replace(
+            edit,
+            tokens=(*edit.tokens, word.tokens[edit.within]),
+            text=edit.text + spaced + word.text if whole else edit.text,
+            word=edit.word + whole,
+            within=0 if whole else edit.within + 1,
+            editing=False,
+            cost=edit.cost + loss,
+            kept_loss=edit.kept_loss + loss,
+            new_log_prob=edit.new_log_prob + new,
+            old_log_prob=edit.old_log_prob + old,
+        )
+
+    def _skip(self, edit: Edit) -> Edit | None:
+        if edit.word + 1 == len(self.words) or len(edit.skipped) >= self.most_skipped:
+            return None
+        word, edit = self.words[edit.word], self._started(edit)
+        stale = min(1.0, max(2 * word.changed, word.lost / 3))
+        cost = self.costs.skip * (1 - stale) - self.costs.skip_changed * stale
+        return replace(edit, word=edit.word + 1, cost=edit.cost + cost, skipped=(*edit.skipped, edit.word))
+
+    def _insert(self, edit: Edit, token: int, old: float, new: float) -> Edit:
+        edit, gain = self._started(edit), min(max(new - old, -3.0), 5.0)
+        return replace(
+            edit,
+            tokens=(*edit.tokens, token),
+            text=edit.text + self.model.vocabulary.texts[token],
+            cost=edit.cost + self.costs.insert - self.costs.fluency * new - self.costs.novelty * gain,
+            inserted=edit.inserted + 1,
+            inserted_log_prob=edit.inserted_log_prob + new,
+            inserted_gain=edit.inserted_gain + gain,
+            new_log_prob=edit.new_log_prob + new,
+            old_log_prob=edit.old_log_prob + old,
+        )
+
+
+def _changed(old: str, new: str, old_pieces: list[Piece], new_pieces: list[Piece]) -> tuple[list[int], list[int]]:
+    """The tokens of the words that only the old source has, and of those that only the new one has."""
+    before, after = list(UNIT.finditer(old)), list(UNIT.finditer(new))
+    steps = Indel.editops([m[0] for m in before], [m[0] for m in after])
+    gone = [before[step.src_pos] for step in steps if step.tag == "delete"]
+    come = [after[step.dest_pos] for step in steps if step.tag == "insert"]
+
+    def inside(pieces: list[Piece], spans: list[tuple[int, int]]) -> list[int]:
+        return [i for i, p in enumerate(pieces) if any(p.start < end and p.end > start for start, end in spans)]
+
+    return inside(old_pieces, [m.span() for m in gone]), inside(new_pieces, [m.span() for m in come])
+
+
+def _word_runs(text: str, pieces: list[Piece]) -> list[tuple[int, int]]:
+    """Groups tokens so that no group ends inside a word."""
+    ends = {match.end() for match in UNIT.finditer(text)}
+    cuts = [
+        i + 1
+        for i, piece in enumerate(pieces[:-2])
+        if piece.end in ends and piece.end > piece.start and pieces[i + 1].end > pieces[i + 1].start
+    ]
+    bounds = sorted({0, *cuts, len(pieces) - 1, len(pieces)})
+    return [(bounds[i], bounds[i + 1]) for i in range(len(bounds) - 1)]

@@ -1,0 +1,100 @@
+"""Chooses among the proposed edits of a translation. `cat-train tune-resync` fits the weights."""
+
+import math
+import re
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from cat_models.edits import Edit, EditCosts, EditSearch, Proposals
+from cat_models.letters import UNIT, WORD
+from cat_models.spelling import respell
+from cat_models.tasks import Resync
+from cat_models.translate import is_sound
+from cat_models.translator import Translator
+
+
+@dataclass(frozen=True)
+class EditTraits:
+    """The traits of a proposal, or the weight of each. Leaving the text alone has all zeros."""
+
+    edits: float  # it changes anything at all
+    cost: float  # in the search
+    fluency: float  # log-probability under the new source
+    contrast: float  # that, less the log-probability under the old source
+    kept_loss: float
+    inserted: float  # tokens
+    inserted_log_prob: float
+    inserted_gain: float
+    skipped: float  # words
+    skipped_changed: float  # their attention to source words that are gone
+    skipped_lost: float
+    runs: float
+    runs_far: float
+    length_error: float  # tokens by which it grows more or less than the source did
+    size_error: float  # log of how much larger than the source's change it is
+    copy_error: float  # words of the translation that the source lost, and names that it gained but the edit lacks
+    repeats: float  # new repetitions of a word
+    trivial: float  # it edits though the source only changed in spelling or function words
+
+
+WEIGHTS = EditTraits(-1.0, -1.0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -0.2, 0, -1.0, -1.0, 0)
+
+
+def resync(model: Translator, task: Resync) -> list[str]:
+    texts, traits = candidates(model, task)
+    return rank(texts, traits @ astuple(WEIGHTS))
+
+
+def rank(texts: list[str], scores: NDArray[np.float64]) -> list[str]:
+    """By expected word distance to the right text, so that a doubtful part of an edit is left out."""
+    odds = np.exp(scores - scores.max())
+    words = [UNIT.findall(text) for text in texts]
+    risks = np.array([[Levenshtein.distance(a, b) for b in words] for a in words]) @ odds
+    return [texts[i] for i in np.lexsort((-odds, risks))]
+
+
+def candidates(model: Translator, task: Resync) -> tuple[list[str], NDArray[np.float64]]:
+    """The old translation and its sound edits, and their traits."""
+    proposals = EditSearch(model, task, EditCosts()).run()
+    texts, rows = [task.target], [_traits(task, proposals, proposals.unchanged, task.target)]
+    for edit in proposals.edits:
+        text = respell(edit.text, task.new_source, model.vocabulary.language)
+        text = text if task.target[:1].isspace() else text.lstrip()
+        if text.strip() and text not in texts and is_sound(text, task.new_source, task.target):
+            texts.append(text)
+            rows.append(_traits(task, proposals, edit, text))
+    return texts, np.array(rows) - rows[0]
+
+
+def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[float, ...]:
+    words, skipped = proposals.words, [proposals.words[i] for i in edit.skipped]
+    skipped_tokens = sum(len(word.tokens) for word in skipped)
+    old, new, before, after = (WORD.findall(t) for t in (task.old_source, task.new_source, task.target, text))
+    gone, come = set(old) - set(new), set(new) - set(old)
+    names = {word for word in come if re.search(r"\d|.[A-Z]", word)}
+    changed = {word.lower() for word in gone} ^ {word.lower() for word in come}
+    respelt = Levenshtein.distance("".join(old).lower(), "".join(new).lower()) <= 2
+    repeats = sum(max(after.count(w) - max(before.count(w), new.count(w), 1), 0) for w in set(after) if len(w) > 3)
+    return (
+        bool(edit.runs),
+        edit.cost,
+        edit.new_log_prob,
+        edit.new_log_prob - edit.old_log_prob,
+        edit.kept_loss,
+        edit.inserted,
+        edit.inserted_log_prob,
+        edit.inserted_gain,
+        len(skipped),
+        sum(word.changed for word in skipped),
+        sum(min(word.lost, 5) for word in skipped),
+        len(edit.runs),
+        sum(1 - words[i].near for i in edit.runs),
+        abs(edit.inserted - skipped_tokens - (proposals.added - proposals.removed)),
+        max(math.log((edit.inserted + skipped_tokens + 1) / (proposals.added + proposals.removed + 1)), 0),
+        len(gone.intersection(after)) + len(names.difference(after)),
+        repeats,
+        bool(edit.runs) and (respelt or all(len(word) <= 3 and word.isalpha() for word in changed)),
+    )

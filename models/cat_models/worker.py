@@ -1,0 +1,136 @@
+"""The process in which models run. It speaks JSON lines on stdio, and ends when its input does.
+
+In: `load` a direction, `consent` to a download, `run` a task, `hurry` or `cancel` one.
+Out: `ask` for consent, `progress`, and an `id` with its `result` or `error`.
+"""
+
+import json
+import os
+import sys
+import threading
+import traceback
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from cat_models import tasks
+from cat_models.tasks import CannotAnswer, Direction, Task
+
+if TYPE_CHECKING:
+    from cat_models.engine import Engine
+
+_MOST_THREADS = 4
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    id: int
+    engine: "Engine"
+    task: Task
+    priority: int
+    cancelled: bool = False
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._out = os.fdopen(os.dup(1), "w", encoding="ascii")
+        os.dup2(2, 1)  # whatever a library prints stays out of the protocol
+        self._writing = threading.Lock()
+        self._changed = threading.Condition()
+        self._engines: dict[int, Engine] = {}
+        self._consents: dict[int, SimpleQueue[bool]] = {}
+        self._waiting: dict[int, _Job] = {}
+        self._running: list[_Job] = []  # each was interrupted by the next
+
+    def serve(self) -> None:
+        threading.Thread(target=self._listen, daemon=True).start()
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting)
+            self._run_urgent()
+
+    def _listen(self) -> None:
+        try:
+            for line in sys.stdin.buffer:
+                self._receive(json.loads(line))
+        finally:
+            os._exit(0)
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        number = message["id"]
+        if message["do"] == "load":
+            self._consents[number] = SimpleQueue()
+            threading.Thread(target=self._load, args=(number, message), daemon=True).start()
+        elif message["do"] == "consent":
+            self._consents[number].put(message["granted"])
+        with self._changed:
+            if message["do"] == "run":
+                task = getattr(tasks, message["task"])(**message["fields"])
+                self._waiting[number] = _Job(number, self._engines[message["engine"]], task, message["priority"])
+                self._changed.notify()
+            for job in [*self._waiting.values(), *self._running]:
+                if job.id == number:
+                    job.cancelled |= message["do"] == "cancel"
+                    job.priority = message.get("priority", job.priority)
+
+    def _load(self, number: int, message: dict[str, Any]) -> None:
+        def may_download(name: str, size: int) -> bool:
+            self._send(ask=number, name=name, size=size)
+            return self._consents[number].get()
+
+        def report(text: str, percent: int | None) -> None:
+            self._send(progress=number, text=text, percent=percent)
+
+        try:
+            import torch
+
+            from cat_models.engine import prepare
+
+            torch.set_num_threads(min(torch.get_num_threads(), _MOST_THREADS))
+            engine = prepare(Direction(*message["direction"]), message["chosen"], may_download, report, self._pause)
+        except Exception as error:
+            self._fail(number, error)
+        else:
+            self._engines[number] = engine
+            about = {"name": engine.name, "device": engine.device, "news": engine.news}
+            self._send(id=number, result=about | {"translates": engine.translates})
+
+    def _pause(self) -> None:
+        """Between two passes of a search: a key goes ahead of it, and stale work stops."""
+        self._run_urgent()
+        if self._running[-1].cancelled:
+            raise _Cancelled
+
+    def _run_urgent(self) -> None:
+        while True:
+            with self._changed:
+                job = min(self._waiting.values(), key=lambda job: job.priority, default=None)
+                if job is None or (self._running and job.priority >= self._running[-1].priority):
+                    return
+                self._running.append(self._waiting.pop(job.id))
+            try:
+                if not job.cancelled:
+                    self._send(id=job.id, result=job.engine.answer(job.task))
+            except _Cancelled:
+                pass
+            except Exception as error:
+                self._fail(job.id, error)
+            with self._changed:
+                self._running.pop()
+
+    def _fail(self, number: int, error: Exception) -> None:
+        if not isinstance(error, CannotAnswer):
+            traceback.print_exception(error)
+        self._send(id=number, error=str(error) if isinstance(error, CannotAnswer) else f"The model failed: {error!r}")
+
+    def _send(self, **message: object) -> None:
+        with self._writing:
+            print(json.dumps(message), file=self._out, flush=True)
+
+
+if __name__ == "__main__":
+    Worker().serve()

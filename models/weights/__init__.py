@@ -1,0 +1,1 @@
+"""What the project trained, each with a model card."""
