@@ -1,0 +1,1 @@
+"""A language server that keeps a document and its translation in step."""

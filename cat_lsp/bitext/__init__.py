@@ -1,0 +1,1 @@
+"""Pairing, alignment, baselines and drift."""

@@ -1,0 +1,198 @@
+"""Aligns segments by structure, length and shared tokens (after Gale and Church 1993), with no model."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cat_lsp.bitext.clues import clues
+from cat_lsp.formats.blocks import Segment
+
+Floats = NDArray[np.float64]
+Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
+_NEVER = 1e6
+
+
+@dataclass(frozen=True)
+class AlignmentCosts:
+    """In nats, against a link of two sentences of unrelated lengths."""
+
+    spread: float = 0.12  # of the log ratio of two long sentences' lengths
+    spread_short: float = 1.6  # what short ones add to its square, over their length
+    spread_unrelated: float = 0.7
+    missing: float = 2.0  # a source sentence with no translation
+    extra: float = 4.5  # a target sentence with no source
+    split: float = 3.2  # each further target sentence of a link
+    merge: float = 3.8  # each further source sentence
+    boundary: float = 3.0  # a block boundary that one side lacks
+    jump: float = 8.0  # any long run of missing sentences, as in a half-written translation
+    rest: float = 4.0  # such a run at the end
+    other_kind: float = 3.5  # a heading against a paragraph
+    firm: float = 1.0  # reward for a shared token, times its rarity
+    loose: float = 0.6
+    unshared: float = 0.5  # a firm token that only one side has
+    away: float = 4.0  # a source that is out of order
+
+
+COSTS = AlignmentCosts()
+
+
+def align(
+    sources: Sequence[Segment],
+    targets: Sequence[Segment],
+    *,
+    typing: bool = False,
+    away: Collection[Segment] = (),
+    costs: AlignmentCosts = COSTS,
+) -> tuple[list[Match], float]:
+    """The links, in the order of the sources, and their cost. A segment in no link has no counterpart.
+
+    While `typing`, an unfinished target may be any amount too short. Sources that are `away` need more evidence.
+    """
+    if not sources or not targets:
+        return [], costs.extra * len(targets)
+    return _Table(_with_boundaries(sources), _with_boundaries(targets), typing, away, costs).best()
+
+
+def _with_boundaries(segments: Sequence[Segment]) -> list[Segment | None]:
+    """None stands before each block, so that blocks align with their sentences."""
+    items: list[Segment | None] = []
+    for i, segment in enumerate(segments):
+        if segment.start == 0 or (i and segments[i - 1].block is not segment.block):
+            items.append(None)
+        items.append(segment)
+    return items
+
+
+class _Table:
+    """One row for each target item; a row is computed over all source items at once."""
+
+    def __init__(
+        self,
+        sources: list[Segment | None],
+        targets: list[Segment | None],
+        typing: bool,
+        away: Collection[Segment],
+        costs: AlignmentCosts,
+    ) -> None:
+        self.sources, self.targets, self.typing, self.costs = sources, targets, typing, costs
+        found = [segment and clues(segment) for segment in sources]
+        self.is_boundary = np.array([segment is None for segment in sources])
+        self.lengths = np.array([c.length if c else 0.0 for c in found])
+        self.firm_counts = np.array([len(c.firm) if c else 0 for c in found])
+        self.finished = np.array([bool(c and c.finished) for c in found])
+        self.away = np.array([costs.away * (segment in away) for segment in sources])
+        self.kinds = np.array([segment.block.kind if segment else "" for segment in sources])
+        self.kind_costs: dict[str, Floats] = {}
+        self.holders: dict[tuple[bool, str], list[int]] = {}
+        for i, c in enumerate(found):
+            for token in _tokens(c.firm, c.loose) if c else ():
+                self.holders.setdefault(token, []).append(i)
+        self.in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
+        self.count = max(int((~self.is_boundary).sum()), 20)
+
+    def best(self) -> tuple[list[Match], float]:
+        costs, n = self.costs, len(self.sources)
+        skipped = np.concatenate([[0.0], np.where(self.is_boundary, costs.boundary, costs.missing).cumsum()])
+        shapes = [(0, 1), (1, 1), (2, 1), (3, 1), (1, 2), (1, 3)]
+        rows: list[Floats] = []
+        evidence: list[tuple[Floats, Floats]] = []
+        trail = []
+        for j in range(len(self.targets) + 1):
+            options = np.full((len(shapes), n + 1), _NEVER)
+            if j == 0:
+                options[0, 0] = 0
+            elif (target := self.targets[j - 1]) is None:
+                options[0] = rows[-1] + costs.boundary
+                options[1, 1:] = rows[-1][:-1] + np.where(self.is_boundary, 0, _NEVER)
+                evidence = []
+            else:
+                options[0] = rows[-1] + costs.extra
+                evidence = [*evidence[-2:], self._evidence(target)]
+                for shape, (a, b) in enumerate(shapes[1:], 1):
+                    if b <= len(evidence) and a <= n:
+                        options[shape, a:] = rows[-b][:-a] + self._link_costs(a, j - b, j, evidence[-b:])
+            linked = options.min(0)
+            near, near_from = _running_best(linked, skipped)
+            far, far_from = _running_best(linked, np.linspace(0, 0.01 * n, n + 1))
+            far += costs.jump
+            rows = [*rows[-2:], np.minimum(near, far)]
+            trail.append((options.argmin(0).astype(np.int8), np.where(near <= far, near_from, far_from)))
+        ends = rows[-1] + np.minimum(skipped[-1] - skipped, 0.0 if self.typing else costs.rest)
+        i, j = int(ends.argmin()), len(self.targets)
+        matches: list[Match] = []
+        while j:
+            i = int(trail[j][1][i])
+            a, b = shapes[trail[j][0][i]]
+            match = tuple(filter(None, self.sources[i - a : i])), tuple(filter(None, self.targets[j - b : j]))
+            if match[0]:
+                matches.append(match)
+            i, j = i - a, j - b
+        return matches[::-1], float(ends.min())
+
+    def _evidence(self, target: Segment) -> tuple[Floats, Floats]:
+        """For each source item, the reward for the tokens that it shares with `target`, and how many are firm."""
+        reward, firm = np.zeros(len(self.sources)), np.zeros(len(self.sources))
+        for token in _tokens(clues(target).firm, clues(target).loose):
+            if holders := self.holders.get(token):
+                rarity = math.log(self.count / max(len(holders), self.in_targets[token]))
+                reward[holders] += max(rarity, 0.3) * (self.costs.firm if token[0] else self.costs.loose)
+                firm[holders] += token[0]
+        return reward, firm
+
+    def _link_costs(self, a: int, first: int, last: int, evidence: list[tuple[Floats, Floats]]) -> Floats:
+        """Of linking each run of `a` source items with the targets from `first` to `last`."""
+        costs = self.costs
+        targets = [target for target in self.targets[first:last] if target]
+        found = [clues(target) for target in targets]
+        source_length, length = _windows(self.lengths, a) + 4, sum(c.length for c in found) + 4
+        variance = costs.spread**2 + costs.spread_short / np.maximum(source_length, length)
+        ratio = np.log(length / source_length)
+        cost = 3 * np.log1p(ratio**2 / (5 * variance)) + 0.5 * np.log(variance / costs.spread_unrelated**2)
+        reward, shared = (_windows(sum(e[k] for e in evidence), a) for k in (0, 1))
+        if a > 1 or len(evidence) > 1:
+            reward = 0.85 * reward  # a token that two sentences of one side hold is counted twice
+        only_target = np.maximum(sum(len(c.firm) for c in found) - shared, 0)
+        only_source = np.maximum(_windows(self.firm_counts, a) - shared, 0)
+        if not found[-1].finished and (self.typing or last == len(self.targets)):
+            partial = (ratio < 0) & (self.typing | self.finished[a - 1 :])
+            cost, only_source = np.where(partial, np.minimum(cost, 0.3), cost), only_source * ~partial
+        if targets[0].block.is_opaque:
+            cost, reward = np.minimum(cost, 1.0), np.minimum(reward, 8.0)
+        cost += costs.unshared * np.minimum(only_source + only_target, 5) - np.minimum(reward, 25.0)
+        cost += (a - 1) * costs.merge + (len(targets) - 1) * costs.split + _NEVER * _windows(self.is_boundary, a)
+        return np.asarray(cost + (self._kind_costs(targets[0].block.kind) + self.away)[a - 1 :])
+
+    def _kind_costs(self, kind: str) -> Floats:
+        if kind not in self.kind_costs:
+            names, at = np.unique(self.kinds, return_inverse=True)
+            self.kind_costs[kind] = np.array([self._kind_cost(kind, str(name)) for name in names])[at]
+        return self.kind_costs[kind]
+
+    def _kind_cost(self, a: str, b: str) -> float:
+        if a == b:
+            return 0.0
+        if {a, b} == {"markup", "title"}:  # `:::tip` and `:::tip[Tipp]`
+            return 0.0
+        if {a, b} & {"code", "markup"} or (a.startswith("field") and b.startswith("field")):
+            return _NEVER
+        related = a[:4] == b[:4] or {a, b} == {"item", "paragraph"}
+        return self.costs.other_kind / (2 if related else 1)
+
+
+def _tokens(firm: frozenset[str], loose: frozenset[str]) -> list[tuple[bool, str]]:
+    return [*((True, token) for token in sorted(firm)), *((False, token) for token in sorted(loose))]
+
+
+def _windows(values: NDArray[np.generic] | int, size: int) -> Floats:
+    return np.asarray(values, dtype=float) if size == 1 else np.convolve(np.asarray(values, float), [1] * size, "valid")
+
+
+def _running_best(row: Floats, skipped: Floats) -> tuple[Floats, NDArray[np.int32]]:
+    """For each i, the least of row[k] + skipped[i] - skipped[k] over k <= i, and that k."""
+    shifted = row - skipped
+    least = np.minimum.accumulate(shifted)
+    return least + skipped, np.maximum.accumulate(np.where(shifted <= least, np.arange(len(row), dtype=np.int32), 0))

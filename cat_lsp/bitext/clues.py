@@ -1,0 +1,52 @@
+"""What a segment has in common with its translation, seen without a model: its length and some of its tokens."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.protected import blanked, markup
+from cat_lsp.text.sentences import is_finished
+from cat_models.letters import HAN, UNSPACED
+
+# Characters that a language needs for one of English. A Chinese or Japanese character counts as three.
+_WORDINESS = {"de": 1.18, "fr": 1.2, "es": 1.15, "it": 1.15, "pt": 1.1, "ro": 1.12, "nl": 1.12, "ja": 1.25, "ko": 0.55}
+_WORDINESS |= {"zh": 0.93, "zh-hant": 0.93}
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_MARKS = {"?": "?？", "!": "!！", '"': '"“”„«»「', ":": ":：", "(": "(（", "%": "%％"}
+_SOUNDS = str.maketrans("kzy", "cci")
+_LANGUAGE_FOLDER = re.compile(r"/[a-z]{2}(?:-\w{2,4})?(?=/)")
+
+
+@dataclass(frozen=True)
+class Clues:
+    length: float  # in characters of English
+    firm: frozenset[str]  # tokens that a translation keeps: code, link targets, numbers, marks
+    loose: frozenset[str]  # beginnings of words, which names and related words share
+    finished: bool
+
+
+def clues(segment: Segment) -> Clues:
+    block = segment.block
+    anchor = block.trail.strip() if block.kind.startswith("heading") and "{" in block.trail else ""
+    return _clues(segment.text, block.language, block.is_opaque, anchor)
+
+
+@lru_cache(maxsize=50_000)
+def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
+    prose = text if opaque else blanked(text)
+    spans = [text] if opaque else markup(text)
+    firm = {_LANGUAGE_FOLDER.sub("", span) for span in [*spans, anchor] if span.strip("[*_!")}
+    firm |= {number.rstrip("0") or "0" for number in re.findall(r"\d+", re.sub(r"(?<=\d)[.,\s](?=\d{3})", "", prose))}
+    firm |= {mark for mark, forms in _MARKS.items() if any(form in prose for form in forms)}
+    plain = unicodedata.normalize("NFKD", re.sub(f"[{HAN}]", " ", text)).encode("ascii", "ignore").decode()
+    words = re.findall(r"[A-Za-z]{4,}|[A-Z][A-Za-z]+", plain)
+    words_only = " ".join(prose.split())
+    length = len(words_only) + 2 * len(_UNSPACED.findall(words_only)) + 6 * len(spans)
+    return Clues(
+        length / _WORDINESS.get(language, 1.0),
+        frozenset(firm),
+        frozenset(word[:4].lower().translate(_SOUNDS) for word in words),
+        is_finished(prose),
+    )

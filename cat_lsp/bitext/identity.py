@@ -1,0 +1,201 @@
+"""After an edit, finds which of one side's new segments continue which links.
+
+Links are recognised by their texts and places alone, so typing, pasting, undo and a change on disk come out alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import LCSseq
+
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
+from cat_lsp.text.words import joined, similarity
+
+Claim = tuple[tuple[Link, ...], tuple[Segment, ...]]
+_LONGEST_RUN = 12  # segments in a link
+_LARGEST_GAP = 900  # links times segments that are matched by their order
+_SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
+
+
+@dataclass
+class Recognition:
+    side: Side
+    links: Sequence[Link]  # all, in order
+    released: list[Link]  # those that lost segments in this edit or an earlier one
+    pool: list[Segment]  # segments without a link, in order
+    owner_before: Callable[[Segment], Link | Segment | None]  # the link before a segment, or else the pool's segment
+
+    def claims(self) -> tuple[list[Claim], list[Segment]]:
+        """The links that go on, each with its segments, and the segments that are new."""
+        self._claims: list[Claim] = []
+        self._owners: dict[Segment, Link] = {}
+        self._open = dict.fromkeys(self.released)
+        self._unmoved()
+        for step in (self._by_text, self._run_together, self._by_place, self._by_likeness, self._by_place):
+            if self._open and len(self._owners) < len(self.pool):
+                step()
+        edited, free = [link for link in self._open if link.segments[self.side]], self._free()
+        if len(edited) == len(free) == 1 and edited[0].kind == free[0].block.kind and not self._was_move(free[0]):
+            self._claim(edited, free)
+        return self._claims, self._free()
+
+    def _was_move(self, segment: Segment) -> bool:
+        """Whether the one link that is left and the one segment stand in different blocks."""
+        old = next(link for link in self._open if link.segments[self.side]).segments[self.side][0].block
+        return similarity(old.text, segment.block.text) < 0.3
+
+    def _free(self) -> list[Segment]:
+        return [segment for segment in self.pool if segment not in self._owners]
+
+    def _claim(self, links: Sequence[Link], segments: Sequence[Segment]) -> None:
+        self._claims.append((tuple(links), tuple(segments)))
+        self._owners.update(dict.fromkeys(segments, links[0]))
+        for link in links:
+            del self._open[link]
+
+    def _known(self, link: Link) -> list[str]:
+        """The texts that this side of the link may have, the likeliest first."""
+        baselines = [link.recorded] if link.drafting is self.side else [link.baseline, *link.recorded.history()]
+        texts = [baseline.texts[self.side] for baseline in filter(None, [link.expected, *baselines])]
+        return list(filter(None, dict.fromkeys([*texts, link.texts[self.side]])))
+
+    def _unmoved(self) -> None:
+        """Equal sentences are told apart by their order."""
+        old = [(link, segment) for link in self.released for segment in link.segments[self.side]]
+        steps = LCSseq.opcodes([segment.key for _, segment in old], [segment.key for segment in self.pool])
+        places: dict[Link, list[int]] = defaultdict(list)
+        for block in steps.as_matching_blocks():
+            for k in range(block.size):
+                places[old[block.a + k][0]].append(block.b + k)
+        for link, at in places.items():
+            whole = len(at) == len(link.segments[self.side]) == at[-1] - at[0] + 1
+            if whole and not link.expected and (len(at) == 1 or not link.changed(self.side)):
+                self._claim([link], self.pool[at[0] : at[-1] + 1])
+
+    def _by_text(self) -> None:
+        free = self._free()
+        runs: dict[str, list[list[Segment]]] = defaultdict(list)
+        for i, first in enumerate(free):
+            for last in range(i, min(i + _LONGEST_RUN, len(free))):
+                if last > i and self.owner_before(free[last]) is not free[last - 1]:
+                    break
+                if last <= i + 1 or free[last].block is first.block:
+                    runs[_squeezed("".join(s.key for s in free[i : last + 1]))].append(free[i : last + 1])
+        for link in sorted(self._open, key=lambda link: (not link.expected, not link.segments[self.side])):
+            found = (run for text in self._known(link) for run in runs.get(_squeezed(text), ()))
+            if run := next((run for run in found if not any(s in self._owners for s in run)), None):
+                self._claim([link], run)
+
+    def _run_together(self) -> None:
+        """A sentence without its full stop runs into the next one. Cuts them apart where the next one is intact."""
+        free = self._free()
+        if len(free) * len(self._open) > 100 * _LARGEST_GAP:
+            return
+        for at, link in enumerate(self.links):
+            if not at or link not in self._open or not link.segments[self.side]:
+                continue
+            before = self.links[at - 1]
+            vacant = before in self._open or not before.segments[self.side]
+            if not vacant or not _share_block(before, link, self.side.other):
+                continue
+            tail = link.baseline.texts[self.side]
+            for segment in free:
+                if tail and segment.text.endswith(tail) and segment.text != tail and segment not in self._owners:
+                    head = segment.text.removesuffix(tail).rstrip()
+                    if before.segments[self.side] or before.texts[self.side.other]:
+                        self._cut(segment, link, len(head), len(tail))
+                        free = self._free()
+                    break
+
+    def _cut(self, segment: Segment, link: Link, head: int, tail: int) -> None:
+        whole = segment.whole or segment
+        parts = [
+            Segment(segment.block, segment.start, segment.start + head, whole),
+            Segment(segment.block, segment.end - tail, segment.end, whole),
+        ]
+        at = self.pool.index(segment)
+        self.pool[at : at + 1] = parts
+        self._claim([link], parts[1:])
+
+    def _by_likeness(self) -> None:
+        """Finds what was moved and changed."""
+        free = {segment: segment.text for segment in self._free()}
+        for link in [link for link in self._open if link.segments[self.side]]:
+            if match := process.extractOne(link.texts[self.side], free, scorer=fuzz.ratio, score_cutoff=75):
+                self._claim([link], [match[2]])
+                del free[match[2]]
+
+    def _by_place(self) -> None:
+        """Matches what stands between the same two neighbours."""
+        links: dict[Link | None, list[Link]] = defaultdict(list)
+        claimed = {link: found[0] for found, _ in self._claims for link in found}
+        neighbour = None
+        for link in self.links:
+            if link in self._open:
+                if any(link.texts) and link.baseline.texts[self.side] + link.texts[self.side]:
+                    links[neighbour].append(link)
+            elif link in claimed or link.segments[self.side]:
+                neighbour = claimed.get(link, link)
+        segments: dict[Link | None, list[Segment]] = defaultdict(list)
+        for i, segment in enumerate(self.pool):
+            before = self.owner_before(segment.whole or segment)
+            follows = i and segment.whole and self.pool[i - 1].whole is segment.whole
+            if not follows and not isinstance(before, Segment):
+                neighbour = before
+            if segment in self._owners:
+                neighbour = self._owners[segment]
+            else:
+                segments[neighbour].append(segment)
+        for neighbour, gap in segments.items():
+            if 0 < len(links[neighbour]) * len(gap) <= _LARGEST_GAP:
+                for claim in self._in_order(links[neighbour], gap):
+                    self._claim(*claim)
+
+    def _in_order(self, links: list[Link], segments: list[Segment]) -> tuple[Claim, ...]:
+        @cache
+        def best(i: int, j: int) -> tuple[float, tuple[Claim, ...]]:
+            options: list[tuple[float, tuple[Claim, ...]]] = []
+            for a, b in _SHAPES:
+                claim = tuple(links[i : i + a]), tuple(segments[j : j + b])
+                if (len(claim[0]), len(claim[1])) == (a, b) and (gain := self._gain(*claim)) > 0:
+                    rest, claims = best(i + a, j + b)
+                    options.append((gain + rest, (claim, *claims)))
+            options += [best(i + 1, j)] if i < len(links) else []
+            options += [best(i, j + 1)] if j < len(segments) else []
+            return max(options, key=lambda option: option[0], default=(0.0, ()))
+
+        for i in reversed(range(len(links))):  # from the end, so that the recursion stays shallow
+            for j in reversed(range(len(segments))):
+                best(i, j)
+        return best(0, 0)[1]
+
+    def _gain(self, links: tuple[Link, ...], segments: tuple[Segment, ...]) -> float:
+        side, kind = self.side, segments[0].block.kind
+        if {kind in OPAQUE_KINDS, *(link.kind in OPAQUE_KINDS for link in links)} == {True, False}:
+            return 0
+        if len(links) > 1 and (kind in OPAQUE_KINDS or not all(link.segments[side] for link in links)):
+            return 0
+        if segments[0].block is not segments[-1].block and any(s.block.kind != "paragraph" for s in segments):
+            return 0
+        text = joined(segment.text for segment in segments)
+        likeness = similarity(joined(link.texts[side] for link in links), text)
+        if links[0].drafting is not side:
+            likeness = max(likeness, similarity(joined(link.baseline.texts[side] for link in links), text))
+        if len(links) > 1 or len(segments) > 1:
+            return likeness - 0.04 * (len(links) + len(segments) - 2) if likeness > 0.5 else 0
+        # What replaces a copy, or a draft, is a first translation: the aligner places that better.
+        unwritten = side is Side.TARGET and links[0].state in (State.COPY, State.MISSING)
+        needs_likeness = unwritten or links[0].drafting is side or links[0].kind != kind
+        return 0 if needs_likeness and likeness < 0.4 else likeness + 0.01
+
+
+def _share_block(a: Link, b: Link, side: Side) -> bool:
+    return bool(a.segments[side] and b.segments[side]) and a.segments[side][-1].block is b.segments[side][0].block
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(" ", "")

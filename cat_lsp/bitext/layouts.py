@@ -1,0 +1,108 @@
+"""Where projects keep the other languages of a file. Only names are read here."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from cat_lsp.formats.document import FORMATS
+from cat_lsp.text.languages import language_of
+
+_CONTAINERS = ("lang", "langs", "languages", "locale", "locales", "i18n", "l10n", "translation", "translations")
+# Docusaurus: a folder of the site, and where `i18n/LANG/` holds its translation.
+_DOCUSAURUS = {
+    ("docs",): ("docusaurus-plugin-content-docs", "current"),
+    ("versioned_docs",): ("docusaurus-plugin-content-docs",),
+    ("blog",): ("docusaurus-plugin-content-blog",),
+    ("src", "pages"): ("docusaurus-plugin-content-pages",),
+}
+_DEEPEST = 8  # folders between a language's folder and a file
+
+
+def versions(path: Path, root: Path | None) -> dict[Path, str | None]:
+    """The files that are this one in some language, itself included, each with its tag. The unmarked has None.
+
+    Folders above `root` are not looked into.
+    """
+    for base, tag, depth in _unmarked_forms(path, root):
+        found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth)), path: tag}
+        if unmarked := next(_existing(base), None):
+            found.setdefault(unmarked, None)
+        if len(found) > 1:
+            return found
+    return {}
+
+
+def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str | None, int | None]]:
+    """What the path would be without a language, that language, and how many parts stand before its mark."""
+    parts = path.parts
+    if split := _split_tag(path.stem):
+        yield path.with_stem(split[0]), split[1], len(parts) - 1
+    for i in reversed(range(_top(path, root), len(parts) - 1)):
+        head, tail = parts[:i], parts[i + 1 :]
+        if language_of(parts[i]):
+            for site, plugin in _DOCUSAURUS.items():
+                if head[-1] == "i18n" and tail[: len(plugin)] == plugin:
+                    yield Path(*head[:-1], *site, *tail[len(plugin) :]), parts[i], i - 1
+            if head[-1].lower() in _CONTAINERS:
+                yield Path(*head[:-1], *tail), parts[i], i - 1
+            yield Path(*head, *tail), parts[i], i
+        elif split := _split_tag(parts[i]):
+            yield Path(*head, split[0], *tail), split[1], i
+    yield path, None, None
+
+
+def _marked_forms(base: Path, root: Path | None, depth: int | None) -> Iterator[tuple[Path, str]]:
+    parts = base.parts
+    for i in range(_top(base, root), len(parts)) if depth is None else [depth]:
+        folder, tail = Path(*parts[:i]), parts[i:]
+        stem = base.stem if len(tail) == 1 else tail[0]
+        places: list[tuple[Path, str]] = []
+        for name in _names(folder):
+            if name.startswith(stem) and name != tail[0]:
+                own, extension = os.path.splitext(name) if len(tail) == 1 else (name, "")
+                separator, tag = own[len(stem) : len(stem) + 1], own[len(stem) + 1 :]
+                same_format = len(tail) > 1 or FORMATS.get(extension.lower()) == FORMATS[base.suffix.lower()]
+                if separator in (".", "-", "_") and language_of(tag) and same_format:
+                    places.append((folder.joinpath(name, *tail[1:]), tag))
+            elif len(name) <= 12 and language_of(name):
+                places.append((folder.joinpath(name, *tail), name))
+            elif name.lower() in _CONTAINERS:
+                inner = [
+                    plugin + tail[len(site) :] for site, plugin in _DOCUSAURUS.items() if tail[: len(site)] == site
+                ]
+                tags = filter(language_of, _names(folder / name))
+                places += [(folder.joinpath(name, tag, *rest), tag) for tag in tags for rest in [tail, *inner]]
+        yield from ((path, tag) for place, tag in places for path in _existing(place))
+
+
+def _split_tag(name: str) -> tuple[str, str] | None:
+    """The longest language tag that ends the name, and what stands before it."""
+    for separator in re.finditer(r"(?<=.)[._-]", name):
+        if language_of(tag := name[separator.end() :]):
+            # In `how-to-en-de`, only the last code counts; in `README-zh-CN` and `a.de-AT`, both do.
+            region = re.split("[-_]", tag)[1:]
+            if not region or separator[0] == "." or region[-1].isupper() or tag.lower()[:2] in ("zh", "pt", "en"):
+                return name[: separator.start()], tag
+    return None
+
+
+def _existing(path: Path) -> Iterator[Path]:
+    """A page may be Markdown in one language and MDX in another."""
+    twin = {".md": ".mdx", ".mdx": ".md"}.get(path.suffix)
+    if os.path.isfile(path):
+        yield path
+    elif twin and os.path.isfile(path.with_suffix(twin)):
+        yield path.with_suffix(twin)
+
+
+def _top(path: Path, root: Path | None) -> int:
+    inside = len(root.parts) if root and path.is_relative_to(root) else 1
+    return max(inside, len(path.parts) - 1 - _DEEPEST)
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []

@@ -1,0 +1,136 @@
+"""A link joins segments that translate each other. Its baseline is their texts when they were last in step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from functools import cached_property
+from itertools import count
+from typing import TypeVar
+
+from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
+from cat_lsp.text.words import canonical, is_typo_fix, joined
+
+T = TypeVar("T")
+Texts = tuple[str, str]
+_REMEMBERED = 4  # earlier baselines that undo can return to
+_ids = count(1)
+
+
+class Side(IntEnum):
+    SOURCE = 0
+    TARGET = 1
+
+    @property
+    def other(self) -> "Side":
+        return Side(1 - self)
+
+    def put(self, value: T, both: tuple[T, T]) -> tuple[T, T]:
+        return (both[0], value) if self else (value, both[1])
+
+
+class State(Enum):
+    IN_STEP = "in step"
+    COPY = "the target is a copy of the source"
+    MISSING = "the source was never translated"
+    EXTRA = "the target never had a source"
+    SOURCE_ADDED = "the source is new"
+    TARGET_ADDED = "the target is new"
+    SOURCE_CHANGED = "the source changed"
+    TARGET_CHANGED = "the target changed"
+    BOTH_CHANGED = "both changed"
+    SOURCE_DELETED = "the source was deleted"
+    TARGET_DELETED = "the target was deleted"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    texts: Texts
+    confirmed: bool = False  # by the user, so that a copy or an empty side is meant
+    earlier: "Baseline | None" = None
+    repaired: tuple[Side, str] | None = None  # the side that was changed to reach this baseline, and its text before
+
+    def history(self) -> Iterator["Baseline"]:
+        baseline: Baseline | None = self
+        while baseline:
+            yield baseline
+            baseline = baseline.earlier
+
+    def then(self, texts: Texts, repaired: tuple[Side, str] | None = None, *, confirmed: bool = False) -> "Baseline":
+        earlier = None
+        for old in reversed(list(self.history())[:_REMEMBERED]):
+            earlier = Baseline(old.texts, old.confirmed, earlier, old.repaired if earlier else None)
+        return Baseline(texts, confirmed, earlier, repaired)
+
+    def in_force(self, texts: Texts) -> "Baseline":
+        """This baseline, or an earlier one where the texts went back to it or a repair was undone."""
+        for baseline in self.history():
+            if same(baseline.texts[0], texts[0]) and same(baseline.texts[1], texts[1]):
+                return baseline
+        for baseline in self.history():
+            if baseline.earlier and baseline.repaired and same(texts[baseline.repaired[0]], baseline.repaired[1]):
+                return baseline.earlier
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    segments: tuple[tuple[Segment, ...], tuple[Segment, ...]]
+    recorded: Baseline
+    kind: str  # of its blocks
+    drafting: Side | None = None  # this side is being written for the first time, and the baseline follows it
+    unrepaired: str | None = None  # the target as it was when the source last changed
+    polished: bool = False  # the target's change is saved
+    expected: Baseline | None = None  # what an edit that was sent to the editor will make of it
+    id: int = field(default_factory=lambda: next(_ids))
+
+    @cached_property
+    def texts(self) -> Texts:
+        source, target = (joined(segment.text for segment in side) for side in self.segments)
+        return source, target
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        return self.recorded.in_force(self.texts)
+
+    def changed(self, side: Side) -> bool:
+        return not same(self.texts[side], self.baseline.texts[side])
+
+    @cached_property
+    def state(self) -> State:
+        (source, target), (old_source, old_target) = self.texts, self.baseline.texts
+        source_changed, target_changed = self.changed(Side.SOURCE), self.changed(Side.TARGET)
+        meant = self.baseline.confirmed
+        if self.kind in OPAQUE_KINDS or not (source or target) or (meant and not source_changed and not target_changed):
+            return State.IN_STEP
+        if not target:
+            if not old_source:
+                return State.SOURCE_ADDED
+            was_translated = old_target and (meant or not same(old_source, old_target))
+            return State.TARGET_DELETED if was_translated and not source_changed else State.MISSING
+        if not source:
+            return State.SOURCE_DELETED if old_source else State.EXTRA if old_target else State.TARGET_ADDED
+        if same(source, target) or (same(old_source, target) and not meant):
+            if any(segment.is_prose for segment in self.segments[Side.TARGET]) and not meant:
+                return State.COPY
+            if same(source, target):
+                return State.IN_STEP
+        if source_changed and target_changed:
+            return State.SOURCE_CHANGED if is_typo_fix(old_target, target) else State.BOTH_CHANGED
+        return State.SOURCE_CHANGED if source_changed else State.TARGET_CHANGED if target_changed else State.IN_STEP
+
+    @property
+    def over_copy(self) -> bool:
+        """Whether its target is being written over a copy of the source."""
+        earlier = self.recorded.earlier
+        return self.drafting is Side.TARGET and earlier is not None and bool(earlier.texts[Side.TARGET])
+
+
+def same(a: str, b: str) -> bool:
+    return a == b or canonical(a) == canonical(b)
+
+
+def merged(first: Link, second: Link) -> Link:
+    """One link for two whose sentences became one."""
+    source, target = (joined([first.baseline.texts[side], second.baseline.texts[side]]) for side in Side)
+    segments = first.segments[0] + second.segments[0], first.segments[1] + second.segments[1]
+    return Link(segments, Baseline((source, target)), first.kind, id=first.id)

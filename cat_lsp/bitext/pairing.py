@@ -1,0 +1,114 @@
+"""Which files are translations of each other, and which of them is the source."""
+
+import glob
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cat_lsp.bitext.layouts import versions
+from cat_lsp.formats.document import FORMATS
+from cat_lsp.settings import PairRule, Settings
+from cat_lsp.text.languages import AMBIGUOUS, guess_language, language_of
+from cat_lsp.text.words import similarity
+
+
+@dataclass(frozen=True)
+class Pairing:
+    paths: tuple[Path, Path]  # source, target
+    languages: tuple[str, str]
+
+
+def pairings(
+    path: Path,
+    settings: Settings,
+    read: Callable[[Path], str],
+    source_so_far: Callable[[Path, Path], Path | None] = lambda a, b: None,
+) -> list[Pairing]:
+    """The pairs that `path` is in: one for a target, one for each target for a source."""
+    if path.suffix.lower() not in FORMATS:
+        return []
+    if settings.root and (ruled := [p for rule in settings.pairs for p in _ruled(path, rule, settings, read)]):
+        return ruled
+    project = settings.root or next((folder for folder in path.parents if (folder / ".git").exists()), None)
+    languages = _languages(versions(path, project), settings, read)
+    if path not in languages or len(languages) < 2:
+        return []
+    source = _source(languages, settings, read, source_so_far)
+    found = [
+        Pairing((source, target), (languages[source][0], language))
+        for target, (language, _) in sorted(languages.items())
+        if target != source
+    ]
+    return [pairing for pairing in found if path in pairing.paths]
+
+
+def _languages(
+    tags: dict[Path, str | None], settings: Settings, read: Callable[[Path], str]
+) -> dict[Path, tuple[str, bool]]:
+    """Each file's language, and whether its path says so."""
+    marked = {path: language for path, tag in tags.items() if tag and (language := language_of(tag))}
+    unmarked = next((path for path, tag in tags.items() if tag is None), None)
+    for path in [path for path in marked if str(tags[path]).lower() in AMBIGUOUS]:
+        # `fix-it.md` is not Italian if it is written in English, unless it is a copy that waits to be overwritten.
+        text = read(path)[:3000]
+        copies = (similarity(text, read(other)[:3000]) > 0.5 for other in tags if other != path)
+        if guess_language(text) == "en" and not any(copies):
+            del marked[path]
+    found = {path: (language, True) for path, language in marked.items()}
+    if unmarked:
+        guess = guess_language(read(unmarked))
+        language = settings.source if settings.source and settings.source not in marked.values() else guess or "en"
+        # Beside `en/index.md`, an English `index.md` is another page.
+        if not any(str(tags[path]).lower() == language for path in marked) or language != "en":
+            found[unmarked] = (language, False)
+        elif len(marked) == 1 and not read(unmarked).strip():
+            return {}
+    return found
+
+
+def _source(
+    languages: dict[Path, tuple[str, bool]],
+    settings: Settings,
+    read: Callable[[Path], str],
+    source_so_far: Callable[[Path, Path], Path | None],
+) -> Path:
+    paths = sorted(languages, key=lambda path: (languages[path][1], languages[path][0] != "en", path))
+    if chosen := next((path for path in paths if languages[path][0] == settings.source), None):
+        return chosen
+    if not languages[paths[0]][1]:
+        return paths[0]
+    remembered = (source_so_far(a, b) for i, a in enumerate(paths) for b in paths[i + 1 :])
+    return next(filter(None, remembered), None) or next((path for path in paths if read(path).strip()), paths[0])
+
+
+def _ruled(path: Path, rule: PairRule, settings: Settings, read: Callable[[Path], str]) -> list[Pairing]:
+    assert settings.root
+    root = settings.root
+    name = path.relative_to(root).as_posix()
+    as_target = _pattern(rule.target).fullmatch(name)
+    if not (match := as_target if as_target and _rule_language(rule, as_target) else None):
+        match = _pattern(rule.source).fullmatch(name)
+    if not match:
+        return []
+    shared = match.groupdict().get("path", "")
+    source = root / rule.source.replace("{path}", shared)
+    if not source.is_file() or source.suffix.lower() not in FORMATS:
+        return []
+    source_language = settings.source or guess_language(read(source)) or "en"
+    found = []
+    for target in sorted(root.glob(glob.escape(rule.target.replace("{path}", shared)).replace("{lang}", "*"))):
+        fits = _pattern(rule.target).fullmatch(target.relative_to(root).as_posix())
+        language = fits and _rule_language(rule, fits)
+        if language and target != source and path in (source, target) and target.suffix.lower() in FORMATS:
+            found.append(Pairing((source, target), (source_language, language)))
+    return found
+
+
+def _rule_language(rule: PairRule, match: re.Match[str]) -> str | None:
+    return rule.language or language_of(match["lang"])
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    escaped = re.escape(template)
+    return re.compile(escaped.replace(r"\{path\}", "(?P<path>.+)").replace(r"\{lang\}", r"(?P<lang>[\w-]+)"))

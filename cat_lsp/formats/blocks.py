@@ -1,0 +1,127 @@
+"""Blocks and segments: what every format is read into.
+
+Neither knows where it stands in its file, so both outlive edits elsewhere. They compare by identity.
+"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cat_lsp.formats.protected import Role, has_prose, protected_spans
+from cat_lsp.text.sentences import sentence_spans
+from cat_lsp.text.words import WIDE, canonical
+
+OPAQUE_KINDS = ("code", "markup")
+_RUN = re.compile(r"[^ \t]+(?: [^ \t]+)*")
+_WIDE = re.compile(f"[{WIDE}“”‘’]")
+_FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: "\x01"}
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """A block as a format finds it, in offsets of the text that it scanned."""
+
+    kind: str  # paragraph, item, cell, title, heading1 to heading6, field:KEY, code or markup
+    start: int  # of its first line
+    end: int  # of its last line, without the line end
+    content: tuple[tuple[int, int], ...]  # its text, a piece for each line
+    top_level: bool = False  # scanning can start afresh here
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    kind: str
+    raw: str  # its whole lines; a cell has its row
+    content: tuple[tuple[int, int], ...]  # within `raw`
+    language: str
+    top_level: bool = False
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.kind in OPAQUE_KINDS
+
+    @property
+    def lead(self) -> str:
+        return self.raw[: self.content[0][0]]
+
+    @property
+    def trail(self) -> str:
+        return self.raw[self.content[-1][1] :]
+
+    @property
+    def text(self) -> str:
+        """Unwrapped, with single spaces."""
+        return self._unwrapped[0]
+
+    def raw_offset(self, offset: int, *, end: bool = False) -> int:
+        """Where the character at `offset` starts in `raw`, or where the one before it ends."""
+        _, starts, raw_starts = self._unwrapped
+        run = max(bisect_right(starts, offset) - 1, 0)
+        if end and run and offset == starts[run] and self.text[offset - 1] != " ":
+            run -= 1
+        return raw_starts[run] + offset - starts[run]
+
+    def text_offset(self, raw_offset: int) -> int:
+        text, starts, raw_starts = self._unwrapped
+        run = max(bisect_right(raw_starts, raw_offset) - 1, 0)
+        limit = starts[run + 1] if run + 1 < len(starts) else len(text)
+        return max(min(starts[run] + raw_offset - raw_starts[run], limit), 0)
+
+    @cached_property
+    def segments(self) -> tuple["Segment", ...]:
+        text = self.text
+        if self.is_opaque:
+            return (Segment(self, 0, len(text)),) if text else ()
+        parts, at = [], 0
+        spans = protected_spans(text)
+        for span in spans:
+            parts += [text[at : span.start], _FILLERS[span.role] * (span.end - span.start)]
+            at = span.end
+        enclosed = [(span.start, span.partner) for span in spans if span.role is Role.OPEN]
+        segments: list[Segment] = []
+        for start, end in sentence_spans("".join([*parts, text[at:]]), self.language):
+            if segments and any(first < start <= last for first, last in enclosed):
+                start = segments.pop().start
+            segments.append(Segment(self, start, end))
+        return tuple(segments)
+
+    @cached_property
+    def _unwrapped(self) -> tuple[str, list[int], list[int]]:
+        """The text, and where each run of it starts there and in `raw`."""
+        text, starts, raw_starts = "", [], []
+        for start, end in self.content:
+            for i, run in enumerate(_RUN.finditer(self.raw, start, end)):
+                wide = text and not i and _WIDE.match(text[-1]) and _WIDE.match(run[0])
+                text += " " if text and not wide else ""
+                starts.append(len(text))
+                raw_starts.append(run.start())
+                text += run[0]
+        return text, starts or [0], raw_starts or [self.content[0][0]]
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """A sentence, or a block that has none."""
+
+    block: Block
+    start: int  # within the block's text
+    end: int
+    whole: "Segment | None" = field(default=None)  # the sentence that it was cut from, where two run together
+
+    @staticmethod
+    def detached(text: str, kind: str) -> "Segment":
+        """A segment that is in no document."""
+        return Segment(Block(kind, text, ((0, len(text)),), ""), 0, len(text))
+
+    @cached_property
+    def text(self) -> str:
+        return self.block.text[self.start : self.end]
+
+    @cached_property
+    def key(self) -> str:
+        return canonical(self.text)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        return not self.block.is_opaque and has_prose(self.text)

@@ -1,0 +1,129 @@
+"""A file's text as blocks. Parsing never fails, and an edit is parsed only around itself."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from cat_lsp.formats import front_matter, markdown, plain
+from cat_lsp.formats.blocks import Block, Scanned, Segment
+from cat_lsp.text.positions import LINE_END, Lines, difference
+
+FORMATS = {".md": "markdown", ".markdown": "markdown", ".mdx": "mdx", ".txt": "plain", ".text": "plain"}
+_SCANNERS: dict[str, Callable[[str], list[Scanned]]] = {
+    "markdown": markdown.scan,
+    "mdx": partial(markdown.scan, mdx=True),
+    "plain": plain.scan,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    format: str
+    language: str
+    text: str = ""
+    blocks: tuple[Block, ...] = ()
+    starts: tuple[int, ...] = ()  # of the blocks
+
+    def edited(self, text: str) -> "Document":
+        """The document with this text. Blocks away from the change stay the same objects."""
+        if text == self.text:
+            return self
+        change = difference(self.text, text)
+        head, tail = change.start, len(self.text) - change.end
+        shift = len(text) - len(self.text)
+        first = self._top_level(self._top_level(bisect_right(self.starts, head) - 1, -1) - 1, -1)
+        same_again = self._top_level(bisect_left(self.starts, len(self.text) - tail + 1), 1)
+        last = self._top_level(same_again + 1, 1)
+        front = [self._front_matter_end(t) for t in (self.text, text)]
+        if first < 0 or front[1] > head or front[0] != front[1]:
+            first = 0
+        if front[1] > len(text) - tail or front[0] > len(self.text) - tail or bool(front[0]) != bool(front[1]):
+            last = len(self.blocks)
+        start = self.starts[first] if first else 0
+        if last < len(self.blocks):
+            scanned = self._scan(text, start, self.starts[last] + shift)
+            rejoin = self.starts[same_again] + shift
+            if any(block.top_level and block.start == rejoin for block in scanned):
+                return self._spliced(text, first, same_again, [block for block in scanned if block.start < rejoin])
+        return self._spliced(text, first, len(self.blocks), self._scan(text, start, len(text)))
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def index(self) -> dict[Block, int]:
+        return dict(zip(self.blocks, range(len(self.blocks)), strict=True))
+
+    @cached_property
+    def line_end(self) -> str:
+        match = LINE_END.search(self.text)
+        return match[0] if match else "\n"
+
+    def start_of(self, block: Block) -> int:
+        return self.starts[self.index[block]]
+
+    def end_of(self, block: Block) -> int:
+        return self.start_of(block) + len(block.raw)
+
+    def span(self, segment: Segment) -> tuple[int, int]:
+        start, block = self.start_of(segment.block), segment.block
+        return start + block.raw_offset(segment.start), start + block.raw_offset(segment.end, end=True)
+
+    def order(self, segment: Segment) -> tuple[int, int]:
+        return self.index[segment.block], segment.start
+
+    def block_before(self, offset: int) -> Block | None:
+        """The last block whose text starts at or before `offset`, or whose line does."""
+        at = bisect_right(self.starts, offset) - 1
+        while at > 0 and self.starts[at - 1] == self.starts[at]:  # cells share their row
+            if self.starts[at] + self.blocks[at].content[0][0] <= offset:
+                break
+            at -= 1
+        return self.blocks[at] if at >= 0 else None
+
+    def _top_level(self, index: int, step: int) -> int:
+        while 0 <= index < len(self.blocks) and not self.blocks[index].top_level:
+            index += step
+        return index
+
+    def _front_matter_end(self, text: str) -> int:
+        bom = text.startswith("\ufeff")
+        length = 0 if self.format == "plain" else front_matter.length(text[bom : bom + 50_000])
+        return length and bom + length
+
+    def _scan(self, text: str, start: int, end: int) -> list[Scanned]:
+        found = []
+        if not start:
+            start = text.startswith("\ufeff")
+            if body := self._front_matter_end(text):
+                found, start = _shifted(front_matter.scan(text[start:body]), start), body
+        return found + _shifted(_SCANNERS[self.format](text[start:end]), start)
+
+    def _spliced(self, text: str, first: int, last: int, scanned: list[Scanned]) -> "Document":
+        known = self.blocks[first:last]
+        shapes = [(b.kind, b.raw, b.content, b.top_level) for b in known]
+        new = [
+            (b.kind, text[b.start : b.end], tuple((x - b.start, y - b.start) for x, y in b.content), b.top_level)
+            for b in scanned
+        ]
+        head = Prefix.similarity(shapes, new)
+        tail = Postfix.similarity(shapes[head:], new[head:])
+        fresh = [Block(kind, raw, at, self.language, top) for kind, raw, at, top in new[head : len(new) - tail]]
+        shift = len(text) - len(self.text)
+        return replace(
+            self,
+            text=text,
+            blocks=(*self.blocks[: first + head], *fresh, *self.blocks[first + len(known) - tail :]),
+            starts=(*self.starts[:first], *(b.start for b in scanned), *[s + shift for s in self.starts[last:]]),
+        )
+
+
+def _shifted(blocks: list[Scanned], by: int) -> list[Scanned]:
+    return [
+        Scanned(b.kind, b.start + by, b.end + by, tuple((x + by, y + by) for x, y in b.content), b.top_level)
+        for b in blocks
+    ]

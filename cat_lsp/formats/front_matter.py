@@ -1,0 +1,62 @@
+"""YAML and TOML front matter. Keys, and the values that are not for readers, are left alone."""
+
+import re
+
+from cat_lsp.formats.blocks import Scanned
+from cat_lsp.text.positions import Lines
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?:(?=[\w#\[\"'])(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)")
+_FIELD = re.compile(
+    r"(?i)[ \t-]*(title|description|summary|subtitle|tagline|excerpt|linkTitle|sidebar_label|label|details|abstract)"
+    r"[ \t]*[:=](?:[ \t]+[>|][+-]?[ \t]*$|[ \t]*)"
+)
+
+
+def length(text: str) -> int:
+    match = _FRONT_MATTER.match(text)
+    return match.end() if match else 0
+
+
+def scan(text: str) -> list[Scanned]:
+    """`text` is the front matter with its fences."""
+    lines = Lines(text)
+    spans = [lines.span(i) for i in range(len(lines.starts))]
+    blocks: list[Scanned] = []
+    for i, (start, end) in enumerate(spans[1:-1], 1):
+        if not (field := _FIELD.match(text[start:end])) or (blocks and start < blocks[-1].end):
+            continue
+        content, last = [(start + field.end(), start + len(text[start:end].rstrip()))], end
+        for first, last_so_far in spans[i + 1 : -1]:
+            line = text[first:last_so_far]
+            if len(line) - len(line.lstrip()) <= field.start(1) or re.match(r"\s*[\w-]+\s*[:=](\s|$)", line):
+                break
+            content.append((first + len(line) - len(line.lstrip()), first + len(line.rstrip())))
+            last = last_so_far
+        content = [(a, b) for a, b in content if a < b] or [(start + field.end(),) * 2]
+        blocks.append(Scanned(f"field:{field[1]}", start, last, _unquoted(text, content)))
+    return [Scanned("markup", *spans[0], (spans[0],)), *blocks, Scanned("markup", *spans[-1], (spans[-1],))]
+
+
+def _unquoted(text: str, content: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    start, end = content[0][0], content[-1][1]
+    if end - start > 1 and text[start] in "\"'" and text[end - 1] == text[start]:
+        content[0] = (start + 1, content[0][1])
+        content[-1] = (content[-1][0], end - 1)
+    elif comment := re.search(r"\s+#", text[content[-1][0] : end]):
+        content[-1] = (content[-1][0], content[-1][0] + comment.start())
+    return tuple(content)
+
+
+def escaped(value: str, lead: str) -> str:
+    """`value` as it must be written after `lead`, the text up to and including an opening quote."""
+    if lead.endswith('"'):
+        return re.sub(r'(?<!\\)"', r'\\"', value)
+    if lead.endswith("'"):
+        return re.sub(r"(?<!')'(?!')", "''" if ":" in lead else "’", value)
+    return value
+
+
+def needs_quotes(value: str, lead: str) -> bool:
+    """Whether YAML would read `value` after `lead` as something other than that text."""
+    bare = not re.search(r"""["']\Z|[>|][+-]?\s*\n""", lead)
+    return bare and bool(re.search(r""":(?:\s|$)|\s#|^[-?:,\[\]{}#&*!|>'"%@`]""", value))

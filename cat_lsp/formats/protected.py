@@ -1,0 +1,115 @@
+"""The spans of a text that are not prose: code, link targets, tags, placeholders."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+
+from cat_models.letters import UNIT
+
+
+class Role(Enum):
+    ATOM = "atom"  # stands in the sentence as a word does
+    OPEN = "open"  # with its CLOSE, surrounds prose
+    CLOSE = "close"
+    SILENT = "silent"  # is not read out, and each language has its own: a soft hyphen, a comment
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    role: Role
+    partner: int = -1  # where the other half of an OPEN or CLOSE starts
+
+
+_ATTRIBUTES = r"""(?:\s(?:[^<>"'{]|"[^"]{0,2000}"|'[^']{0,500}'|\{(?:[^{}]|\{[^{}]*\})*\})*+)?"""
+TAG = rf"</?[A-Za-z][\w:.-]*{_ATTRIBUTES}/?>"
+_PATTERN = re.compile(
+    rf"""
+    (?P<silent> &shy; | <!--.{{0,2000}}?--> | \{{/\*.{{0,2000}}?\*/\}} | \\(?=\s|$) )
+    | (?P<atom>
+        (?:(?::[A-Za-z][\w+.-]{{0,30}}){{1,3}}:)? (?<!`) (?P<ticks>`++) .{{1,2000}}? (?<!`)(?P=ticks)(?!`) (?:__?\b)?
+        | \\[!-/:-@\[-`{{-~]
+        | \{{\{{[<%] .{{0,1000}}? [>%]\}}\}} | \{{% .{{0,1000}}? %\}} | \{{\{{ .{{0,1000}}? \}}\}}+
+        | \$?\{{ (?:[^{{}}]|\{{[^{{}}]*+\}}){{0,500}}+ \}}
+        | (?<![A-Za-z]) [BCEFILSXZ]< (?![/\s]) (?:[^<>]|<[^<>]*+>){{1,300}}+ >
+        | <(?P<verbatim>code|kbd|samp|var|tt|cmd|command|literal|filename|file|sys|input|output|option|envar)
+            \b{_ATTRIBUTES}> .{{0,1000}}? </(?P=verbatim)>
+        | <(?:[A-Za-z][\w+.-]*+:/|mailto:|[\w.+-]++@)[^\s<>]*+>
+        | (?<![A-Za-z]) (?:(?:https?|ftp)://|www\.) (?:[!#-'*-;=?-Z\\^_a-z~]|\([^\s()]*+\))* (?:[A-Za-z0-9/=#]|(?<=\)))
+        | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ [A-Za-z0-9-]++ (?:\.[A-Za-z0-9-]++)+
+        | (?<!\d) %(?:\d+\$|\(\w+\))? [-+#0]?\d*(?:\.\d+)? l?[sdifxr@] (?![A-Za-z])
+        | \$[A-Z_][A-Z0-9_]+\b | \$\$ .{{1,1000}}? \$\$ | \$ (?=[^\s\d$]) [^$]{{0,200}}[^\s$] \$ (?!\w)
+        | \[[\^!][^\]\s]{{1,50}}\]:? | \[\[[^\]]{{1,200}}\]\] | ^\[[ xX]\](?=\s)
+        | &(?:[A-Za-z][\w.-]{{0,30}}|\#\w{{1,8}}); | (?<![\w:]) :[a-z_+][a-z0-9_+-]{{1,40}}: (?![\w`])
+    )
+    | (?P<tag> {TAG} )
+    | (?P<bracket> !?\[ )
+    | (?P<target> \] (?: \( (?:[^()]|\([^()]*+\)){{0,2000}}+ \) | \[[^\[\]]{{0,200}}\] )? )
+    | (?P<emphasis> \*{{1,3}} | _{{1,3}} | ~~ )
+    """,
+    re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=20_000)
+def protected_spans(text: str) -> tuple[Span, ...]:
+    """In order. A bracket or an asterisk that nothing closes is prose; a tag that nothing closes is an atom."""
+    spans: dict[int, Span] = {}
+    opened: dict[str, list[tuple[int, int]]] = {}
+
+    def close(name: str, start: int, end: int) -> None:
+        first, last = opened[name].pop()
+        spans[first], spans[start] = Span(first, last, Role.OPEN, start), Span(start, end, Role.CLOSE, first)
+
+    for match in _PATTERN.finditer(text):
+        (start, end), found = match.span(), match[0]
+        if match["silent"] or match["atom"]:
+            spans[start] = Span(start, end, Role.SILENT if match["silent"] else Role.ATOM)
+        elif match["tag"]:
+            spans[start] = Span(start, end, Role.ATOM)
+            name = "<" + re.split(r"[\s/>]", found.lstrip("</"), maxsplit=1)[0]
+            if found[1] == "/" and opened.get(name):
+                close(name, start, end)
+            elif found[1] != "/" and found[-2] != "/":
+                opened.setdefault(name, []).append((start, end))
+        elif match["bracket"]:
+            opened.setdefault("[", []).append((start, end))
+        elif match["target"]:
+            if len(found) > 1 and opened.get("["):
+                close("[", start, end)
+            elif opened.get("["):
+                opened["["].pop()
+        else:
+            before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+            within_words = found[0] != "_"
+            if opened.get(found) and not before.isspace() and (within_words or not after.isalnum()):
+                close(found, start, end)
+            elif not after.isspace() and (within_words or not before.isalnum()):
+                opened.setdefault(found, []).append((start, end))
+    return tuple(spans[start] for start in sorted(spans))
+
+
+def blanked(text: str, atom: str = " ") -> str:
+    """Of the same length, with atoms filled by `atom` and all other markup by spaces."""
+    parts, at = [], 0
+    for span in protected_spans(text):
+        parts += [text[at : span.start], (atom if span.role is Role.ATOM else " ") * (span.end - span.start)]
+        at = span.end
+    return "".join([*parts, text[at:]])
+
+
+def has_prose(text: str) -> bool:
+    return any(map(str.isalpha, blanked(text)))
+
+
+def markup(text: str) -> list[str]:
+    """The protected spans that a translation must have too."""
+    return [text[span.start : span.end] for span in protected_spans(text) if span.role is not Role.SILENT]
+
+
+def units(text: str) -> list[tuple[int, int]]:
+    """Words, numbers, marks and protected spans."""
+    prose = re.finditer(rf"\d+(?:[.,]\d+)+|{UNIT.pattern}", blanked(text))
+    return sorted([*(match.span() for match in prose), *((span.start, span.end) for span in protected_spans(text))])

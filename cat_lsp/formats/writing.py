@@ -1,0 +1,197 @@
+"""Turns a change to segments into changes to their file. Each is parsed again before it is offered."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from cat_lsp.formats import front_matter
+from cat_lsp.formats.blocks import Block, Segment
+from cat_lsp.formats.document import Document
+from cat_lsp.text.positions import LINE_END, Replacement, replaced
+from cat_lsp.text.words import gap_between, hunks, joined, trimmed
+from cat_models.letters import UNIT
+
+_BAR = re.compile(r"(?<!\\)\|")
+
+
+class UnsafeEdit(Exception):
+    def __init__(self) -> None:
+        super().__init__("This edit would change the structure of the document, so it is left to you.")
+
+
+def escaped(text: str, block: Block) -> str:
+    """`text` as it must stand in the block."""
+    if block.kind == "cell":
+        return _BAR.sub(r"\\|", text)
+    return front_matter.escaped(text, block.lead) if block.kind.startswith("field") else text
+
+
+def rewriting(document: Document, segments: Sequence[Segment], text: str) -> list[Replacement]:
+    """Replaces only the words that differ, and keeps the line breaks among them."""
+    old = joined(segment.text for segment in segments)
+    places = _places(document, segments)
+    edits = []
+    spans = [m.span() for m in UNIT.finditer(old)], [m.span() for m in UNIT.finditer(text)]
+    for hunk in hunks(old, text, spans):
+        start = places[hunk.start][0] if hunk.start < hunk.end or not hunk.start else places[hunk.start - 1][1]
+        end = places[hunk.end - 1][1] if hunk.start < hunk.end else start
+        inner = places[hunk.start : hunk.end]
+        gaps = [(i, document.text[a:b]) for i, (a, b) in enumerate(inner) if old[hunk.start + i] == " "]
+        gaps += [(i + 1, document.text[a[1] : b[0]]) for i, (a, b) in enumerate(pairwise(inner)) if a[1] < b[0]]
+        new = _with_gaps(text[hunk.new_start : hunk.new_end], sorted(gaps), len(inner))
+        edits.append(_narrowed(document.text, Replacement(start, end, new)))
+    blocks = list(dict.fromkeys(segment.block for segment in segments))
+    expected = blocks[0].text[: segments[0].start] + text + blocks[-1].text[segments[-1].end :]
+    return _checked(document, edits + _quotes(document, blocks[0], expected), blocks, expected, len(blocks))
+
+
+def inserting(document: Document, beside: Segment, text: str, *, after: bool, own_line: bool) -> list[Replacement]:
+    """A sentence before or after another, in its block."""
+    block = beside.block
+    gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
+    if own_line and block.kind in ("paragraph", "item"):
+        gap = document.line_end + re.sub(r"[^>\s]", " ", block.lead)
+    at, offset = document.span(beside)[after], beside.end if after else beside.start
+    expected = block.text[:offset] + text + block.text[offset:]
+    edit = Replacement(at, at, gap + text if after else text + gap)
+    return _checked(document, [edit, *_quotes(document, block, expected)], [block], expected, 1)
+
+
+def inserting_block(
+    document: Document, after: Block | None, original: Document, like: Block, text: str
+) -> list[Replacement]:
+    """A block with the markers of `like`, spaced as that is in `original`."""
+    quote = '"' * (like.kind.startswith("field") and front_matter.needs_quotes(text, like.lead))
+    raw = like.lead + quote + front_matter.escaped(text, quote) + quote + like.trail
+    index = original.index[like]
+    first = min(i for i in range(index + 1) if original.starts[i] == original.starts[index])
+    last = max(i for i in range(index, len(original.blocks)) if original.starts[i] == original.starts[index])
+    before, behind = _separator(original, first), _separator(original, last + 1)
+    if like.kind.startswith("field") and not front_matter.length(document.text):
+        fence = original.blocks[0].raw
+        after, raw, behind = None, f"{fence}\n{raw}\n{fence}", "\n\n"
+    elif like.kind.startswith("field"):
+        after, before = after or document.blocks[0], "\n"
+    elif after is None or after.kind.startswith("field") or after is document.blocks[0]:
+        after = document.block_before(front_matter.length(document.text) - 1) or after
+    if after is None:
+        at, new = int(document.text.startswith("\ufeff")), raw + (behind if document.text.strip() else "\n")
+    else:
+        same_kind = after.kind == like.kind or like.kind in ("cell", "item") or like.kind.startswith("field")
+        at, new = document.end_of(after), (before if same_kind or after.is_opaque else _blank(before)) + raw
+    edit = Replacement(at, at, LINE_END.sub(document.line_end, new))
+    for attempt in (edit, Replacement(at, at, edit.text + document.line_end)):
+        added = document.edited(replaced(document.text, [attempt]))
+        old, new_blocks = ([(b.kind, b.text) for b in d.blocks] for d in (document, added))
+        remaining = iter(new_blocks)
+        if all(b in remaining for b in old) and any(k == like.kind and t.startswith(text[:3]) for k, t in new_blocks):
+            return [attempt]
+    raise UnsafeEdit
+
+
+def filling_cell(document: Document, neighbour: Block, like: Block, text: str) -> list[Replacement]:
+    """The empty cell in the row of `neighbour` that is in the column of `like`."""
+    bars = [match.end() for match in _BAR.finditer(neighbour.raw)]
+    column = len(_BAR.findall(like.lead))
+    if not 0 < column < len(bars) or neighbour.raw[bars[column - 1] : bars[column] - 1].strip():
+        raise UnsafeEdit
+    start = document.start_of(neighbour)
+    return [Replacement(start + bars[column - 1], start + bars[column] - 1, f" {text} ")]
+
+
+def removing(document: Document, segments: Sequence[Segment]) -> list[Replacement]:
+    """With the space before them; a block that they fill goes with its lines, and a row with its last cell."""
+    block = segments[0].block
+    if segments[-1].block is not block:
+        raise UnsafeEdit
+    (start, _), (_, end) = document.span(segments[0]), document.span(segments[-1])
+    rest = block.text[: segments[0].start] + block.text[segments[-1].end :]
+    index, origin = document.index[block], document.start_of(block)
+    if rest.strip():
+        if before := block.text[: segments[0].start].rstrip():
+            start = origin + block.raw_offset(len(before), end=True)
+        else:
+            end = origin + block.raw_offset(len(block.text) - len(rest.lstrip()))
+        return _checked(document, [Replacement(start, end, "")], [block], rest, 1)
+    if block.kind == "cell" and document.starts.count(origin) > 1:
+        return _checked(document, [Replacement(start, end, "")], [block], "", 0)
+    start, end = origin, document.end_of(block)
+    above = re.search(r"(?:[ \t>]*(?:\r\n|\r|\n))*\Z", document.text[max(start - 200, 0) : start])
+    below = re.compile(r"(?:[ \t>]*(?:\r\n|\r|\n))*").match(document.text, end)
+    assert above and below
+    if index and (below.end() == len(document.text) or len(above[0]) <= len(below[0])):
+        start -= len(above[0].lstrip(" \t>"))
+    else:
+        end = below.end()
+    return _checked(document, [Replacement(start, end, "")], [block], "", 0)
+
+
+def _places(document: Document, segments: Sequence[Segment]) -> list[tuple[int, int]]:
+    """Where each character of the segments' joined text stands. A space reaches from one word to the next."""
+    places: list[tuple[int, int]] = []
+    for i, segment in enumerate(segments):
+        block, origin = segment.block, document.start_of(segment.block)
+        if i and gap_between(segments[i - 1].text, segment.text):
+            places.append((places[-1][1], document.span(segment)[0]))
+        for at in range(segment.start, segment.end):
+            start = origin + block.raw_offset(at)
+            places.append((start, origin + block.raw_offset(at + 1) if block.text[at] == " " else start + 1))
+    return places
+
+
+def _with_gaps(text: str, gaps: list[tuple[int, str]], old_length: int) -> str:
+    """Puts each line break of the old words at the nearest space of the new ones."""
+    characters = list(text)
+    for at, gap in gaps:
+        spaces = [i for i, character in enumerate(characters) if character == " "]
+        if gap != " " and spaces:
+            characters[min(spaces, key=lambda i: abs(i - at * len(text) / max(old_length - 1, 1)))] = gap
+        elif gap != " " and not text.isascii() and not gap_between(text, "x"):
+            characters.insert(min(at, len(characters)), gap)
+    return "".join(characters)
+
+
+def _narrowed(text: str, edit: Replacement) -> Replacement:
+    old = text[edit.start : edit.end]
+    hunk = trimmed(old, edit.text, hunks(old, edit.text, ([], []))[0]) if old != edit.text else None
+    if hunk is None:
+        return Replacement(edit.start, edit.start, "")
+    return Replacement(edit.start + hunk.start, edit.start + hunk.end, edit.text[hunk.new_start : hunk.new_end])
+
+
+def _quotes(document: Document, block: Block, value: str) -> list[Replacement]:
+    if not block.kind.startswith("field") or not front_matter.needs_quotes(value, block.lead):
+        return []
+    quote = next((quote for quote in "'\"" if quote not in value and "\\" not in value), None)
+    if quote is None:
+        raise UnsafeEdit
+    start, end = (document.start_of(block) + at for at in (block.content[0][0], block.content[-1][1]))
+    return [Replacement(start - 1, start, document.text[start - 1] + quote), Replacement(end, end, quote)]
+
+
+def _separator(document: Document, index: int) -> str:
+    """What stands before a block, if only white space and quote markers do."""
+    if not 0 < index < len(document.blocks):
+        return "\n\n"
+    between = LINE_END.sub("\n", document.text[document.end_of(document.blocks[index - 1]) : document.starts[index]])
+    return between if re.fullmatch(r"[\s>]+", between) else "\n\n"
+
+
+def _blank(separator: str) -> str:
+    return separator if separator.count("\n") > 1 else "\n\n"
+
+
+def _checked(
+    document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int
+) -> list[Replacement]:
+    """The edits, if they turn `blocks` into `count` blocks that read `expected` and leave the others as they are."""
+    after = document.edited(replaced(document.text, edits)).blocks
+    first = document.index[blocks[0]]
+    old = [(block.kind, block.text) for block in document.blocks]
+    new = [(block.kind, block.text) for block in after]
+    text = "".join(text for _, text in new[first : first + count])
+    kinds = [kind for kind, _ in new[first : first + count]] == [block.kind for block in blocks[:count]]
+    others = old[:first] + old[first + len(blocks) :] == new[:first] + new[first + count :]
+    if not (kinds and others and text.replace(" ", "") == expected.replace(" ", "")):
+        raise UnsafeEdit
+    return [edit for edit in edits if edit.text or edit.start < edit.end]

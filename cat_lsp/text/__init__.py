@@ -1,0 +1,1 @@
+"""Buffers, positions, words and sentences."""

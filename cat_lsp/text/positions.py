@@ -1,0 +1,66 @@
+"""Offsets in a text, and the lines and columns by which editors name them."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import Postfix, Prefix
+
+LINE_END = re.compile(r"\r\n|\r|\n")  # the protocol's only line ends; `str.splitlines` knows more
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@dataclass(frozen=True)
+class Replacement:
+    start: int
+    end: int
+    text: str
+
+
+def replaced(text: str, replacements: list[Replacement]) -> str:
+    """Applies replacements that do not overlap. Insertions at one place keep their order."""
+    parts, at = [], 0
+    for replacement in sorted(replacements, key=lambda r: (r.start, r.end)):
+        parts += [text[at : replacement.start], replacement.text]
+        at = replacement.end
+    return "".join([*parts, text[at:]])
+
+
+def difference(old: str, new: str) -> Replacement:
+    """One replacement, from the first character that differs to the last."""
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    return Replacement(head, len(old) - tail, new[head : len(new) - tail])
+
+
+@dataclass(frozen=True)
+class Lines:
+    text: str
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    def span(self, line: int) -> tuple[int, int]:
+        """Without its line end."""
+        start = self.starts[line]
+        end = LINE_END.search(self.text, start)
+        return start, end.start() if end else len(self.text)
+
+    def number(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def offset(self, line: int, column: int, encoding: str) -> int:
+        """A place past the end of a line or of the text means that end."""
+        if line >= len(self.starts):
+            return len(self.text)
+        start, end = self.span(line)
+        codec, width = _CODECS[encoding]
+        head = self.text[start:end].encode(codec, "replace")[: column * width]
+        return start + len(head.decode(codec, "ignore"))
+
+    def position(self, offset: int, encoding: str) -> tuple[int, int]:
+        line = self.number(offset)
+        codec, width = _CODECS[encoding]
+        return line, len(self.text[self.starts[line] : offset].encode(codec, "replace")) // width

@@ -1,0 +1,67 @@
+"""Sentence boundaries. sentencex knows each language's abbreviations; quotes, markup and drafts are handled here."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from sentencex import get_sentence_boundaries
+
+_CLOSERS = r"""["'”’“‘»«›)\]\x01]"""
+_END = re.compile(
+    rf"""(?P<wide>[。！？][。！？!?]*[”’」』）》)\x01]*)
+    | (?P<stop>[.!?…।؟]++) {_CLOSERS}*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+ (?=\s|[\u4e00-\u9fff])""",
+    re.VERBOSE,
+)
+_FINISHED = re.compile(rf"[.!?…:;।؟。！？：；](?:{_CLOSERS}|[\s」』）》])*\Z")
+_WORD_BEFORE = re.compile(r"(?:(\w+)\s)?[^\w\s]*(\S*)\Z")
+_WORD_AFTER = re.compile(r"[^\w,;:.!?]*(\w*)")
+_ORDINAL_LEADS = re.compile(r"(?i)[aizv][ou]?m|zur|beim|ins|de[rmns]|die|das|[dsm]?ein\w*|ihr\w*|jede\w?|und|bis|ab")
+_ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog|engl|bspw|ggf|evtl|inkl|env")
+
+
+def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
+    """Only spaces lie between the spans. In `text`, \\x01 stands for a closing tag and \\x02 for an opening one."""
+    cuts = [0, *(match.end() for match in _END.finditer(text) if _ends_sentence(text, match, language)), len(text)]
+    spans = []
+    for start, end in pairwise(cuts):
+        part = text[start:end]
+        if part.strip():
+            spans.append((end - len(part.lstrip()), start + len(part.rstrip())))
+    return spans
+
+
+def is_finished(sentence: str) -> bool:
+    return bool(_FINISHED.search(sentence))
+
+
+def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
+    after = _WORD_AFTER.match(text, match.end())
+    assert after
+    if not after[1]:
+        return False
+    if match["wide"]:
+        return True
+    before = _WORD_BEFORE.search(text[max(match.start() - 40, 0) : match.start()].replace("\x01", ""))
+    assert before
+    lead, word, following = before[1] or "", before[2], after[1]
+    if following[0].islower():
+        being_typed = after.end() == len(text) and match[0] in ".!?"
+        if not being_typed and not (match[0] == "." and len(word) >= 6 and "." not in word):
+            return False
+    if match[0] != ".":
+        return not match["stop"].startswith("..") or following[0].isupper()
+    if word.isdigit():
+        starts_item = match.start() == len(word)
+        ordinal = language == "de" and len(word) <= 3 and _ORDINAL_LEADS.fullmatch(lead)
+        return not starts_item and not ordinal and _splits(word, following, language)
+    initial = re.fullmatch(r"(?:[^\W\d]\.)*[A-Za-zÀ-Ý]", word)
+    return not initial and not _ABBREVIATION.fullmatch(word) and _splits(word, following, language)
+
+
+@lru_cache(maxsize=50_000)
+def _splits(word: str, following: str, language: str) -> bool:
+    if len(word) > 8 or not word:
+        return True
+    text = f"x {word}. {following.capitalize()} x"
+    found = get_sentence_boundaries(language.partition("-")[0], text)
+    return any(boundary["start_index"] == len(word) + 4 for boundary in found)
