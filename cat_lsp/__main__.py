@@ -1,0 +1,3 @@
+from cat_lsp.cli.main import main
+
+raise SystemExit(main())

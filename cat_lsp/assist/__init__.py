@@ -1,0 +1,1 @@
+"""The features: a snapshot goes in, plain data comes out."""

@@ -1,0 +1,156 @@
+"""Carries changes of code, numbers and final punctuation from one language to the other, with no model."""
+
+import re
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Indel
+
+from cat_lsp.assist.masking import Standins, atoms_of
+from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.words import WIDE, Hunk, hunks, trimmed
+from cat_models.letters import UNIT, UNSPACED, WORD
+
+_TOKEN = re.compile(rf"\d+(?:[.,]\d+|[ \xa0\u202f]\d{{3}}\b)*(?![^\W{UNSPACED}])|{UNIT.pattern}")
+_FINAL = re.compile(r"[ \xa0\u202f]*([.:;!?…。：；！？]*)\Z")
+_WIDE_MARKS = str.maketrans(".:;!?", "。：；！？")
+_NARROW_MARKS = str.maketrans("。：；！？", ".:;!?")
+
+
+@dataclass(frozen=True)
+class Carried:
+    source: str  # the old source, with the changes that were carried
+    target: str
+
+
+def patched(old: str, new: str, theirs: str) -> str:
+    """The translator's version of `old`, such as a link under /de/, with the change that made it `new`."""
+    if old == new:
+        return theirs
+    spans = [m.span() for m in UNIT.finditer(old)], [m.span() for m in UNIT.finditer(new)]
+    ours = hunks(old, new, spans)
+    local = hunks(old, theirs, (spans[0], [m.span() for m in UNIT.finditer(theirs)]))
+    if any((a.start < b.end and b.start < a.end) or (a.start, a.end) == (b.start, b.end) for a in ours for b in local):
+        return new
+    edits = [Replacement(h.start, h.end, new[h.new_start : h.new_end]) for h in ours]
+    return replaced(old, [*(Replacement(h.start, h.end, theirs[h.new_start : h.new_end]) for h in local), *edits])
+
+
+def shared_standins(old_source: str, new_source: str, target: str) -> Standins:
+    """Gives one name to an atom, its changed form and its localised form, so that a change is carried by renaming."""
+    standins = Standins(old_source, new_source, target)
+    old, new, theirs = (list(dict.fromkeys(atoms_of(text))) for text in (old_source, new_source, target))
+    localised = _alike([a for a in old if a not in theirs], [a for a in theirs if a not in old + new], 0.3)
+    gone = [atom for atom in old if atom not in new]
+    changed = _alike(gone, [atom for atom in new if atom not in old], 0.55)
+    for atom in old:
+        name = standins.name(atom)
+        standins.names |= dict.fromkeys([localised.get(atom, atom), changed.get(atom, atom)], name)
+        standins.atoms[name] = patched(atom, changed.get(atom, atom), localised.get(atom, atom))
+    return standins
+
+
+def carry(old: str, new: str, target: str, standins: Standins, language: str) -> Carried:
+    """All three texts are masked."""
+    old, target = _final_mark(old, new, target, language)
+    before, after, theirs = ([m.span() for m in _TOKEN.finditer(text)] for text in (old, new, target))
+    on_source: list[Replacement] = []
+    on_target: list[Replacement] = []
+    for hunk in hunks(old, new, (before, after)):
+        hunk = trimmed(old, new, hunk)
+        gone, come = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
+        edit = _repeated(hunk, old, come, before, target, theirs) if _is_literal(gone, come, standins) else None
+        if edit and not any(edit.start < other.end and other.start < edit.end for other in on_target):
+            on_source.append(Replacement(hunk.start, hunk.end, come))
+            on_target.append(edit)
+    return Carried(replaced(old, on_source), replaced(target, on_target))
+
+
+def same_words(a: str, b: str) -> bool:
+    """Commas, quotes, hyphens and capitals follow each language's own rules. A sign beside a number does not."""
+    words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−]|(?<!\w)-(?=\d)|(?<=\d)[.,](?=\d)"
+    first, second = ("".join(re.findall(words, text)).lower() for text in (a, b))
+    return first == second
+
+
+def _alike(ours: list[str], theirs: list[str], least: float) -> dict[str, str]:
+    scored = sorted(((Indel.normalized_similarity(a, b), a, b) for a in ours for b in theirs), reverse=True)
+    found: dict[str, str] = {}
+    for likeness, a, b in scored:
+        if likeness >= least and a not in found and b not in found.values():
+            found[a] = b
+    return found
+
+
+def _final_mark(old: str, new: str, target: str, language: str) -> tuple[str, str]:
+    before, after, theirs = (_FINAL.search(text) for text in (old, new, target))
+    assert before and after and theirs
+    was, mark, has = (match[1].translate(_NARROW_MARKS) for match in (before, after, theirs))
+    if was == mark or has not in (was, mark):
+        return old, target
+    space = "\xa0" * (language == "fr" and mark[:1] in (":", ";", "!", "?"))
+    if space and has[:1] in (":", ";", "!", "?"):
+        space = theirs[0].removesuffix(theirs[1])
+    written = mark.translate(_WIDE_MARKS) if re.search(f"[{WIDE}]", target) and mark != "::" else space + mark
+    return old[: before.start()] + after[0], target if has == mark else target[: theirs.start()] + written
+
+
+def _is_literal(gone: str, come: str, standins: Standins) -> bool:
+    """Whether every word that went or came reads the same in all languages."""
+
+    def literal(word: str, other: str) -> bool:
+        inside = [atom for atom, name in standins.names.items() if name in standins.pattern.findall(other)]
+        spelt_out = any(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", atom) for atom in inside)
+        return spelt_out or bool(re.fullmatch(r"\d+|[A-Za-z]+\d\w*|\w*[a-z][A-Z]\w*", word))
+
+    words = [(word, come) for word in WORD.findall(gone)] + [(word, gone) for word in WORD.findall(come)]
+    return bool(words) and all(literal(word, other) for word, other in words)
+
+
+def _repeated(
+    hunk: Hunk,
+    old: str,
+    come: str,
+    ours: list[tuple[int, int]],
+    target: str,
+    theirs: list[tuple[int, int]],
+) -> Replacement | None:
+    """The same change in the target, found by the words that it replaces or by a literal beside it."""
+
+    def find(first: int, last: int) -> tuple[int, int] | None:
+        keys = [[_key(text[a:b]) for a, b in spans] for text, spans in ((old, ours), (target, theirs))]
+        here, there = ([i for i in range(len(k)) if k[i : i + last - first] == keys[0][first:last]] for k in keys)
+        if len(here) != len(there):
+            return None
+        at = there[here.index(first)]
+        return theirs[at][0], theirs[at + last - first - 1][1]
+
+    inside = [i for i, (start, end) in enumerate(ours) if hunk.start <= start and end <= hunk.end]
+    gone = old[hunk.start : hunk.end]
+    if inside and (span := find(inside[0], inside[-1] + 1)):
+        start, end = span
+        start -= gone[0] == " " and target[start - 1 : start] == " "
+        end += gone[-1] == " " and target[end : end + 1] == " "
+        return Replacement(start, end, _localised(come, gone.strip(), target[span[0] : span[1]]))
+    if inside:
+        return None
+    previous = sum(end <= hunk.start for _, end in ours) - 1
+    for i, side in ((previous, 1), (previous + 1, 0)):
+        anchor = old[slice(*ours[i])] if 0 <= i < len(ours) else ""
+        if re.search(r"\d|.[A-Z]", anchor) and (span := find(i, i + 1)):
+            between = old[ours[i][1] : hunk.start] if side else old[hunk.end : ours[i][0]]
+            text = (between + come).rstrip() if side else (come + between).lstrip()
+            return Replacement(span[side], span[side], text)
+    return None
+
+
+def _key(token: str) -> str:
+    return re.sub(r"\D", "", token) if re.fullmatch(r"[\d.,\s]+", token) and token[0].isdigit() else token
+
+
+def _localised(number: str, old: str, theirs: str) -> str:
+    """Writes a new number with the separators that the translator used for the old one."""
+    ours, others = re.findall(r"(?<=\d)\D(?=\d)", old), re.findall(r"(?<=\d)\D(?=\d)", theirs)
+    marks = dict(zip(ours, others, strict=False)) if others else dict.fromkeys(ours, "")
+    if marks.get(".") == "," or marks.get(",") == ".":
+        marks = {".": ",", ",": "."} | marks
+    return re.sub(r"(?<=\d)\D(?=\d)", lambda match: marks.get(match[0], match[0]), number)

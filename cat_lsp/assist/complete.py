@@ -1,0 +1,126 @@
+"""Completes the word at the cursor, on either side of a pair."""
+
+import re
+from dataclasses import dataclass, replace
+
+from cat_lsp.assist.masking import Standins
+from cat_lsp.bitext.leftovers import has_leftover, without_leftovers
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.protected import protected_spans
+from cat_lsp.text.sentences import is_finished
+from cat_lsp.text.words import gap_between, joined, typed_before
+from cat_models.letters import UNSPACED, is_unspaced, untyped
+from cat_models.tasks import Complete
+
+_OFFERED = 10
+_LINE_MARKERS = re.compile(r"[\s>|]*(?:(?:#+|[-*+]|\d+[.)])\s+)?")
+_UNFINISHED_MARKUP = re.compile(r"(?:`[^`\s]*|\]\([^)\s]*|</?[A-Za-z][^<>\s]*|\{[^{}\s]*)\Z")
+
+
+@dataclass(frozen=True)
+class Question:
+    task: Complete
+    standins: Standins
+
+    def suggestions(self, words: list[str]) -> list[str]:
+        """The model's words, then the source's, so that its names and numbers are always on offer."""
+        typed = self.task.typed
+        names = re.findall(rf"[^\W_{UNSPACED}]+", self.task.source) if typed else []
+        names = [name for name in names if name != typed and untyped(typed, name) == ""]
+        found: dict[str, str] = {}
+        for word in [*words[: _OFFERED - min(len(names), 2)], *names]:
+            if not self.standins.pattern.search(word):
+                found.setdefault(word.lower(), word)
+            elif not typed and word in self.standins.atoms:
+                found[word] = self.standins.atoms[word]
+        return list(found.values())[:_OFFERED]
+
+    def next_tasks(self, words: list[str]) -> list[Complete]:
+        """What the next key is likely to ask: the next word, or another letter of this one."""
+        task = self.task
+        if not task.adjacent:
+            return []
+        letters = [word[len(task.typed)] for word in words[1:] if word.startswith(task.typed) and word != task.typed]
+        longer = [replace(task, typed=task.typed + letter) for letter in dict.fromkeys(letters) if letter.isascii()]
+        return longer[:3]
+
+
+def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pinyin: bool = True) -> Question | None:
+    """None where no prose belongs, or nothing is there to translate.
+
+    `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
+    """
+    document = pair.documents[side]
+    line_start = document.lines.starts[document.lines.number(cursor)]
+    typed = typed_before(document.text[line_start:cursor], pinyin=pinyin and document.language.startswith("zh"))
+    start = cursor - len(typed)
+    if not (place := _place(pair, side, line_start, start, cursor)):
+        return None
+    link, left, right = place
+    original = link.texts[side.other]
+    over_copy = link.state is State.COPY or link.over_copy
+    if not original or (over_copy and side is Side.SOURCE):
+        return None
+    if over_copy or has_leftover(link.texts[side], original):
+        left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
+    standins = Standins(original, left, right)
+    source, left, right = (standins.mask(text).plain for text in (original, left, right))
+    spaced = document.text[start - 1 : start].isspace()
+    left = left.strip() + " " * (spaced and bool(left.strip()))
+    adjacent = not typed or (typed_from is not None and typed_from < start)
+    return Question(Complete(source, left, right.rstrip(), typed, adjacent, pinyin), standins)
+
+
+def next_word(asked: Question) -> Complete | None:
+    """What will be asked once a space follows the cursor."""
+    task = asked.task
+    left = (task.left + task.typed).rstrip()
+    if not left or is_unspaced(left[-1]):
+        return None
+    return replace(task, left=left + " ", typed="", adjacent=True)
+
+
+def _place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> tuple[Link, str, str] | None:
+    """The link that the word belongs to, and its text on both sides of the word."""
+    document = pair.documents[side]
+    block = document.block_before(start)
+    held = pair.in_block(side, block) if block else []
+    inside = block is not None and start <= document.end_of(block)
+    if not inside or not held:
+        at_line_start = start == cursor and _LINE_MARKERS.fullmatch(document.text[line_start:start])
+        earlier = (
+            (pair.in_block(side, b) for b in reversed(document.blocks[: document.index[block] + 1])) if block else ()
+        )
+        vacant = _vacant_after(pair, side, next((found[-1][1] for found in earlier if found), None))
+        return (vacant, "", "") if vacant and at_line_start and not (inside and block and block.is_opaque) else None
+    assert block
+    first, last = (offset - document.start_of(block) for offset in (start, cursor))
+    if block.is_opaque or first < block.content[0][0] or block.raw[block.content[-1][1] : last].strip():
+        return None
+    first, last = block.text_offset(first), block.text_offset(last)
+    if any(span.start < last and first < span.end for span in protected_spans(block.text)):
+        return None
+    if _UNFINISHED_MARKUP.search(block.text, 0, last) and not any(s.end == first for s in protected_spans(block.text)):
+        return None
+    at = max(sum(segment.start <= first for segment, _ in held) - 1, 0)
+    segment, link = held[at]
+    starts_sentence = first >= segment.end and is_finished(segment.text) and not link.over_copy
+    ends_gap = document.text[start - 1 : start].isspace() or not gap_between(segment.text, "x")
+    if start == cursor and starts_sentence and ends_gap and (vacant := _vacant_after(pair, side, link)):
+        return vacant, "", ""
+    segments = link.segments[side]
+    if not link.segments[side.other] and at and side is Side.TARGET:  # a second sentence for the same source
+        link, segments = held[at - 1][1], held[at - 1][1].segments[side] + segments
+    before, after = segments[: segments.index(segment)], segments[segments.index(segment) + 1 :]
+    left = joined([*(s.text for s in before), block.text[segment.start : first]])
+    return link, left, joined([block.text[last : segment.end], *(s.text for s in after)])
+
+
+def _vacant_after(pair: Pair, side: Side, link: Link | None) -> Link | None:
+    for later in pair.following(link):
+        if any(segment.is_prose for segment in later.segments[side]):
+            return None
+        if not later.segments[side] and any(segment.is_prose for segment in later.segments[side.other]):
+            return later
+    return None

@@ -1,0 +1,73 @@
+"""The smallest change to a translation that brings it in step with its changed source."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.carry import carry, same_words, shared_standins
+from cat_lsp.assist.masking import Masked, Standins
+from cat_lsp.assist.tags import retagged
+from cat_lsp.assist.translate import translation
+from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.protected import markup
+from cat_lsp.text.words import joined, similarity
+from cat_models.tasks import CannotAnswer, Resync
+
+_REWRITTEN = 0.2  # below this likeness to the old source, nothing of the old translation is worth keeping
+_OFFERED = 3
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A change of the source, masked, with all that needs no model carried over already."""
+
+    standins: Standins
+    old: Masked
+    new: Masked
+    target: Masked
+    task: Resync
+
+    @staticmethod
+    def of(old_source: str, new_source: str, target: str, language: str) -> "Revision":
+        standins = shared_standins(old_source, new_source, target)
+        old, new, theirs = (standins.mask(text) for text in (old_source, new_source, target))
+        carried = carry(old.plain, new.plain, theirs.plain, standins, language)
+        return Revision(standins, old, new, theirs, Resync(carried.source, new.plain, carried.target))
+
+    @property
+    def needs_model(self) -> bool:
+        return not same_words(self.task.old_source, self.task.new_source)
+
+    def keeps_atoms(self, plain: str) -> bool:
+        """Whether `plain` gained and lost the atoms that the source did, and no others."""
+        before, after, theirs, now = map(
+            self.standins.counts, (self.task.old_source, self.task.new_source, self.task.target, plain)
+        )
+        own = theirs - before
+        return now in (theirs + after - before, theirs - before + after - (before - theirs) - (own & after))
+
+
+async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
+    """Versions of `target`, which is in `document`, the best first. One is `target` where that may still be correct."""
+    revision = Revision.of(old_source, joined(new_sentences), target, document.language)
+    if revision.needs_model and similarity(revision.task.old_source, revision.new.plain) < _REWRITTEN:
+        return [await translation(new_sentences, ask, document.text)]
+    found = await ask(revision.task) if revision.needs_model else [revision.task.target]
+    versions: list[str] = []
+    for plain in filter(revision.keeps_atoms, found):
+        reworded = revision.target.reworded(in_house_style(plain, revision.target.plain, document.text))
+        masked = await retagged(reworded, revision.target, revision.old, revision.new, ask)
+        text = revision.standins.unmask(masked)
+        if Counter(markup(text)) == _expected_markup(masked, revision.standins):
+            versions.append(with_closed_emphasis(text) if text != target else text)
+        if len(versions) == _OFFERED:
+            break
+    if not versions:
+        raise CannotAnswer("The model found no edit that keeps this sentence's code and markup.")
+    return list(dict.fromkeys(versions))
+
+
+def _expected_markup(masked: Masked, standins: Standins) -> Counter[str]:
+    atoms = [span for name in standins.pattern.findall(masked.plain) for span in markup(standins.written(name))]
+    return Counter([*atoms, *(half for tag in masked.tags if tag.close for half in (tag.open, tag.close))])

@@ -1,0 +1,32 @@
+"""A fresh translation, with the source's code, links and placeholders intact."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.masking import Masked, Standins
+from cat_lsp.assist.tags import with_tags
+from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
+from cat_lsp.formats.protected import has_prose, markup
+from cat_lsp.text.words import joined
+from cat_models.tasks import CannotAnswer, Translate
+
+
+async def translation(sentences: Sequence[str], ask: Ask, document: str = "") -> str:
+    """One sentence at a time, since models drop the later ones. `document` shows the translator's habits."""
+    return joined([await _sentence(sentence, ask, document) for sentence in sentences])
+
+
+async def _sentence(text: str, ask: Ask, document: str) -> str:
+    if not has_prose(text):
+        return text
+    standins = Standins(text)
+    source = standins.mask(text)
+    for found in await ask(Translate(source.plain)):
+        if standins.counts(found) == standins.counts(source.plain):
+            tags = [tag for tag in source.tags if tag.open != "&shy;"]
+            target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
+            written = with_closed_emphasis(standins.unmask(target))
+            if Counter(markup(written)) == Counter(markup(text)):
+                return written
+    raise CannotAnswer("The model found no whole translation that keeps this sentence's code and markup.")

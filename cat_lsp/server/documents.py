@@ -1,0 +1,53 @@
+"""Handlers that keep the project equal to the editor's buffers."""
+
+from lsprotocol import types
+
+from cat_lsp.formats.document import FORMATS
+from cat_lsp.server import completion, files
+from cat_lsp.server.project import Buffer
+from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.positions import Lines, Replacement, difference
+
+
+def initialize(ls: Workbench, params: types.InitializeParams) -> None:
+    options = params.initialization_options
+    ls.trusted = not isinstance(options, dict) or options.get("trusted") is not False
+
+
+def did_open(ls: Workbench, params: types.DidOpenTextDocumentParams) -> None:
+    document = params.text_document
+    if (path := files.path_of(document.uri)) and path.suffix.lower() in FORMATS:
+        ls.project.open(path, Buffer(document.uri, document.version, Lines(document.text)))
+        ls.watch()
+
+
+def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None:
+    path = files.path_of(params.text_document.uri)
+    if not path or not (buffer := ls.project.buffers.get(path)):
+        return
+    for change in params.content_changes:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = sorted(ls.offset(buffer.lines, at) for at in (change.range.start, change.range.end))
+            buffer.apply(Replacement(start, end, change.text))
+        else:
+            buffer.apply(difference(buffer.lines.text, change.text))
+    buffer.version = params.text_document.version
+    ls.project.edited(path)
+    completion.anticipate(ls, buffer)
+
+
+def did_save(ls: Workbench, params: types.DidSaveTextDocumentParams) -> None:
+    if (path := files.path_of(params.text_document.uri)) and path in ls.project.buffers:
+        ls.project.saved(path)
+        ls.watch()
+        ls.store()
+
+
+def did_close(ls: Workbench, params: types.DidCloseTextDocumentParams) -> None:
+    if path := files.path_of(params.text_document.uri):
+        ls.project.close(path)
+        ls.watch()
+
+
+def shutdown(ls: Workbench, params: None) -> None:
+    ls.store()

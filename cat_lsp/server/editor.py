@@ -1,0 +1,107 @@
+"""pygls, set up to leave the text to us, and the ways in which the server speaks to the user."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.language_server import lsp_method
+
+from cat_lsp.text.positions import Lines
+from cat_models.tasks import Direction
+
+T = TypeVar("T")
+
+
+class _Protocol(LanguageServerProtocol):
+    """pygls splits lines where editors do not, so its own copies of the documents are not kept up."""
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls leaves a request with bad parameters unanswered."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+
+class Editor(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("cat-lsp", version("cat-lsp"), protocol_cls=_Protocol)
+        self.work: set[asyncio.Task[Any]] = set()
+        self._told: set[str] = set()
+        self._progress: dict[str, asyncio.Queue[tuple[str | None, int | None]]] = {}
+
+    @property
+    def encoding(self) -> str:
+        return str(types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value)
+
+    def offset(self, lines: Lines, position: types.Position) -> int:
+        return lines.offset(position.line, position.character, self.encoding)
+
+    def range(self, lines: Lines, start: int, end: int) -> types.Range:
+        return types.Range(*(types.Position(*lines.position(offset, self.encoding)) for offset in (start, end)))
+
+    def spawn(self, work: Awaitable[T]) -> asyncio.Task[T]:
+        """The server is not idle until it is done."""
+        task = asyncio.ensure_future(work)
+        self.work.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def tell(self, message: str, *, warning: bool = False, once: bool = True) -> None:
+        if not once or message not in self._told:
+            self._told.add(message)
+            kind = types.MessageType.Warning if warning else types.MessageType.Info
+            # VS Code turns [text](command:...) in a message into a button, and a file's name could hold one.
+            self.window_show_message(types.ShowMessageParams(kind, "cat-lsp: " + message.replace("](", "] (")))
+
+    async def may_download(self, name: str, size: int, direction: Direction) -> bool:
+        accept, decline = types.MessageActionItem("Download"), types.MessageActionItem("Not now")
+        question = f"cat-lsp: download the {direction} model {name} ({size / 1e6:.0f} MB)? It runs on this machine."
+        with suppress(JsonRpcException):
+            params = types.ShowMessageRequestParams(types.MessageType.Info, question, [accept, decline])
+            return await self.window_show_message_request_async(params) == accept
+        return False
+
+    def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None:
+        """No text ends it."""
+        window = self.client_capabilities.window
+        if window and window.work_done_progress:
+            if token not in self._progress:
+                self._progress[token] = asyncio.Queue()
+                self.spawn(self._relay_progress(token))
+            self._progress[token].put_nowait((text, percent))
+
+    async def _relay_progress(self, token: str) -> None:
+        with suppress(JsonRpcException):
+            await self.work_done_progress.create_async(token)
+            text, _ = await self._progress[token].get()
+            self.work_done_progress.begin(token, types.WorkDoneProgressBegin(title="cat-lsp", message=text))
+            while (step := await self._progress[token].get())[0] is not None:
+                self.work_done_progress.report(token, types.WorkDoneProgressReport(message=step[0], percentage=step[1]))
+            self.work_done_progress.end(token, types.WorkDoneProgressEnd())
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self.work.discard(task)
+        if not task.cancelled() and task.exception():
+            logging.getLogger(__name__).error("Background work failed", exc_info=task.exception())

@@ -1,0 +1,174 @@
+"""The server's end of the worker process: starts it, shares and caches its answers, and outlives it."""
+
+import asyncio
+import json
+import sys
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass, field
+from enum import IntEnum
+from itertools import count
+from typing import Any, Protocol
+
+from cat_models.tasks import CannotAnswer, Direction, Task
+
+WORKER = [sys.executable, "-P", "-m", "cat_models.worker"]  # -P: no module is imported from the user's project
+_CACHED = 2000
+_MOST_CRASHES = 3
+
+
+class Priority(IntEnum):
+    KEY = 0
+    ASKED = 1
+    BACKGROUND = 2
+
+
+class Listener(Protocol):
+    def may_download(self, name: str, size: int, direction: Direction) -> Awaitable[bool]: ...
+    def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None: ...
+    def tell(self, message: str, *, warning: bool = False) -> None: ...
+    def spawn(self, work: Awaitable[object]) -> asyncio.Task[Any]: ...
+
+
+@dataclass(eq=False)
+class Model:
+    id: int
+    direction: Direction
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+    name: str | None = None  # once it is ready
+    device: str | None = None
+    translates: bool = True  # as far as is known
+    problem: str | None = None
+
+
+@dataclass
+class _Job:
+    id: int
+    priority: Priority
+    answer: asyncio.Future[Any]
+    waiters: int = 0
+
+
+class Models:
+    def __init__(self, listener: Listener) -> None:
+        self.known: dict[tuple[Direction, str | None], Model] = {}
+        self._listener, self._ids, self._crashes = listener, count(1), 0
+        self._process: asyncio.subprocess.Process | None = None
+        self._reader: asyncio.Task[None] | None = None
+        self._unsent: list[bytes] = []
+        self._replies: dict[int, asyncio.Future[Any]] = {}
+        self._jobs: dict[tuple[Model, Task], _Job] = {}
+        self._answers: OrderedDict[tuple[Model, Task], list[Any]] = OrderedDict()
+
+    def load(self, direction: Direction, chosen: str | None) -> Model:
+        """Returns at once, and loads each model once."""
+        if (direction, chosen) not in self.known:
+            model = self.known[direction, chosen] = Model(next(self._ids), direction)
+            reply = self._request(model.id, do="load", direction=[direction.source, direction.target], chosen=chosen)
+            self._listener.spawn(self._loaded(model, reply))
+        return self.known[direction, chosen]
+
+    async def ask(self, model: Model, priority: Priority, task: Task) -> list[Any]:
+        """Waits for the model to load. Work that nobody waits for any more is cancelled."""
+        await model.settled.wait()
+        if model.problem:
+            raise CannotAnswer(model.problem)
+        key = model, task
+        if key in self._answers:
+            self._answers.move_to_end(key)
+            return self._answers[key]
+        if (job := self._jobs.get(key)) is None:
+            number = next(self._ids)
+            what = {"task": type(task).__name__, "fields": asdict(task)}
+            reply = self._request(number, do="run", engine=model.id, priority=priority, **what)
+            job = self._jobs[key] = _Job(number, priority, reply)
+        elif priority < job.priority:
+            job.priority = priority
+            self._send(do="hurry", id=job.id, priority=priority)
+        job.waiters += 1
+        try:
+            answer: list[Any] = await asyncio.shield(job.answer)
+        finally:
+            job.waiters -= 1
+            if not job.waiters:
+                del self._jobs[key]
+                if self._replies.pop(job.id, None):
+                    self._send(do="cancel", id=job.id)
+        self._answers[key] = answer
+        if len(self._answers) > _CACHED:
+            self._answers.popitem(last=False)
+        return answer
+
+    async def _loaded(self, model: Model, reply: asyncio.Future[Any]) -> None:
+        self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
+        try:
+            about = await reply
+            model.name, model.device, model.translates = about["name"], about["device"], about["translates"]
+            if about["news"]:
+                self._listener.tell(about["news"])
+        except CannotAnswer as error:
+            model.problem, model.translates = str(error), False
+            self._listener.tell(model.problem, warning=True)
+        finally:
+            model.settled.set()
+            self._listener.show_progress(f"cat-{model.id}", None)
+
+    def _request(self, number: int, **message: object) -> asyncio.Future[Any]:
+        self._reader = self._reader or asyncio.create_task(self._run())
+        reply = self._replies[number] = asyncio.get_running_loop().create_future()
+        self._send(id=number, **message)
+        return reply
+
+    def _send(self, **message: object) -> None:
+        line = json.dumps(message).encode() + b"\n"
+        if self._process and self._process.stdin:
+            self._process.stdin.write(line)
+        else:
+            self._unsent.append(line)
+
+    async def _run(self) -> None:
+        pipe = asyncio.subprocess.PIPE
+        try:
+            self._process = process = await asyncio.create_subprocess_exec(
+                *WORKER, stdin=pipe, stdout=pipe, limit=2**24
+            )
+            assert process.stdin and process.stdout
+            process.stdin.writelines(self._unsent)
+            async for line in process.stdout:
+                self._receive(json.loads(line))
+        except (OSError, ValueError) as error:
+            print(f"The model process failed: {error!r}", file=sys.stderr)
+        self._crashed()
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        if "ask" in message:
+            self._listener.spawn(self._consent(message["ask"], message["name"], message["size"]))
+        elif "progress" in message:
+            self._listener.show_progress(f"cat-{message['progress']}", message["text"], message["percent"])
+        elif reply := self._replies.pop(message["id"], None):
+            settle: Callable[[Any], None] = reply.set_exception if "error" in message else reply.set_result
+            settle(CannotAnswer(message["error"]) if "error" in message else message["result"])
+
+    async def _consent(self, number: int, name: str, size: int) -> None:
+        for model in [model for model in self.known.values() if model.id == number]:
+            granted = await self._listener.may_download(name, size, model.direction)
+            if number in self._replies:
+                self._send(do="consent", id=number, granted=granted)
+
+    def _crashed(self) -> None:
+        """The next request starts a new worker, unless they keep crashing."""
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._process, self._reader, self._unsent = None, None, []
+        self._crashes += 1
+        problem = "The model process stopped."
+        if self._crashes >= _MOST_CRASHES:
+            problem = "The model process keeps stopping, perhaps for lack of memory. Restart the server to try again."
+            self._listener.tell(problem, warning=True)
+        for model in self.known.values():
+            model.problem, model.name, model.translates = model.problem or problem, None, False
+        if self._crashes < _MOST_CRASHES:
+            self.known = {key: model for key, model in self.known.items() if model.problem != problem}
+        for reply in self._replies.values():
+            reply.set_exception(CannotAnswer(problem))
+        self._replies.clear()

@@ -1,0 +1,195 @@
+"""The open buffers and the pairs that they are in. All state changes here, on the main loop."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cat_lsp.bitext import settling, store, tracking
+from cat_lsp.bitext.links import Side
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.pairing import Pairing, pairings
+from cat_lsp.formats.document import FORMATS, Document
+from cat_lsp.server import files
+from cat_lsp.settings import Settings, SettingsError, settings_for
+from cat_lsp.text.positions import Lines, Replacement, replaced
+
+
+@dataclass
+class Buffer:
+    uri: str
+    version: int
+    lines: Lines
+    typed: tuple[int, int] | None = None  # the stretch that the last edits wrote, one after the other
+
+    def apply(self, edit: Replacement) -> None:
+        self.lines = Lines(replaced(self.lines.text, [edit]))
+        continues = self.typed is not None and self.typed[0] <= edit.start <= self.typed[1]
+        self.typed = (self.typed[0] if self.typed and continues else edit.start), edit.start + len(edit.text)
+
+
+@dataclass(eq=False)
+class Session:
+    """A pair that has a side open."""
+
+    pairing: Pairing
+    settings: Settings
+    pair: Pair
+    stored: Pair | None = None  # what the store holds
+    may_store: bool = True
+    awake: bool = False  # the user has edited it or asked for something, or the project has settings
+    on_disk: list[str] = field(default_factory=list)
+
+    def side(self, path: Path) -> Side:
+        return Side(self.pairing.paths.index(path))
+
+    def name(self, side: Side) -> str:
+        """As much of its path as tells it from the other side."""
+        ours, theirs = self.pairing.paths[side], self.pairing.paths[side.other]
+        if ours.name != theirs.name:
+            return ours.name
+        own = [part for part in ours.parent.parts if part not in theirs.parts] or [ours.parent.name]
+        return f"{own[own[0] in ('i18n', 'lang') and len(own) > 1]}/{'…/' * (own[-1] != ours.parent.name)}{ours.name}"
+
+
+class Project:
+    def __init__(self, warn: Callable[[str], None], changed: Callable[[Session], None]) -> None:
+        self.buffers: dict[Path, Buffer] = {}
+        self.sessions: dict[tuple[Path, Path], Session] = {}
+        self._warn, self._changed = warn, changed
+
+    def sessions_of(self, path: Path | None) -> list[Session]:
+        return [session for paths, session in self.sessions.items() if path in paths]
+
+    def open(self, path: Path, buffer: Buffer) -> None:
+        self.buffers[path] = buffer
+        self.pair_up(path)
+        for session in self.sessions_of(path):
+            self._follow(session)
+
+    def edited(self, path: Path) -> None:
+        for session in self.sessions_of(path):
+            session.awake = True
+            self._follow(session)
+
+    def saved(self, path: Path) -> None:
+        self.pair_up(path)
+        for session in self.sessions_of(path):
+            self.update(session, settling.saved(session.pair, session.side(path), two_way=session.settings.two_way))
+
+    def close(self, path: Path) -> None:
+        self.buffers.pop(path, None)
+        for session in self.sessions_of(path):
+            self.reread(session)
+            if not any(p in self.buffers for p in session.pairing.paths):
+                self._end(session)
+
+    def update(self, session: Session, pair: Pair) -> None:
+        session.pair = pair
+        self._changed(session)
+
+    def reread(self, session: Session) -> None:
+        """Takes in what is on disk. A side that reads as its file does has been saved."""
+        try:
+            now = [self._disk(path) for path in session.pairing.paths]
+        except files.Unreadable:
+            return  # deleted or being replaced: the baselines stay as they are
+        written = [side for side in Side if now[side] != session.on_disk[side]]
+        session.on_disk = now
+        self._follow(session)
+        for side in written:
+            if session.pair.documents[side].text == now[side]:
+                self.update(session, settling.saved(session.pair, side, two_way=session.settings.two_way))
+
+    def pair_up(self, path: Path) -> None:
+        """Brings the sessions of an open file in line with the files and settings that exist now."""
+        if path.suffix.lower() not in FORMATS:
+            return
+        try:
+            settings = settings_for(path)
+            wanted = pairings(path, settings, self._text_or_nothing, _stored_source)
+        except SettingsError as error:
+            self._warn(f"{error}. Nothing in that project is paired until this is fixed.")
+            settings, wanted = Settings(), []
+        for session in self.sessions_of(path):
+            # A partner that is gone may be a checkout in progress. Its text stays until its buffer closes.
+            same_files = any(set(p.paths) == set(session.pairing.paths) for p in wanted)
+            all_open = all(p in self.buffers for p in session.pairing.paths)
+            if session.pairing in wanted:
+                session.settings = settings
+                session.awake |= settings.root is not None
+            elif same_files or not all_open or settings != session.settings:
+                self._end(session)
+        for pairing in wanted:
+            if pairing.paths not in self.sessions:
+                try:
+                    self.sessions[pairing.paths] = session = self._begin(pairing, settings)
+                    self._follow(session)
+                except files.Unreadable as error:
+                    self._warn(str(error))
+
+    def store(self, session: Session) -> None:
+        if session.may_store and session.stored is not session.pair:
+            try:
+                store.save(*session.pairing.paths, session.pair)
+                session.stored = session.pair
+            except OSError as error:
+                self._warn(f"Baselines cannot be saved, and will be lost when the editor closes: {error.strerror}.")
+
+    def _begin(self, pairing: Pairing, settings: Settings) -> Session:
+        """The files on disk come first, so that a buffer's unsaved text counts as a change."""
+        on_disk = [self._disk(path) for path in pairing.paths]
+        empty = [
+            Document(FORMATS[path.suffix.lower()], language)
+            for path, language in zip(pairing.paths, pairing.languages, strict=True)
+        ]
+        documents = empty[0].edited(on_disk[0]), empty[1].edited(on_disk[1])
+        stored, may_store = None, True
+        try:
+            stored = store.load(*pairing.paths)
+        except store.StoreError as error:
+            self._warn(str(error))
+            may_store = False
+        if stored:
+            known = Pair((empty[0], empty[1]), stored.with_source(pairing.paths[0]))
+            pair = tracking.resumed(known, documents, two_way=settings.two_way)
+        else:
+            pair = tracking.first_sight(documents)
+        return Session(pairing, settings, pair, None, may_store, settings.root is not None, on_disk)
+
+    def _end(self, session: Session) -> None:
+        self.store(session)
+        del self.sessions[session.pairing.paths]
+        self._changed(session)
+
+    def _follow(self, session: Session) -> None:
+        texts = [
+            self.buffers[p].lines.text if p in self.buffers else t
+            for p, t in zip(session.pairing.paths, session.on_disk, strict=True)
+        ]
+        for path, text in zip(session.pairing.paths, texts, strict=True):
+            if len(text) > files.LARGEST_FILE:
+                self._warn(str(files.too_large(path)))
+                return self._end(session)
+        source, target = (document.edited(text) for document, text in zip(session.pair.documents, texts, strict=True))
+        self.update(session, tracking.edited(session.pair, (source, target), two_way=session.settings.two_way))
+
+    def _disk(self, path: Path) -> str:
+        try:
+            return files.read(path)
+        except files.Unreadable:
+            if path not in self.buffers or len(self.buffers[path].lines.text) > files.LARGEST_FILE:
+                raise
+            return self.buffers[path].lines.text if path.exists() else ""
+
+    def _text_or_nothing(self, path: Path) -> str:
+        with suppress(files.Unreadable):
+            return self.buffers[path].lines.text if path in self.buffers else files.read(path)
+        return ""
+
+
+def _stored_source(a: Path, b: Path) -> Path | None:
+    with suppress(store.StoreError):
+        stored = store.load(a, b)
+        return stored.source if stored else None
+    return None

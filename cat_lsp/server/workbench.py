@@ -1,0 +1,156 @@
+"""Ties the project to the editor and the models: after each change it publishes, prepares and stores."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from lsprotocol import types
+
+from cat_lsp.assist import checks, findings, fixes
+from cat_lsp.assist.asking import Ask, no_model
+from cat_lsp.bitext.links import Side, State
+from cat_lsp.server import files
+from cat_lsp.server.editor import Editor
+from cat_lsp.server.models import Model, Models, Priority
+from cat_lsp.server.project import Project, Session
+from cat_lsp.server.watching import Watcher
+from cat_lsp.settings import FILE_NAME
+from cat_models.tasks import CannotAnswer
+
+_PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
+_PREPARE_DELAY_S = 0.15
+_STORE_DELAY_S = 1.0
+_PREPARED = 3  # stale links whose fix is worked out ahead
+_MOST_FINDINGS = 1000  # in a document; warnings go first
+
+
+class Workbench(Editor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = Project(partial(self.tell, warning=True), self._changed)
+        self.models = Models(self)
+        self.trusted = True  # whether a project may choose its own models
+        self._watcher = Watcher(self._changed_on_disk)
+        self._latest: dict[Hashable, asyncio.Task[None]] = {}
+        self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
+        self._storing: asyncio.TimerHandle | None = None
+
+    def located(self, uri: str) -> list[tuple[Session, Side]]:
+        path = files.path_of(uri)
+        return [(session, session.side(path)) for session in self.project.sessions_of(path) if path]
+
+    def uri(self, path: Path) -> str:
+        return buffer.uri if (buffer := self.project.buffers.get(path)) else path.as_uri()
+
+    def location(self, session: Session, side: Side, span: tuple[int, int]) -> types.Location:
+        lines = session.pair.documents[side].lines
+        return types.Location(self.uri(session.pairing.paths[side]), self.range(lines, *span))
+
+    def wake(self, session: Session) -> None:
+        if not session.awake:
+            session.awake = True
+            self._changed(session)
+
+    def model(self, session: Session, into: Side, *, load: bool = True) -> Model | None:
+        direction = session.pair.direction(into)
+        if not session.settings.models_on or direction.source == direction.target:
+            return None
+        chosen = session.settings.models.get(direction) if self.trusted else None
+        return self.models.load(direction, chosen) if load else self.models.known.get((direction, chosen))
+
+    def asker(self, model: Model | None, priority: Priority) -> Ask:
+        return partial(self.models.ask, model, priority) if model else no_model
+
+    def restart(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
+        """Only the newest work under a key runs."""
+
+        async def run() -> None:
+            try:
+                with suppress(CannotAnswer):
+                    await work()
+            finally:
+                if self._latest.get(key) is asyncio.current_task():
+                    del self._latest[key]
+
+        if old := self._latest.get(key):
+            old.cancel()
+        self._latest[key] = self.spawn(run())
+
+    def watch(self) -> None:
+        paths = [*self.project.buffers, *(path for paths in self.project.sessions for path in paths)]
+        roots = {session.settings.root for session in self.project.sessions.values() if session.settings.root}
+        self._watcher.watch({path.parent for path in paths} | roots)
+
+    def store(self) -> None:
+        self._storing = None
+        for session in self.project.sessions.values():
+            self.project.store(session)
+
+    def diagnostic(self, session: Session, side: Side, finding: findings.Finding) -> types.Diagnostic:
+        related = finding.related and self.location(session, side.other, finding.related)
+        return types.Diagnostic(
+            self.range(session.pair.documents[side].lines, *finding.span),
+            finding.message,
+            types.DiagnosticSeverity(finding.severity),
+            finding.code,
+            source="cat-lsp",
+            related_information=[types.DiagnosticRelatedInformation(related, "The other side")] if related else None,
+        )
+
+    def _changed(self, session: Session) -> None:
+        for path in session.pairing.paths:
+            self.restart(path, partial(self._publish, path))
+        self.restart(session, partial(self._prepare, session))
+        if session.stored is None:
+            self.project.store(session)
+        elif self._storing is None:
+            self._storing = asyncio.get_running_loop().call_later(_STORE_DELAY_S, self.store)
+
+    def _changed_on_disk(self, paths: set[Path]) -> None:
+        known = {*self.project.buffers, *(path for both in self.project.sessions for path in both)}
+        if not paths or any(path not in known or path.name == FILE_NAME or not path.exists() for path in paths):
+            for path in list(self.project.buffers):
+                self.project.pair_up(path)
+            self.watch()
+        for both, session in list(self.project.sessions.items()):
+            if not paths or paths.intersection(both):
+                self.project.reread(session)
+
+    async def _publish(self, path: Path) -> None:
+        await asyncio.sleep(_PUBLISH_DELAY_S)
+        found = []
+        for session in self.project.sessions_of(path):
+            side = session.side(path)
+            if session.awake:
+                marks = findings.drift(session.pair, side, session.name(side.other))
+                marks += checks.check(session.pair) if side is Side.TARGET else []
+                found += [(session, side, finding) for finding in marks]
+        found.sort(key=lambda item: item[2].severity)
+        uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[:_MOST_FINDINGS]]
+        old_uri, old = self._published.pop(path, (uri, []))
+        if old and old_uri != uri:
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))
+        buffer = self.project.buffers.get(path)
+        if diagnostics or old or buffer:
+            params = types.PublishDiagnosticsParams(uri, diagnostics, buffer.version if buffer else None)
+            self.text_document_publish_diagnostics(params)
+        if diagnostics:
+            self._published[path] = uri, diagnostics
+
+    async def _prepare(self, session: Session) -> None:
+        """Loads the model that writes the target, and has the first fixes ready before their menu opens."""
+        if not session.awake or session.pairing.paths not in self.project.sessions:
+            return
+        pair = session.pair
+        stale = [link for link in pair.links if link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED)]
+        self.model(session, Side.TARGET)
+        if stale:
+            await asyncio.sleep(_PREPARE_DELAY_S)
+        for link in stale[:_PREPARED]:
+            offered = fixes.fixes(link)
+            # Polishing a translation is no reason to fetch a model for the way back.
+            if model := self.model(session, offered[0].side, load=False):
+                with suppress(CannotAnswer):
+                    await fixes.with_resync(pair, link, offered, self.asker(model, Priority.BACKGROUND))

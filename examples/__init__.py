@@ -1,0 +1,1 @@
+"""The pair that `cat-lsp demo` opens."""
