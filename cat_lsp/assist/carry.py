@@ -98,7 +98,7 @@ def _is_literal(gone: str, come: str, standins: Standins) -> bool:
     """Whether every word that went or came reads the same in all languages."""
 
     def literal(word: str, other: str) -> bool:
-        inside = [atom for atom, name in standins.names.items() if name in standins.pattern.findall(other)]
+        inside = [standins.atoms[name] for name in standins.pattern.findall(other) if name in standins.atoms]
         spelt_out = any(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", atom) for atom in inside)
         return spelt_out or bool(re.fullmatch(r"\d+|[A-Za-z]+\d\w*|\w*[a-z][A-Z]\w*", word))
 

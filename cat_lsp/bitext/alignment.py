@@ -29,12 +29,13 @@ class AlignmentCosts:
     merge: float = 3.8  # each further source sentence
     boundary: float = 3.0  # a block boundary that one side lacks
     jump: float = 8.0  # any long run of missing sentences, as in a half-written translation
+    jump_typing: float = 3.5  # a translator who goes on somewhere else
     rest: float = 4.0  # such a run at the end
     other_kind: float = 3.5  # a heading against a paragraph
     firm: float = 1.0  # reward for a shared token, times its rarity
     loose: float = 0.6
     unshared: float = 0.5  # a firm token that only one side has
-    away: float = 4.0  # a source that is out of order
+    away: float = 3.0  # a source that is out of order
 
 
 COSTS = AlignmentCosts()
@@ -118,7 +119,7 @@ class _Table:
             linked = options.min(0)
             near, near_from = _running_best(linked, skipped)
             far, far_from = _running_best(linked, np.linspace(0, 0.01 * n, n + 1))
-            far += costs.jump
+            far += costs.jump_typing if self.typing else costs.jump
             rows = [*rows[-2:], np.minimum(near, far)]
             trail.append((options.argmin(0).astype(np.int8), np.where(near <= far, near_from, far_from)))
         ends = rows[-1] + np.minimum(skipped[-1] - skipped, 0.0 if self.typing else costs.rest)

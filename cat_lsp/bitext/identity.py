@@ -57,11 +57,10 @@ class Recognition:
         for link in links:
             del self._open[link]
 
-    def _known(self, link: Link) -> list[str]:
-        """The texts that this side of the link may have, the likeliest first."""
+    def _baselines(self, link: Link) -> list[str]:
+        """The texts that this side of the link may have gone back to, the likeliest first."""
         baselines = [link.recorded] if link.drafting is self.side else [link.baseline, *link.recorded.history()]
-        texts = [baseline.texts[self.side] for baseline in filter(None, [link.expected, *baselines])]
-        return list(filter(None, dict.fromkeys([*texts, link.texts[self.side]])))
+        return [baseline.texts[self.side] for baseline in filter(None, [link.expected, *baselines])]
 
     def _unmoved(self) -> None:
         """Equal sentences are told apart by their order."""
@@ -73,7 +72,7 @@ class Recognition:
                 places[old[block.a + k][0]].append(block.b + k)
         for link, at in places.items():
             whole = len(at) == len(link.segments[self.side]) == at[-1] - at[0] + 1
-            if whole and not link.expected and (len(at) == 1 or not link.changed(self.side)):
+            if whole and not link.expected and not link.changed(self.side):
                 self._claim([link], self.pool[at[0] : at[-1] + 1])
 
     def _by_text(self) -> None:
@@ -85,9 +84,12 @@ class Recognition:
                     break
                 if last <= i + 1 or free[last].block is first.block:
                     runs[_squeezed("".join(s.key for s in free[i : last + 1]))].append(free[i : last + 1])
-        for link in sorted(self._open, key=lambda link: (not link.expected, not link.segments[self.side])):
-            found = (run for text in self._known(link) for run in runs.get(_squeezed(text), ()))
-            if run := next((run for run in found if not any(s in self._owners for s in run)), None):
+        waiting = sorted(self._open, key=lambda link: (not link.expected, not link.segments[self.side]))
+        # Every link's baselines come before any link's last text, so that undo puts a split sentence together again.
+        wishes = [(link, text) for link in waiting for text in self._baselines(link)]
+        for link, text in [*wishes, *((link, link.texts[self.side]) for link in waiting)]:
+            found = (run for run in runs.get(_squeezed(text), ()) if not any(s in self._owners for s in run))
+            if link in self._open and (run := next(found, None)):
                 self._claim([link], run)
 
     def _run_together(self) -> None:
@@ -123,8 +125,8 @@ class Recognition:
 
     def _by_likeness(self) -> None:
         """Finds what was moved and changed."""
-        free = {segment: segment.text for segment in self._free()}
-        for link in [link for link in self._open if link.segments[self.side]]:
+        free = {segment: segment.text for segment in self._free() if not segment.block.is_opaque}
+        for link in [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]:
             if match := process.extractOne(link.texts[self.side], free, scorer=fuzz.ratio, score_cutoff=75):
                 self._claim([link], [match[2]])
                 del free[match[2]]
@@ -177,14 +179,15 @@ class Recognition:
         side, kind = self.side, segments[0].block.kind
         if {kind in OPAQUE_KINDS, *(link.kind in OPAQUE_KINDS for link in links)} == {True, False}:
             return 0
-        if len(links) > 1 and (kind in OPAQUE_KINDS or not all(link.segments[side] for link in links)):
+        settled = all(link.baseline.texts[side] and link.drafting is None for link in links)
+        if len(links) > 1 and (kind in OPAQUE_KINDS or not settled):
             return 0
         if segments[0].block is not segments[-1].block and any(s.block.kind != "paragraph" for s in segments):
             return 0
         text = joined(segment.text for segment in segments)
-        likeness = similarity(joined(link.texts[side] for link in links), text)
-        if links[0].drafting is not side:
-            likeness = max(likeness, similarity(joined(link.baseline.texts[side] for link in links), text))
+        # By the baselines where there are any, so that the result does not depend on the edits between.
+        known = joined(link.baseline.texts[side] or link.texts[side] for link in links)
+        likeness = similarity(known, text)
         if len(links) > 1 or len(segments) > 1:
             return likeness - 0.04 * (len(links) + len(segments) - 2) if likeness > 0.5 else 0
         # What replaces a copy, or a draft, is a first translation: the aligner places that better.

@@ -24,6 +24,10 @@ def versions(path: Path, root: Path | None) -> dict[Path, str | None]:
 
     Folders above `root` are not looked into.
     """
+    if language_of(path.stem):
+        siblings = (path.with_name(name) for name in _names(path.parent) if name.endswith(path.suffix))
+        if others := {other: other.stem for other in siblings if other != path and language_of(other.stem)}:
+            return {path: path.stem, **others}
     for base, tag, depth in _unmarked_forms(path, root):
         found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth)), path: tag}
         if unmarked := next(_existing(base), None):

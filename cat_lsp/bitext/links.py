@@ -1,10 +1,10 @@
 """A link joins segments that translate each other. Its baseline is their texts when they were last in step."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from typing import TypeVar
 
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
@@ -81,6 +81,7 @@ class Link:
     unrepaired: str | None = None  # the target as it was when the source last changed
     polished: bool = False  # the target's change is saved
     expected: Baseline | None = None  # what an edit that was sent to the editor will make of it
+    parts: tuple["Link", ...] = ()  # the links that it was merged from
     id: int = field(default_factory=lambda: next(_ids))
 
     @cached_property
@@ -129,8 +130,23 @@ def same(a: str, b: str) -> bool:
     return a == b or canonical(a) == canonical(b)
 
 
-def merged(first: Link, second: Link) -> Link:
-    """One link for two whose sentences became one."""
-    source, target = (joined([first.baseline.texts[side], second.baseline.texts[side]]) for side in Side)
-    segments = first.segments[0] + second.segments[0], first.segments[1] + second.segments[1]
-    return Link(segments, Baseline((source, target)), first.kind, id=first.id)
+def merged(links: Sequence[Link]) -> Link:
+    """One link for several whose sentences became one."""
+    source, target = (joined(link.baseline.texts[side] for link in links) for side in Side)
+    sources, targets = (tuple(segment for link in links for segment in link.segments[side]) for side in Side)
+    return Link((sources, targets), Baseline((source, target)), links[0].kind, parts=tuple(links), id=links[0].id)
+
+
+def unmerged(link: Link, side: Side) -> list[Link]:
+    """The links that an edit of `side` merged, so that the next edit may part them again."""
+    others = link.segments[side.other]
+    if not link.parts or link.expected or link.changed(side.other) or link.recorded.earlier:
+        return [link]
+    if len(others) != sum(len(part.segments[side.other]) for part in link.parts):
+        return [link]
+    remaining = iter(others)
+    parts: list[Link] = []
+    for part in link.parts:
+        own = tuple(islice(remaining, len(part.segments[side.other])))
+        parts.append(replace(part, segments=side.put(() if parts else link.segments[side], (own, own))))
+    return parts

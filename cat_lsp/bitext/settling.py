@@ -35,7 +35,8 @@ def drafted(link: Link, side: Side, start: Baseline) -> Link:
     """A first translation is no change: the baseline follows it. Taking it back returns to `start`."""
     if not link.texts[side]:
         return replace(link, recorded=start, drafting=None)
-    return replace(link, recorded=start.then(link.texts, (side, start.texts[side])), drafting=side)
+    recorded = start.then(link.texts, (side, start.texts[side]))
+    return replace(link, recorded=recorded, drafting=None if same(*link.texts) else side)  # a copy is no draft yet
 
 
 def is_half_written(link: Link, side: Side) -> bool:
@@ -57,7 +58,10 @@ def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
     changed = {}
     for link in pair.links:
         if link.drafting is side:
-            changed[link] = draft_ended(link)
+            # An editor may save by itself in the middle of a heading.
+            changed[link] = (
+                draft_ended(link) if link.segments[side] and clues(link.segments[side][-1]).finished else link
+            )
         elif side is Side.TARGET and link.state is State.TARGET_CHANGED and not link.polished:
             changed[link] = replace(link, polished=True)
         elif link.state in (State.SOURCE_CHANGED, State.BOTH_CHANGED) and _is_repaired(link, side, two_way):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cat_lsp.bitext import settling
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
-from cat_lsp.bitext.links import Link, Side, merged
+from cat_lsp.bitext.links import Link, Side, merged, unmerged
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
@@ -27,6 +27,7 @@ def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool
     """Stored links, on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
     pair = edited(stored, fresh, two_way=two_way)
+    pair = pair.with_links({link: settling.draft_ended(link) for link in pair.links})
     return settling.saved(pair, Side.TARGET, two_way=two_way)
 
 
@@ -54,6 +55,9 @@ def _follow(
     links: list[Link], side: Side, old: Document, new: Document, two_way: bool
 ) -> tuple[list[Link], list[Segment]]:
     """Moves the links of one side to its new segments, and gives the segments that no link claims."""
+    if any(link.parts for link in links):
+        edited_merges = {x for x in links if x.parts and any(s.block not in new.index for s in x.segments[side])}
+        links = [part for link in links for part in (unmerged(link, side) if link in edited_merges else [link])]
     released, pool = [], [s for block in new.blocks if block not in old.index for s in block.segments]
     for link in links:
         if segments := link.segments[side]:
@@ -63,6 +67,12 @@ def _follow(
         elif not link.expected and not any(baseline.texts[side] for baseline in link.recorded.history()):
             continue
         released.append(link)
+    # A sentence may be pasted first and deleted from its old place afterwards.
+    wanted = {link.baseline.texts[side] for link in released if link.segments[side.other]}
+    for link in links:
+        if not link.segments[side.other] and not any(link.recorded.texts) and link.texts[side] in wanted:
+            pool += [segment for segment in link.segments[side] if link not in released]
+            released += [link] * (link not in released)
     pool.sort(key=new.order)
     pooled = set(pool)
     last_owners = {link.segments[side][-1]: link for link in links if link.segments[side]}
@@ -84,12 +94,9 @@ def _follow(
         if len(claims) < len(released)
         else {}
     )
-    for (first, *others), segments in claims:
-        changes |= dict.fromkeys(others)
-        link = first
-        for other in others:
-            link = merged(link, other)
-        changes[first] = _moved(link, side, segments, two_way)
+    for found, segments in claims:
+        changes |= dict.fromkeys(found)
+        changes[found[0]] = _moved(merged(found) if len(found) > 1 else found[0], side, segments, two_way)
     if not changes and not pool:
         return links, []
     return [kept for link in links if (kept := changes.get(link, link))], unclaimed

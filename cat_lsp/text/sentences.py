@@ -15,7 +15,9 @@ _END = re.compile(
 _FINISHED = re.compile(rf"[.!?…:;।؟。！？：；](?:{_CLOSERS}|[\s」』）》])*\Z")
 _WORD_BEFORE = re.compile(r"(?:(\w+)\s)?[^\w\s]*(\S*)\Z")
 _WORD_AFTER = re.compile(r"[^\w,;:.!?]*(\w*)")
-_ORDINAL_LEADS = re.compile(r"(?i)[aizv][ou]?m|zur|beim|ins|de[rmns]|die|das|[dsm]?ein\w*|ihr\w*|jede\w?|und|bis|ab")
+_ORDINAL_LEADS = re.compile(
+    r"(?i)[aizv][ou]?m|zur|beim|ins|de[rmns]|die|das|(?:[dsm]?ein|ihr)(?:e[rmns]?)?|jede\w?|und|bis|ab"
+)
 _ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog|engl|bspw|ggf|evtl|inkl|env")
 
 
@@ -62,6 +64,6 @@ def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
 def _splits(word: str, following: str, language: str) -> bool:
     if len(word) > 8 or not word:
         return True
-    text = f"x {word}. {following.capitalize()} x"
+    text = f"Some word {word}. {following.capitalize()} x"
     found = get_sentence_boundaries(language.partition("-")[0], text)
-    return any(boundary["start_index"] == len(word) + 4 for boundary in found)
+    return any(boundary["start_index"] == len(word) + 12 for boundary in found)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from tqdm import tqdm
 
 _SMALL_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json", "config.json")
@@ -28,12 +28,12 @@ def on_disk(name: str) -> Path | None:
 
 def needed_files(name: str) -> dict[str, int]:
     """With their sizes. The configuration comes last, so a download that is cut off is not taken for a model."""
-    listing = HfApi().model_info(name, files_metadata=True, timeout=15).siblings or []
-    sizes = {file.rfilename: file.size or 0 for file in listing}
-    weights = [file for file in _WEIGHTS if file in sizes][:1]
+    held = {file.rfilename for file in HfApi().model_info(name, timeout=15).siblings or []}
+    weights = [file for file in _WEIGHTS if file in held][:1]
     if not weights:
         raise FileNotFoundError(f"it has neither {' nor '.join(_WEIGHTS)}")
-    return {file: sizes[file] for file in (*weights, *_SMALL_FILES) if file in sizes}
+    files = [file for file in (*weights, *_SMALL_FILES) if file in held]
+    return {file: get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files}
 
 
 def download(name: str, sizes: dict[str, int], report: Callable[[int], None]) -> Path:

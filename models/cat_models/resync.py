@@ -40,7 +40,26 @@ class EditTraits:
     trivial: float  # it edits though the source only changed in spelling or function words
 
 
-WEIGHTS = EditTraits(-1.0, -1.0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -0.2, 0, -1.0, -1.0, 0)
+WEIGHTS = EditTraits(
+    edits=0.53,
+    cost=-0.2,
+    fluency=0.03,
+    contrast=0.02,
+    kept_loss=0.12,
+    inserted=0.09,
+    inserted_log_prob=0.22,
+    inserted_gain=-0.06,
+    skipped=-0.46,
+    skipped_changed=1.8,
+    skipped_lost=0.0,
+    runs=-0.38,
+    runs_far=-0.57,
+    length_error=-0.26,
+    size_error=0.12,
+    copy_error=-0.13,
+    repeats=0.18,
+    trivial=-0.29,
+)
 
 
 def resync(model: Translator, task: Resync) -> list[str]:

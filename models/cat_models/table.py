@@ -5,7 +5,7 @@ A source word's translations are discounted by how far the contexts translate it
 
 import math
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +36,9 @@ class TableTraits:
     abbreviated: float  # the letters are initials or a rare reading, not its usual pinyin
 
 
-WEIGHTS = TableTraits(0.5, 0.5, 0.3, 0.0, -1.0, 1.0, -1.0, 0.5, -1.0, -2.0)
+WEIGHTS = TableTraits(0.15, 0.98, 0.09, 0.11, 0.43, -0.39, -3.36, -0.8, -3.41, -2.38)
+# Who types straight on needs the short words too.
+ADJACENT_WEIGHTS = replace(WEIGHTS, in_context=0.0, short=0.0, saves=-0.2, mostly_typed=0.0)
 
 
 def words(text: str) -> list[str]:
@@ -71,7 +73,8 @@ class Table:
 
     def complete(self, task: Complete) -> list[str]:
         found, traits = self.candidates(task)
-        return [found[i] for i in np.argsort(-(traits @ astuple(WEIGHTS)), kind="stable")]
+        scores = traits @ astuple(ADJACENT_WEIGHTS if task.adjacent else WEIGHTS)
+        return [found[i] for i in np.argsort(-scores, kind="stable")]
 
     def candidates(self, task: Complete) -> tuple[list[str], Floats]:
         source = words(task.source)
@@ -110,7 +113,7 @@ class Table:
                     word.lower() in names,
                     len(word) == 1 if is_unspaced(word[0]) else len(word) <= 3,
                     math.log(max(len(spelt) - len(task.typed), 1)),
-                    2 * len(task.typed) > len(spelt),
+                    2 * len(task.typed) > len(spelt) and (task.typed != spelt or len(word) == 1),
                     task.typed.isascii() and not spelt.startswith(task.typed.lower().replace("'", "")),
                 )
             )

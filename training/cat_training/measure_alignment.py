@@ -38,7 +38,7 @@ def _hits(article: list[dict[str, str]], language: str, per_paragraph: int, chan
             kept.append((start, len(source) - 1, len(target) + len(row[language]) // 2))
             target += row[language] + gap_between(row[language], "x")
     pair = first_sight((Document("plain", "en").edited(source), Document("plain", language).edited(target)))
-    spans = [link and pair.span(link, Side.SOURCE) for link in (pair.at(Side.TARGET, at) for _, _, at in kept)]
+    spans = [pair.span(link, Side.SOURCE) if link else None for link in (pair.at(Side.TARGET, at) for _, _, at in kept)]
     return [
         bool(span and span[0] < end and start < span[1] and not any(span[0] <= at < span[1] for at in left_out))
         for span, (start, end, _) in zip(spans, kept, strict=True)

@@ -45,9 +45,9 @@ def tune_resync(files: Sequence[Path], count: int) -> None:
 
 
 def resync_loss(scores: Tensor, distances: Tensor) -> Tensor:
-    """The likelihood of the better edits, each by how much it helps."""
+    """The expected distance that is left, steadied by the likelihood of the better edits."""
     wanted = torch.where(scores > -1e8, -1.5 * distances, -1e9).softmax(1)
-    return -(wanted * scores.log_softmax(1)).sum(1).mean()
+    return (scores.softmax(1) * distances - wanted * scores.log_softmax(1)).sum(1).mean()
 
 
 @torch.inference_mode()

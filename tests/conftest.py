@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from cat_lsp.cli.client import Client
+from cat_models.engine import prepare
+from cat_models.tasks import Direction
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _own_state(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture(scope="session")
+def en_de():
+    """T5-small, downloaded on first use."""
+    return prepare(Direction("en", "de"), "google-t5/t5-small")
+
+
+@pytest.fixture(scope="session")
+def en_fr():
+    return prepare(Direction("en", "fr"), "google-t5/t5-small")
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path.resolve()
+
+
+@pytest.fixture
+def write(root):
+    def write(name, text):
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def start(root):
+    """Starts a real server on the test's folder."""
+    clients = []
+
+    def start(env=None, **options):
+        clients.append(Client(root, env=os.environ | (env or {}), **options))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        client.__exit__(None, None, None)

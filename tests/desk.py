@@ -1,0 +1,72 @@
+"""A pair on a desk: the core of the server, with no protocol around it."""
+
+import asyncio
+
+from cat_lsp.assist import fixes
+from cat_lsp.assist.asking import no_model
+from cat_lsp.bitext import settling, tracking
+from cat_lsp.bitext.links import Side, State
+from cat_lsp.formats.document import Document
+from cat_lsp.text.positions import replaced
+
+SOURCE, TARGET = Side
+
+
+def asking(engine):
+    async def ask(task):
+        return engine.answer(task)
+
+    return ask if engine else no_model
+
+
+class Desk:
+    def __init__(self, source, target, language="de", format="markdown"):
+        documents = Document(format, "en").edited(source), Document(format, language).edited(target)
+        self.pair = tracking.first_sight(documents)
+
+    def text(self, side):
+        return self.pair.documents[side].text
+
+    def set(self, side, text):
+        document = self.pair.documents[side].edited(text)
+        self.pair = tracking.edited(self.pair, side.put(document, self.pair.documents))
+        return self
+
+    def replace(self, side, old, new):
+        assert old in self.text(side)
+        return self.set(side, self.text(side).replace(old, new, 1))
+
+    def type(self, side, at, text):
+        """Yields the cursor after each key."""
+        for key in text:
+            self.set(side, self.text(side)[:at] + key + self.text(side)[at:])
+            at += 1
+            yield at
+
+    def save(self, side):
+        self.pair = settling.saved(self.pair, side)
+        return self
+
+    @property
+    def links(self):
+        return [link.texts for link in self.pair.links if any(link.texts)]
+
+    @property
+    def drifted(self):
+        return [link for link in self.pair.links if link.state is not State.IN_STEP]
+
+    @property
+    def states(self):
+        return [link.state for link in self.drifted]
+
+    def fix(self, action=None, engine=None, text=None):
+        """Takes the first drifted link's preferred fix, or the one with that action."""
+        link = self.drifted[0]
+        fix = next(f for f in fixes.fixes(link) if (f.action == action if action else f.preferred))
+        if text is None:
+            fix = asyncio.run(fixes.worked_out(self.pair, link, fix, asking(engine)))
+        else:
+            fix = fixes.Fix(fix.action, fix.side, text=text)
+        edits = fixes.edit(self.pair, link, fix)
+        self.pair = self.pair.with_links({link: settling.expecting(link, fix.side, fix.text)})
+        return self.set(fix.side, replaced(self.text(fix.side), edits)).text(fix.side)

@@ -1,0 +1,45 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from cat_models.engine import prepare
+from cat_models.resync import EditTraits
+from cat_models.tasks import Complete, Direction
+from cat_training.tuning import Case, fit, resync_loss
+
+
+def cat_train(*arguments):
+    command = [Path(sys.executable).with_name("cat-train"), *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_a_table_learns_and_serves(write, root, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(root))
+    words = {"red": "rote", "round": "runde", "pumps": "Pumpen", "plants": "Pflanzen"}
+    lines = [f"{a} {b}\t{words[a]} {words[b]}\n" for a in ("red", "round") for b in ("pumps", "plants")]
+    out = root / "table.npz"
+    assert not cat_train(
+        "table", write("a.tsv", "".join(lines * 5)), "--languages", "en", "de", "--out", out
+    ).returncode
+    engine = prepare(Direction("en", "de"), str(out))
+    assert [engine.answer(Complete("round pumps", "", "", c, adjacent=False))[0] for c in "rp"] == ["runde", "Pumpen"]
+
+
+def test_a_bad_row_is_named(write, root):
+    result = cat_train("table", write("a.tsv", "a\tb\nc\n"), "--languages", "en", "de", "--out", root / "t.npz")
+    assert (result.returncode, "a.tsv:2:" in result.stderr) == (1, True)
+
+
+def test_fitting_finds_the_trait_that_matters():
+    start, chance = EditTraits(*[0.0] * len(EditTraits.__dataclass_fields__)), np.random.default_rng(0)
+    traits = [chance.random((size % 4 + 2, len(vars(start)))) for size in range(60)]
+    weights = fit([Case(rows, list(5 * rows[:, 3])) for rows in traits], [start], resync_loss)
+    assert weights[3] < -3 * max(abs(weight) for i, weight in enumerate(weights) if i != 3)
+
+
+def test_tuning_runs_the_real_searches(write, en_de):
+    row = {"source": "Good morning.", "left": "", "right": "", "typed": "mo", "word": "morgen"}
+    assert "WordTraits(" in cat_train("tune-completion", write("dev.en-de.jsonl", json.dumps(row))).stdout
