@@ -1,0 +1,227 @@
+"""The plugin in headless Neovim, with only its folder on the runtimepath."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .workspace import CLIENTS, SERVER, program, until
+
+pynvim = pytest.importorskip("pynvim")
+
+STATUS = """
+local client = vim.lsp.get_clients({ name = 'cat_lsp', bufnr = 0 })[1]
+local params = { command = 'cat.status', arguments = { vim.uri_from_bufnr(0) } }
+return client and (client:request_sync('workspace/executeCommand', params, 5000, 0) or {}).result or vim.empty_dict()
+"""
+# The built-in menu blocks the test's connection until it is answered.
+RECORDED_MENU = "vim.ui.select = function(items, options, choose) _G.menu = { items, options, choose } end"
+
+
+class Neovim:
+    def __init__(self, executable: str, project: Path, init: str) -> None:
+        flags = ["--clean", "-n", "--embed", "--headless", "--cmd", f"lua {RECORDED_MENU} {init}"]
+        path = f"lua vim.opt.runtimepath:prepend([[{CLIENTS / 'neovim'}]])"
+        self.nvim, self.project = pynvim.attach("child", argv=[executable, *flags, "--cmd", path]), project
+        self.lua = self.nvim.exec_lua
+
+    def open(self, name: str, *, paired: bool = True) -> None:
+        self.nvim.command(f"edit {self.nvim.call('fnameescape', str(self.project / name))}")
+        until(self.paired, lambda seen: seen is paired)
+
+    def paired(self) -> bool | None:
+        return self.lua("return vim.b.cat_lsp_paired")
+
+    def wait_for_model(self) -> None:
+        """Call it after an edit or a request, as nothing loads before."""
+        until(lambda: self.lua(STATUS), lambda status: status.get("model") and status["idle"])
+
+    def type(self, letters: str) -> None:
+        for letter in letters:
+            expected = self.nvim.call("col", "$") + 1
+            self.nvim.input(letter)
+            until(lambda: self.nvim.call("col", "$"), expected.__eq__)
+            until(lambda: self.lua(STATUS), lambda status: status["idle"])
+
+    def popup(self) -> list[str]:
+        about = self.nvim.call("complete_info", ["pum_visible", "items"])
+        return [item["word"] for item in about["items"]] if about["pum_visible"] else []
+
+    def menu(self) -> list[str]:
+        return self.lua("return menu and vim.tbl_map(menu[2].format_item, menu[1]) or {}")
+
+    def choose(self, index: int) -> None:
+        self.lua("local n = ... + 1; menu[3](menu[1][n], n)", index)
+
+    def lines(self, name: str) -> list[str]:
+        return self.nvim.call("getbufline", str(self.project / name), 1, "$")
+
+    def floating_text(self) -> str:
+        floats = [window for window in self.nvim.call("getwininfo") if self.nvim.call("win_gettype", window["winid"])]
+        return "\n".join(line for window in floats for line in self.nvim.call("getbufline", window["bufnr"], 1, "$"))
+
+    def local_settings(self) -> dict[str, Any]:
+        options = {name: self.nvim.eval(f"&l:{name}") for name in ("completeopt", "omnifunc", "tagfunc")}
+        return options | {key: self.nvim.call("maparg", key, "n") for key in ("K", "gd")}
+
+    def messages(self) -> str:
+        return self.nvim.call("execute", "messages")
+
+
+@pytest.fixture(scope="session")
+def executable() -> str:
+    return program("nvim")
+
+
+@pytest.fixture
+def start(executable: str, project: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., Neovim]]:
+    if not (CLIENTS.parent / ".venv").exists():
+        monkeypatch.setenv("PATH", str(SERVER.parent), prepend=os.pathsep)
+    started: list[Neovim] = []
+
+    def start(init: str = "") -> Neovim:
+        started.append(Neovim(executable, project, init))
+        return started[-1]
+
+    yield start
+    for editor in started:
+        said = editor.messages()
+        with suppress(EOFError):
+            editor.nvim.quit()
+        editor.nvim.close()
+        assert not re.search(r"E\d+:|[Ee]rror|stack traceback", said)
+
+
+@pytest.fixture
+def editor(start: Callable[..., Neovim], model: None) -> Neovim:
+    return start()
+
+
+def test_popup_completes_a_word_after_showing_progress(editor: Neovim) -> None:
+    editor.open("pump.de.md")
+    editor.nvim.input("GA ")
+    until(editor.floating_text, lambda text: "cat-lsp: " in text)
+    editor.wait_for_model()
+    editor.type("Ha")
+    until(editor.popup, lambda words: words[:1] == ["Haus"])
+    assert editor.nvim.current.line == "Das Ha"
+    assert not editor.floating_text()
+    editor.nvim.input("<C-n><C-y>")
+    until(lambda: editor.nvim.current.line, "Das Haus".__eq__)
+    editor.nvim.input(" <C-x><C-o>")
+    until(editor.popup, lambda words: words[:1] == ["ist"])
+
+
+def test_pinyin_directly_after_chinese(editor: Neovim) -> None:
+    editor.open("expert.zh.md")
+    editor.nvim.input("A")
+    editor.type("x")
+    editor.wait_for_model()
+    editor.type("uy")
+    words = until(editor.popup, lambda words: "需要" in words)
+    editor.nvim.input("<C-n>" * (words.index("需要") + 1) + "<C-y>")
+    until(lambda: editor.nvim.current.line, "我们需要".__eq__)
+
+
+def test_quick_fix_edits_the_other_file(editor: Neovim) -> None:
+    editor.open("pump.en.md")
+    editor.nvim.command("1s/three/four/")
+    editor.wait_for_model()
+    editor.nvim.input("gra")
+    assert until(editor.menu)[0].startswith("Resync in pump.de.md")
+    editor.choose(0)
+    expected = ["Prüfen Sie den Filter alle vier Wochen.", "", "Das"]
+    until(lambda: editor.lines("pump.de.md"), expected.__eq__)
+    until(editor.messages, lambda text: "edited pump.de.md" in text)
+
+
+def test_hover_and_counterpart(editor: Neovim) -> None:
+    editor.open("pump.de.md")
+    editor.nvim.input("K")
+    until(editor.floating_text, lambda text: "Check the filter every three weeks" in text)
+    editor.nvim.input("Ggd")
+    until(lambda: editor.nvim.current.line, "The house is very old.".__eq__)
+    editor.nvim.input("gg<C-]>")
+    until(lambda: editor.nvim.current.line, lambda line: line.startswith("Prüfen"))
+
+
+def test_stale_sentence_shows_its_message(editor: Neovim) -> None:
+    editor.open("pump.en.md")
+    editor.nvim.command("1s/three/four/")
+    editor.open("pump.de.md")
+    marks = "return vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true, type = 'virt_text' }))"
+    until(lambda: editor.lua(marks), lambda text: "pump.en.md changed" in text)
+    assert not editor.lua("return vim.diagnostic.config().virtual_text")
+
+
+def test_one_server_for_markdown_mdx_and_text(start: Callable[..., Neovim]) -> None:
+    editor = start()
+    for name in ("pump.de.md", "page.de.mdx", "page.de.txt"):
+        editor.open(name)
+    assert editor.lua("return #vim.lsp.get_clients()") == 1
+
+
+def test_file_is_left_as_it_was_until_it_has_a_partner(start: Callable[..., Neovim], project: Path) -> None:
+    without = start("vim.g.loaded_cat_lsp = true")
+    without.nvim.command(f"edit {project / 'notes.md'}")
+    editor = start()
+    editor.open("notes.md", paired=False)
+    assert editor.local_settings() == without.local_settings()
+
+    (project / "notes.de.md").write_text("Das Haus ist sehr alt.\n")
+    editor.nvim.command("write")
+    until(editor.paired)
+    assert all(editor.local_settings().values())
+    assert editor.nvim.eval("&g:completeopt") == without.nvim.eval("&g:completeopt")
+
+    (project / "notes.de.md").unlink()
+    editor.nvim.command("write")
+    until(editor.paired, lambda paired: paired is False)
+    assert editor.local_settings() == without.local_settings()
+
+
+def test_set_up_survives_a_reload_and_a_restart(start: Callable[..., Neovim]) -> None:
+    editor = start()
+    editor.open("expert.zh.md")
+    editor.open("expert.zh.md")
+    assert all(editor.local_settings().values())
+    editor.lua("vim.lsp.get_clients()[1]:stop()")
+    until(editor.paired, lambda paired: paired is None)
+    editor.open("expert.zh.md")
+    assert all(editor.local_settings().values())
+
+
+def test_question_waits_until_typing_ends(start: Callable[..., Neovim]) -> None:
+    editor = start()
+    editor.open("pump.de.md")
+    editor.nvim.input("A")
+    until(lambda: editor.nvim.call("mode"), "i".__eq__)
+    editor.lua("""
+        local client, method = vim.lsp.get_clients()[1], 'window/showMessageRequest'
+        local params = { type = 3, message = 'Download?', actions = { { title = 'Download' } } }
+        coroutine.wrap(function() answer = client.handlers[method](nil, params, { client_id = client.id }) end)()
+    """)
+    assert "press Esc" in editor.floating_text()
+    assert not editor.menu()
+    editor.nvim.input("<Esc>")
+    until(editor.menu, ["Download"].__eq__)
+    editor.choose(0)
+    until(lambda: editor.lua("return answer"), lambda answer: answer == {"title": "Download"})
+
+
+def test_health_lists_the_pair(start: Callable[..., Neovim]) -> None:
+    editor = start()
+    editor.open("pump.de.md")
+    editor.nvim.command("checkhealth cat-lsp")
+    report = until(lambda: "\n".join(editor.nvim.current.buffer), lambda text: "pump.de.md" in text)
+    assert "ERROR" not in report
+
+
+def test_missing_server_is_named_with_the_remedy(start: Callable[..., Neovim], project: Path) -> None:
+    editor = start(f"vim.g.cat_lsp = {{ server = [[{project / 'absent'}]] }}")
+    editor.nvim.command(f"edit {project / 'pump.de.md'}")
+    until(editor.messages, lambda text: "absent` was not found" in text and "vim.g.cat_lsp" in text)
