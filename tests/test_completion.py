@@ -1,10 +1,10 @@
 import pytest
-from desk import SOURCE, TARGET, Desk
 
 from cat_lsp.assist.complete import question
 from cat_models.catalogue import choices
 from cat_models.engine import prepare
 from cat_models.tasks import Direction
+from desk import SOURCE, TARGET, Desk
 
 BICYCLES = "We bought two new bicycles yesterday."
 SHIPPED_TABLE = choices(Direction("en", "zh"), "cpu")[-1]

@@ -38,7 +38,7 @@ def _no_gradients():
 
 @pytest.fixture(scope="module")
 def marian(tmp_path_factory):
-    """A tiny Marian model that has learnt PAIRS, saved as Opus-MT is: pickled, with ids that are not SentencePiece's."""
+    """A tiny Marian model that knows PAIRS, saved as Opus-MT is: pickled, with ids that are not SentencePiece's."""
     folder = tmp_path_factory.mktemp("marian")
     pieces = set()
     for side, words in enumerate([["▁we", "▁they", "▁need", "▁have"], ["我们", "他们", "需要", "专家"]]):

@@ -1,5 +1,4 @@
 import pytest
-from desk import SOURCE, TARGET, Desk
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,6 +6,7 @@ from cat_lsp.bitext import settling, store, tracking
 from cat_lsp.bitext.links import State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.document import Document
+from desk import SOURCE, TARGET, Desk
 
 EN = "# Pump\n\nThe valve opens when the tank is full. Check the filter every week.\n\nCall us if it leaks.\n"
 DE = (

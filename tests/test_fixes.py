@@ -1,5 +1,4 @@
 import pytest
-from desk import SOURCE, TARGET, Desk
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +8,7 @@ from cat_lsp.bitext.links import State
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import replaced
 from cat_models.tasks import CannotAnswer
+from desk import SOURCE, TARGET, Desk
 
 
 def check(source, target, language="de", engine=None, format="markdown"):

@@ -97,7 +97,7 @@ def test_the_main_job(start, files, encoding):
     edit(editor, source, "full", "empty")
     (mark,) = editor.diagnostics[target]
     assert (mark["code"], mark["severity"], marks(editor, source)) == ("out-of-sync", 2, [])
-    assert "[-full-]{+empty+}" in mark["message"]
+    assert "“full” → “empty”" in mark["message"]
     assert DE[slice(*editor.span(target, mark["range"]))] == "Das Ventil öffnet, wenn der Tank voll ist."
     assert mark["relatedInformation"][0]["location"]["uri"] == source.as_uri()
     action = preferred(editor, source)
@@ -153,7 +153,7 @@ class TestWithoutModels:
         shutil.rmtree(source.parent)
         eventually(lambda: editor.status()["pair"] is None)
         write("en/a.md", EN.replace("5", "7"))
-        eventually(lambda: any("{+7+}" in d["message"] for d in editor.diagnostics[target]))
+        eventually(lambda: any("“7”" in d["message"] for d in editor.diagnostics[target]))
 
     def test_a_partner_that_appears_is_paired(self, start, write):
         editor = opened(start(), write("a.en.md", EN))
@@ -205,7 +205,7 @@ class TestWithoutModels:
             edit(editor, source, "minutes", "hours")
             editor.save(source)
         editor = opened(start(), target)
-        assert ["{+hours+}" in d["message"] for d in editor.diagnostics[target]] == [True]
+        assert ["“hours”" in d["message"] for d in editor.diagnostics[target]] == [True]
 
     def test_a_fix_that_is_not_saved_leaves_the_mark(self, start, files):
         source, target = files
@@ -245,6 +245,10 @@ class TestWithoutModels:
         editor = opened(start(), target := write("a.de.md", "Siehe ![x](http://a.org/b.png) <b>[y](command:z)</b>."))
         html = MarkdownIt().render(editor.at("hover", target, 0)["contents"]["value"])
         assert "See ![x](http://a.org/b.png) &lt;b&gt;[y](command:z)&lt;/b&gt;." in html
+        editor.open(source := target.with_name("a.en.md"))
+        edit(editor, source, "See", "See `[a](b)` and ``[c](d)` or `[e](f)")
+        html = MarkdownIt().render(editor.at("hover", target, 0)["contents"]["value"])
+        assert "<code>[a](b)</code>" in html and "<a" not in html and "<img" not in html
 
     def test_a_partner_that_is_not_utf8_is_named(self, start, write):
         write("a.de.md", "Öl".encode("cp1252"))
@@ -385,4 +389,6 @@ def test_where_no_model_can_be_had_the_rest_works(start, write, local_hub):
 def test_the_demo(root):
     command = [Path(sys.executable).with_name("cat-lsp"), "demo"]
     output = subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout
-    assert all(part in output for part in ("offered: Gehäuse", "[-voll-]{+leer+}", "Model (de):"))
+    assert all(
+        part in output for part in ("offered: Gehäuse", "+ Die Pumpe läuft an, wenn der Tank leer", "Model (de):")
+    )

@@ -27,7 +27,11 @@ class Question:
         """The model's words, then the source's, so that its names and numbers are always on offer."""
         typed = self.task.typed
         names = re.findall(rf"[^\W_{UNSPACED}]+", self.task.source) if typed else []
-        names = [name for name in names if name != typed and untyped(typed, name) == ""]
+        names = [
+            name
+            for name in names
+            if name != typed and not (name.isalpha() and name.islower()) and untyped(typed, name) == ""
+        ]
         found: dict[str, str] = {}
         for word in [*words[: _OFFERED - min(len(names), 2)], *names]:
             if not self.standins.pattern.search(word):

@@ -7,9 +7,7 @@ from itertools import groupby
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.text.positions import Replacement
-from cat_lsp.text.words import changes
-
-_CONTEXT = 24  # characters of unchanged text on each side of a change
+from cat_lsp.text.words import shortened, summary
 
 
 class Severity(IntEnum):
@@ -35,7 +33,7 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
         links = list(run) if state is not State.IN_STEP else []
         if state is State.MISSING and side is Side.TARGET:
             count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
-            message = f"{count} of {other_name} has no translation here: {_shortened(links[0].texts[0])}"
+            message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
             findings.append(Finding("untranslated", Severity.INFORMATION, message, place, related))
             continue
@@ -46,44 +44,28 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
     return findings
 
 
-def word_diff(old: str, new: str) -> str:
-    """As git shows it: `opens when [-full-]{+empty+}.`"""
-    parts, at = [], 0
-    for hunk in changes(old, new):
-        kept, gone, come = old[at : hunk.start], old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
-        if len(kept) > 3 * _CONTEXT:
-            kept = (kept[:_CONTEXT].rsplit(" ", 1)[0] + " " if at else "") + "… " + kept[-_CONTEXT:].split(" ", 1)[-1]
-        parts += [kept, gone and f"[-{gone}-]", come and f"{{+{come}+}}"]
-        at = hunk.end
-    return "".join([*parts, _shortened(old[at:], 2 * _CONTEXT)])
-
-
 def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]:
     now, then = link.texts[side.other], link.baseline.texts[side.other]
     match link.state, side:
         case (State.SOURCE_CHANGED, Side.TARGET) | (State.TARGET_CHANGED, Side.SOURCE):
-            return [("out-of-sync", Severity.WARNING, f"{name} changed: {word_diff(then, now)}")]
+            return [("out-of-sync", Severity.WARNING, f"{summary(then, now)} in {name}")]
         case State.BOTH_CHANGED, Side.TARGET:
-            message = f"{name} changed, and so did this sentence: {word_diff(then, now)}"
+            message = f"{summary(then, now)} in {name}. This sentence changed too."
             return [("out-of-sync", Severity.WARNING, message)]
         case State.COPY, Side.TARGET:
             return [("untranslated", Severity.INFORMATION, f"Still a copy of {name}.")]
         case State.MISSING | State.SOURCE_ADDED, Side.SOURCE:
             return [("untranslated", Severity.HINT, f"No translation in {name}.")]
         case State.SOURCE_ADDED, Side.TARGET:
-            return [("untranslated", Severity.WARNING, f"{name} has a new sentence here: {_shortened(now)}")]
+            return [("untranslated", Severity.WARNING, f"{name} has a new sentence here: {shortened(now)}")]
         case State.TARGET_DELETED, Side.TARGET:
-            return [("untranslated", Severity.INFORMATION, f"The translation was deleted of: {_shortened(now)}")]
+            return [("untranslated", Severity.INFORMATION, f"The translation was deleted of: {shortened(now)}")]
         case State.TARGET_DELETED, Side.SOURCE:
             return [("out-of-sync", Severity.HINT, f"Its translation was deleted from {name}.")]
         case State.TARGET_ADDED, Side.SOURCE:
-            return [("out-of-sync", Severity.HINT, f"{name} has a new sentence here: {_shortened(now)}")]
+            return [("out-of-sync", Severity.HINT, f"{name} has a new sentence here: {shortened(now)}")]
         case State.SOURCE_DELETED, Side.TARGET:
-            return [("orphaned", Severity.WARNING, f"Its source was deleted from {name}: {_shortened(then)}")]
+            return [("orphaned", Severity.WARNING, f"Its source was deleted from {name}: {shortened(then)}")]
         case State.EXTRA | State.TARGET_ADDED, Side.TARGET if link.drafting is None:
             return [("orphaned", Severity.HINT, f"No counterpart in {name}.")]
     return []
-
-
-def _shortened(text: str, longest: int = 100) -> str:
-    return text if len(text) <= longest else text[:longest].rsplit(" ", 1)[0] + " …"

@@ -20,7 +20,7 @@ class Side(IntEnum):
     SOURCE = 0
     TARGET = 1
 
-    @property
+    @cached_property
     def other(self) -> "Side":
         return Side(1 - self)
 

@@ -1,5 +1,6 @@
 """`cat-lsp demo`: the real server, driven over LSP on a copy of the example pair."""
 
+import difflib
 import os
 import re
 import sys
@@ -7,7 +8,6 @@ import tempfile
 from importlib.resources import files
 from pathlib import Path
 
-from cat_lsp.assist.findings import word_diff
 from cat_lsp.cli.client import Client, Json
 
 _DRAFT = "Trennen Sie immer den Strom, bevor Sie das Ge"
@@ -49,7 +49,9 @@ def _resync(editor: Client, source: Path, target: Path) -> None:
         action = next(action for action in editor.actions(target) if action.get("isPreferred"))
         editor.run(action)
         print(f"\nResync, in {target.name}\n  marked:  {mark['message']}\n  fix:     {action['title']}")
-        print("  result: ", word_diff(" ".join(before.split()), " ".join(editor.texts[target].split())))
+        for line in difflib.ndiff(before.splitlines(), editor.texts[target].splitlines()):
+            if line[0] in "-+":
+                print("   ", line)
 
 
 def _hover(editor: Client, target: Path) -> None:

@@ -15,7 +15,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
-from cat_lsp.text.words import changes
+from cat_lsp.text.words import summary
 from cat_models.tasks import CannotAnswer
 
 FIX, REMEDY, RESYNC_ALL = "cat.fix", "cat.remedy", "cat.resync"
@@ -124,7 +124,7 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
     where = f" in {elsewhere}" if elsewhere else ""
     match fix.action:
         case Action.RESYNC:
-            return f"Resync{where}" + (f": {_summary(link.texts[fix.side], fix.text)}" if fix.text else "")
+            return f"Resync{where}" + (f": {summary(link.texts[fix.side], fix.text, 90)}" if fix.text else "")
         case Action.CONFIRM:
             return (
                 "Still correct"
@@ -139,15 +139,6 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
             return f"Insert a copy of the source to overwrite{where}"
         case Action.REMOVE:
             return "Remove the orphan" + (f" from {elsewhere}" if elsewhere else "")
-
-
-def _summary(old: str, new: str) -> str:
-    parts = []
-    for hunk in changes(old, new):
-        gone, come = old[hunk.start : hunk.end].strip(), new[hunk.new_start : hunk.new_end].strip()
-        parts.append(f"“{gone}” → “{come}”" if gone and come else f"add “{come}”" if come else f"drop “{gone}”")
-    text = ", ".join(parts)
-    return text if len(text) <= 90 else text[:89] + "…"
 
 
 def _remedies(ls: Workbench, session: Session, start: int, end: int) -> list[types.CodeAction]:

@@ -77,7 +77,10 @@ class Editor(LanguageServer):
 
     async def may_download(self, name: str, size: int, direction: Direction) -> bool:
         accept, decline = types.MessageActionItem("Download"), types.MessageActionItem("Not now")
-        question = f"cat-lsp: download the {direction} model {name} ({size / 1e6:.0f} MB)? It runs on this machine."
+        question = (
+            f"cat-lsp: Help with writing {direction.target} from {direction.source} needs the model {name} "
+            f"({size / 1e6:.0f} MB), which runs on this machine. Download it?"
+        )
         with suppress(JsonRpcException):
             params = types.ShowMessageRequestParams(types.MessageType.Info, question, [accept, decline])
             return await self.window_show_message_request_async(params) == accept

@@ -23,9 +23,10 @@ class Buffer:
     typed: tuple[int, int] | None = None  # the stretch that the last edits wrote, one after the other
 
     def apply(self, edit: Replacement) -> None:
+        start, end = self.typed or (edit.start, edit.start)
+        continues = start <= edit.start and self.lines.text[end : edit.start] in ("", " ")
+        self.typed = start if continues else edit.start, edit.start + len(edit.text)
         self.lines = Lines(replaced(self.lines.text, [edit]))
-        continues = self.typed is not None and self.typed[0] <= edit.start <= self.typed[1]
-        self.typed = (self.typed[0] if self.typed and continues else edit.start), edit.start + len(edit.text)
 
 
 @dataclass(eq=False)

@@ -21,7 +21,7 @@ from cat_models.tasks import CannotAnswer
 
 _PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
 _PREPARE_DELAY_S = 0.15
-_STORE_DELAY_S = 1.0
+_STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
 _PREPARED = 3  # stale links whose fix is worked out ahead
 _MOST_FINDINGS = 1000  # in a document; warnings go first
 
@@ -84,7 +84,6 @@ class Workbench(Editor):
         self._watcher.watch({path.parent for path in paths} | roots)
 
     def store(self) -> None:
-        self._storing = None
         for session in self.project.sessions.values():
             self.project.store(session)
 
@@ -96,7 +95,7 @@ class Workbench(Editor):
             types.DiagnosticSeverity(finding.severity),
             finding.code,
             source="cat-lsp",
-            related_information=[types.DiagnosticRelatedInformation(related, "The other side")] if related else None,
+            related_information=[types.DiagnosticRelatedInformation(related, "Its counterpart")] if related else None,
         )
 
     def _changed(self, session: Session) -> None:
@@ -105,8 +104,9 @@ class Workbench(Editor):
         self.restart(session, partial(self._prepare, session))
         if session.stored is None:
             self.project.store(session)
-        elif self._storing is None:
-            self._storing = asyncio.get_running_loop().call_later(_STORE_DELAY_S, self.store)
+        if self._storing:
+            self._storing.cancel()
+        self._storing = asyncio.get_running_loop().call_later(_STORE_DELAY_S, self.store)
 
     def _changed_on_disk(self, paths: set[Path]) -> None:
         known = {*self.project.buffers, *(path for both in self.project.sessions for path in both)}

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -40,7 +41,8 @@ class Lines:
 
     @cached_property
     def starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+        return [0, *accumulate(len(line) + 1 for line in lines[:-1])]
 
     def span(self, line: int) -> tuple[int, int]:
         """Without its line end."""

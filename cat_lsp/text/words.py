@@ -100,6 +100,21 @@ def changes(old: str, new: str) -> list[Hunk]:
     return merged
 
 
+def summary(old: str, new: str, longest: int = 300) -> str:
+    """`“full” → “empty”, + “now”, − “always”`"""
+    parts = []
+    for hunk in changes(old, new):
+        gone, come = old[hunk.start : hunk.end].strip(), new[hunk.new_start : hunk.new_end].strip()
+        parts.append(
+            f"“{gone}” → “{come}”" if gone and come else f"+ “{come}”" if come else f"− “{gone}”" if gone else ""
+        )
+    return shortened(", ".join(filter(None, parts)) or "spacing", longest)
+
+
+def shortened(text: str, longest: int = 100) -> str:
+    return text if len(text) <= longest else text[:longest].rsplit(" ", 1)[0] + " …"
+
+
 def is_typo_fix(old: str, new: str) -> bool:
     """Whether only spelling, case or punctuation differ."""
     before, after = ("".join(WORD.findall(text)).lower() for text in (old, new))

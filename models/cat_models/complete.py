@@ -5,14 +5,13 @@ contexts, times how well the word itself does. `cat-train tune-completion` fits 
 """
 
 import math
-import re
 from dataclasses import astuple, dataclass
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cat_models.letters import UNSPACED, WORD, is_unspaced, untyped
+from cat_models.letters import WORD, is_unspaced
 from cat_models.slots import Effort, Found, continuations, grow_words, word_starts
 from cat_models.tasks import Complete
 from cat_models.translator import Translator
@@ -50,8 +49,8 @@ class WordTraits:
     tokens: float  # log of their count
 
 
-GAP_SLOT = SlotTraits(0.8, 0.0, 0.0, -1.5, -1.0, 0.0, 1.0)
-GAP_WORD = WordTraits(1.0, 0.1, -1.5, -1.5, 0.0, -2.0, 0.5, -1.0, -1.0, 0.0)
+GAP_SLOT = SlotTraits(0.04, 0.73, -0.53, -1.44, -0.91, 0.69, 0.66)
+GAP_WORD = WordTraits(0.87, 0.24, 0.11, -0.61, -0.21, -2.73, -0.5, -2.82, -1.23, -0.3)
 ADJACENT_WORD = WordTraits(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
 ADJACENT_EFFORT = Effort(beam=12, depth=5.0)
 _JOIN_FLOOR = -8.0
@@ -115,12 +114,6 @@ def candidates(model: Translator, task: Complete) -> Candidates:
         )
     shape = len(found), len(astuple(GAP_WORD))
     return Candidates([f.word for f in found], rows[[f.slot for f in found]], np.array(traits).reshape(shape))
-
-
-def source_words(task: Complete) -> list[str]:
-    """Names and numbers are offered whether or not a model thinks of them."""
-    words = re.findall(rf"[^\W_{UNSPACED}]+", task.source)
-    return [w for w in words if task.typed and len(w) > len(task.typed) and untyped(task.typed, w) == ""]
 
 
 def _slots(model: Translator, paths: list[Prefix], left: Prefix, right: str) -> tuple[list[Prefix], Floats]:

@@ -23,13 +23,14 @@ class EditCosts:
     """In nats. Lower costs propose more and bolder edits, among which the ranking then chooses."""
 
     beam: int = 12
-    start: float = 1.0  # of one run of edits
+    depth: float = 6.0  # a proposal this much dearer than the best is dropped
+    start: float = 1.5  # of one run of edits
     far: float = 4.0  # of starting a run where nothing changed
-    skip: float = 1.0  # a word that does not translate a changed one
+    skip: float = 0.6  # a word that does not translate a changed one
     skip_changed: float = 0.5  # the reward for skipping a word that does
-    insert: float = 0.3  # a token
-    fluency: float = 0.7  # weight of an inserted token's probability
-    novelty: float = 0.35  # reward for what it gained from the source's change
+    insert: float = 0.5  # a token
+    fluency: float = 0.33  # weight of an inserted token's probability
+    novelty: float = 0.2  # reward for what it gained from the source's change
     windfall: float = 0.5  # the most that a kept token can earn
     ahead: float = 0.5  # the share of its lost probability that a word still to come is expected to cost
     choices: int = 4  # tokens tried at each insertion
@@ -101,7 +102,9 @@ class EditSearch:
         self.unchanged = Edit(
             tokens, task.target, cost=loss, new_log_prob=sum(after), old_log_prob=sum(before), kept_loss=loss
         )
-        self.ahead = [costs.ahead * sum(max(w.lost, 0) for w in self.words[i:]) for i in range(len(self.words) + 1)]
+        # What the words still to come are expected to cost, so that a proposal gains nothing by being further on.
+        expected = [min(costs.ahead * max(word.lost, 0), self._skip_cost(word)) for word in self.words]
+        self.ahead = [sum(expected[i:]) for i in range(len(self.words) + 1)]
         self.most_inserted = min(2 * self.added + 6, 480 - len(tokens) + 24)
         self.most_skipped = 2 * self.removed + 3
 
@@ -119,7 +122,8 @@ class EditSearch:
                 elif edit.text not in finished or edit.cost < finished[edit.text].cost:
                     finished[edit.text] = edit
             best = min((edit.cost for edit in finished.values()), default=torch.inf)
-            beam = [edit for edit in beam if edit.cost < best + 6]
+            best = min([best, *(edit.cost + self.ahead[edit.word] for edit in beam)])
+            beam = [edit for edit in beam if edit.cost + self.ahead[edit.word] < best + self.costs.depth]
         edits = [edit for edit in finished.values() if edit.tokens != self.unchanged.tokens]
         return Proposals(self.words, self.unchanged, edits, self.removed, self.added)
 
@@ -174,10 +178,13 @@ class EditSearch:
     def _skip(self, edit: Edit) -> Edit | None:
         if edit.word + 1 == len(self.words) or len(edit.skipped) >= self.most_skipped:
             return None
-        word, edit = self.words[edit.word], self._started(edit)
+        edit = self._started(edit)
+        cost = edit.cost + self._skip_cost(self.words[edit.word])
+        return replace(edit, word=edit.word + 1, cost=cost, skipped=(*edit.skipped, edit.word))
+
+    def _skip_cost(self, word: Word) -> float:
         stale = min(1.0, max(2 * word.changed, word.lost / 3))
-        cost = self.costs.skip * (1 - stale) - self.costs.skip_changed * stale
-        return replace(edit, word=edit.word + 1, cost=edit.cost + cost, skipped=(*edit.skipped, edit.word))
+        return self.costs.skip * (1 - stale) - self.costs.skip_changed * stale
 
     def _insert(self, edit: Edit, token: int, old: float, new: float) -> Edit:
         edit, gain = self._started(edit), min(max(new - old, -3.0), 5.0)

@@ -93,6 +93,8 @@ def prepare(
             note.parent.mkdir(parents=True, exist_ok=True)
             note.write_text(name, encoding="utf-8")
         return Engine(model, shown, device, "" if name == last else " ".join([news, *(f"{p}." for p in problems)]))
+    if declined:
+        raise CannotAnswer(f"Working without a model for {direction}. Restart the server to be asked again.")
     raise CannotAnswer(
         f"There is no model for {direction}: {'; '.join(problems) or 'the catalogue has none'}. "
         f"Restart the server to try again, or name a model under [models] in cat-lsp.toml, as in "

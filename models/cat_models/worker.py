@@ -133,4 +133,6 @@ class Worker:
 
 
 if __name__ == "__main__":
+    # Threads that spin while they wait make every key several times slower whenever another program is busy.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     Worker().serve()
