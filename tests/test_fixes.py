@@ -1,14 +1,18 @@
+import asyncio
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cat_lsp.assist import checks
 from cat_lsp.assist.fixes import Action
+from cat_lsp.assist.translate import translation
 from cat_lsp.bitext.links import State
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import replaced
-from cat_models.tasks import CannotAnswer
-from desk import SOURCE, TARGET, Desk
+from cat_models.tasks import CannotAnswer, Translate
+from desk import SOURCE, TARGET, Desk, asking
 
 
 def check(source, target, language="de", engine=None, format="markdown"):
@@ -126,6 +130,19 @@ def test_a_link_goes_around_the_words_that_translate_it(en_de):
 
 def test_trivial_text_is_copied_without_a_model():
     assert Desk("4.2\n", "").fix(Action.INSERT) == "4.2\n"
+
+
+def test_five_sentences_are_translated_one_by_one(en_de):
+    sentences = [f"Room {n} is on the left." for n in range(11, 16)]
+    text = asyncio.run(translation(sentences, asking(en_de)))
+    assert re.findall(r"\d+", text) == ["11", "12", "13", "14", "15"]
+
+
+def test_a_long_sentence_is_whole_or_not_offered(en_de):
+    clauses = [f"the valve in room {n} opens when its tank is full" for n in range(11, 22)]
+    text = en_de.answer(Translate(", and ".join(clauses) + "."))[0]
+    assert re.findall(r"\d+", text) == [str(n) for n in range(11, 22)]
+    assert all("21" in text for text in en_de.answer(Translate(" and ".join(clauses) + ".")))
 
 
 def test_a_sentence_too_long_for_the_model_is_refused(en_de):

@@ -57,6 +57,11 @@ def test_one_source_has_several_targets(write, pairs):
     assert pairs("a.fr.md") == [("a.en.md", "a.fr.md", "en-fr")]
 
 
+def test_a_link_to_the_source_is_no_translation(write, pairs, root):
+    (root / "a.de.md").symlink_to(write("a.en.md", ENGLISH))
+    assert pairs("a.en.md") == []
+
+
 def test_the_file_with_text_is_the_source(write, pairs):
     write("a.de.md", GERMAN)
     write("a.en.md", "\n")

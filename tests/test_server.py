@@ -17,6 +17,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from cat_lsp.bitext import store
+from cat_lsp.server.files import path_of
 from cat_models import hub
 
 EN = "👩‍🔧 𠮷\u2028x\n\nThe valve opens when the tank is full. Wait 5 minutes.\n"
@@ -113,6 +114,10 @@ def test_the_main_job(start, files, encoding):
 
     edit(editor, target, "leer", "voll")
     assert marks(editor, target) == [("out-of-sync", 2)]
+
+
+def test_drive_letters_have_no_case():
+    assert path_of("file:///c%3A/d/a.md") == path_of("file:///C:/d/a.md")
 
 
 def test_completion_on_the_empty_last_line(start, write):

@@ -31,7 +31,9 @@ def pairings(
     if settings.root and (ruled := [p for rule in settings.pairs for p in _ruled(path, rule, settings, read)]):
         return ruled
     project = settings.root or next((folder for folder in path.parents if (folder / ".git").exists()), None)
-    languages = _languages(versions(path, project), settings, read)
+    # An untranslated page is sometimes a symbolic link to its source, and must not be edited as a target.
+    files = sorted(versions(path, project).items(), key=lambda item: item[0] == item[0].resolve())
+    languages = _languages({file.resolve(): tag for file, tag in files}, settings, read)
     if path not in languages or len(languages) < 2:
         return []
     source = _source(languages, settings, read, source_so_far)

@@ -10,15 +10,43 @@ from cat_models.tasks import Locate, Translate
 from cat_models.translator import Translator
 from cat_models.tree import Prefix
 
+_LONGEST_CLAUSE = 70  # tokens; T5 stops writing at about 128, whatever is left
+_UNREAD_RUN = 10  # source tokens in a row that get almost no attention: the model dropped them
+_STOP = re.compile(r"[.!?。！？]\W*\Z")
 _LOOP = re.compile(r"(\w.{1,60}?)\1{3,}")
 
 
 def translate(model: Translator, task: Translate, beam: int = 5) -> list[str]:
-    """Only translations that the model finished, with no loop and no unknown token."""
-    vocabulary = model.vocabulary
-    found = beam_search(model, task.source, beam, model.longest_target(task.source))
-    texts = [respell(vocabulary.decode(tokens).strip(), task.source, vocabulary.language) for tokens in found]
-    return [text for text in dict.fromkeys(texts) if text and is_sound(text, task.source)]
+    """Only translations that are whole, with no loop and no unknown token. A very long sentence goes by clauses."""
+    source, vocabulary = task.source, model.vocabulary
+    if len(model.source_pieces(source)) > _LONGEST_CLAUSE and (cut := _clause_end(source)):
+        heads, tails = (translate(model, Translate(part.strip()), beam) for part in (source[:cut], source[cut:]))
+        mark = source[cut - 1] + " " if vocabulary.language[:2] not in ("zh", "ja") else "，"
+        return [head.rstrip(" .,;:。，；：") + mark + tail for head, tail in zip(heads, tails, strict=False)]
+    texts: list[str] = []
+    for tokens in beam_search(model, source, beam, model.longest_target(source)):
+        text = respell(vocabulary.decode(tokens).strip(), source, vocabulary.language)
+        stops = _STOP.search(text) or not _STOP.search(source)
+        if text and text not in texts and stops and is_sound(text, source) and _reads_all(model, source, tokens):
+            texts.append(text)
+    return texts
+
+
+def _clause_end(text: str) -> int | None:
+    """Near the middle, and after a semicolon rather than a comma."""
+    ends = [
+        (abs(m.end() / len(text) - 0.5) + 0.2 * (m[0] in ",，"), m.end())
+        for m in re.finditer("[,;:](?= )|[，；]", text)
+    ]
+    return min((end for end in ends if 0.15 < end[1] / len(text) < 0.85), default=(0, None))[1]
+
+
+def _reads_all(model: Translator, source: str, target: Prefix) -> bool:
+    words = [piece.end > piece.start for piece in model.source_pieces(source)]
+    if sum(words) < 2 * _UNREAD_RUN:
+        return True
+    attention = model.attention(model.new_tree(source), target)[0].sum(0)[words]
+    return bool(attention.unfold(0, _UNREAD_RUN, 1).mean(1).min() > 0.2 * attention.mean())
 
 
 def is_sound(text: str, *given: str) -> bool:
