@@ -1,12 +1,16 @@
 """A pair on a desk: the core of the server, with no protocol around it."""
 
 import asyncio
+from contextlib import suppress
+from dataclasses import replace
 
 from cat_lsp.assist import fixes
 from cat_lsp.assist.asking import no_model
+from cat_lsp.assist.sync import Batch, bulk_fixes
 from cat_lsp.bitext import settling, tracking
 from cat_lsp.bitext.links import Side, State
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import replaced
 
 SOURCE, TARGET = Side
@@ -59,6 +63,17 @@ class Desk:
     def states(self):
         return [link.state for link in self.drifted]
 
+    def resync_all(self, engine=None, words=None):
+        """`words` stands in for the model's translations."""
+        batch = Batch(self.pair, two_way=False)
+        for link, fix in bulk_fixes(self.pair, two_way=False):
+            with suppress(UnsafeEdit):
+                if fix.action is fixes.Action.INSERT and words:
+                    fix = replace(fix, text=words[link.texts[SOURCE]])
+                batch.add(link, asyncio.run(fixes.worked_out(self.pair, link, fix, asking(engine))))
+        self.pair = self.pair.with_links({link: fixes.expecting(link, fix) for link, fix in batch.made})
+        return self.set(TARGET, replaced(self.text(TARGET), batch.edits().get(TARGET, []))).text(TARGET)
+
     def fix(self, action=None, engine=None, text=None):
         """Takes the first drifted link's preferred fix, or the one with that action."""
         link = self.drifted[0]
@@ -68,5 +83,5 @@ class Desk:
         else:
             fix = fixes.Fix(fix.action, fix.side, text=text)
         edits = fixes.edit(self.pair, link, fix)
-        self.pair = self.pair.with_links({link: settling.expecting(link, fix.side, fix.text)})
+        self.pair = self.pair.with_links({link: fixes.expecting(link, fix)})
         return self.set(fix.side, replaced(self.text(fix.side), edits)).text(fix.side)

@@ -55,6 +55,11 @@ def test_pinyin_right_after_chinese(typed, word):
     assert word not in offered(engine, "We need an expert.", f"我们{typed}$0", language="zh", pinyin=False)
 
 
+def test_a_short_draft_with_its_full_stop_has_a_source():
+    source = "The industry has gone as far as paying Ukraine, Honduras and others to challenge the new rules in court."
+    assert asked(source, "ukr$0 betreibt.").task.source == source
+
+
 def test_a_new_sentence_takes_the_next_source():
     source = "# Title\n\nIt rains today. We stay at home.\n\nGood night.\n"
     assert asked(source, "# Titel\n\nEs regnet heute. $0").task.source == "We stay at home."

@@ -160,6 +160,55 @@ def test_a_translation_pasted_over_a_copy():
     assert Desk(EN, EN).set(TARGET, DE).states == []
 
 
+def test_a_stale_sentence_that_is_deleted_and_retyped_stays_stale(stale):
+    old = stale.drifted[0].texts[1]
+    for _ in stale.replace(TARGET, old, "").type(TARGET, DE.index(old), "Das Ven"):
+        assert stale.states == [State.BOTH_CHANGED]
+    assert stale.set(TARGET, DE).states == [State.SOURCE_CHANGED]
+
+
+def test_a_save_in_the_middle_of_a_repair_settles_nothing(stale):
+    assert stale.replace(TARGET, "voll ", "").save(TARGET).states == [State.BOTH_CHANGED]
+
+
+def test_a_typo_fix_does_not_settle_a_small_change_of_meaning():
+    desk = Desk("It is now open.", "Es ist jetzt ofen.").replace(SOURCE, "now", "not")
+    assert desk.replace(TARGET, "ofen", "offen").save(TARGET).states == [State.SOURCE_CHANGED]
+
+
+def test_a_translation_written_under_the_copy():
+    desk, paragraph = Desk(EN, EN), DE.split("\n\n")[1]
+    list(desk.type(TARGET, EN.index("\n\nCall"), "\n\n" + paragraph))
+    desk.save(TARGET).replace(TARGET, EN.split("\n\n")[1] + "\n\n", "")
+    assert (desk.links[1:3], desk.states) == (Desk(EN, DE).links[1:3], [State.COPY] * 2)
+
+
+def test_a_copy_returns_to_its_source_when_the_draft_under_it_is_deleted():
+    assert Desk(EN, EN).replace(TARGET, "leaks.\n", "leaks.\n\nRufen").set(TARGET, EN).states == [State.COPY] * 4
+
+
+def test_an_open_backtick_does_not_move_a_draft_to_the_next_sentence():
+    first, rest = "`a` is a list of origins.", " Defaults to `[]`. Use `x` for any."
+    desk = Desk(first + rest, first + rest).replace(TARGET, first, "")
+    for _ in desk.type(TARGET, 0, "`a` ist eine Liste."):
+        assert desk.pair.at(TARGET, 0).texts[0] == first
+    assert desk.states == [State.COPY] * 2
+
+
+def test_a_wrong_guess_is_revised_when_the_rest_is_written():
+    last = DE.index("Rufen")
+    desk = Desk(EN, "").set(TARGET, DE[last:]).save(TARGET)
+    list(desk.type(TARGET, 0, DE[:last]))
+    assert (desk.links, desk.states) == (Desk(EN, DE).links, [])
+
+
+def test_both_files_replaced_at_once(desk):
+    source, target = desk.pair.documents
+    texts = "# Other\n\nWholly different text is here.\n", "# Anderes\n\nGanz anderer Text steht hier.\n"
+    desk.pair = tracking.edited(desk.pair, (source.edited(texts[0]), target.edited(texts[1])))
+    assert (desk.links, desk.save(TARGET).states) == (Desk(*texts).links, [])
+
+
 def test_baselines_survive_a_restart_and_changes_meanwhile(stale, root):
     store.save(root / "a", root / "b", stale.pair)
     empty = Document("markdown", "en"), Document("markdown", "de")

@@ -77,6 +77,16 @@ def test_letters_outside_the_vocabulary_are_kept_and_written(en_fr):
     check("My ⟦brother=>sister⟧ is here.", "⟦Mon frère=>Ma sœur⟧ est là.", "fr", en_fr)
 
 
+def test_a_repeated_number_is_not_guessed_at():
+    with pytest.raises(CannotAnswer):
+        check("Run it ⟦5=>6⟧ times in 5 weeks.", "Führen Sie es in 5 Wochen ⟦5=>6⟧ Mal aus.")
+
+
+def test_a_shortcut_link_keeps_its_address(en_de):
+    source = "See [the guide] for more.\n\n[the guide]: http://a.example\n"
+    assert re.search(r"\w\]\[the guide\]", Desk(source, source).fix(Action.TRANSLATE, en_de))
+
+
 def test_without_a_model_a_change_of_words_gets_no_edit():
     with pytest.raises(CannotAnswer):
         check("Wait ⟦5 minutes=>10 hours⟧.", "Warte ⟦5 Minuten=>10 Stunden⟧.")
@@ -129,7 +139,8 @@ def test_a_link_goes_around_the_words_that_translate_it(en_de):
 
 
 def test_trivial_text_is_copied_without_a_model():
-    assert Desk("4.2\n", "").fix(Action.INSERT) == "4.2\n"
+    assert Desk("4.2\n", "").fix(Action.COPY) == "4.2\n"
+    assert asyncio.run(translation(["***", "4.2", ""], asking(None))) == "*** 4.2"
 
 
 def test_five_sentences_are_translated_one_by_one(en_de):

@@ -33,6 +33,8 @@ def pairs(root):
         ("blog/a.md", "i18n/fr/docusaurus-plugin-content-blog/a.md", "fr"),
         ("docs/en/a.md", "docs/de/a.mdx", "de"),
         ("en.md", "de.md", "de"),
+        ("README.md", "README_fr_fr.md", "fr"),
+        ("README.md", "README-es-419.md", "es"),
     ],
 )
 def test_layouts_pair_from_both_sides(write, pairs, source, target, language):
@@ -55,6 +57,18 @@ def test_one_source_has_several_targets(write, pairs):
         write(f"a.{language}.md", ENGLISH)
     assert pairs("a.en.md") == [("a.en.md", "a.de.md", "en-de"), ("a.en.md", "a.fr.md", "en-fr")]
     assert pairs("a.fr.md") == [("a.en.md", "a.fr.md", "en-fr")]
+
+
+def test_pages_that_are_named_like_languages(write, pairs):
+    for name in ("pages/tr.md", "pages/nl.md", "pages.de/tr.md", "pages.de/nl.md"):
+        write(name, GERMAN if ".de" in name else ENGLISH)
+    assert pairs("pages.de/tr.md") == [("pages/tr.md", "pages.de/tr.md", "en-de")]
+
+
+def test_english_pages_about_two_countries(write, pairs):
+    write("tax-de.md", "This is the rate that you pay in Germany on all of it. " * 3)
+    write("tax-fr.md", "France has other rules for firms, and they are listed with care below. " * 3)
+    assert pairs("tax-de.md") == []
 
 
 def test_a_link_to_the_source_is_no_translation(write, pairs, root):

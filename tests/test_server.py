@@ -160,6 +160,26 @@ class TestWithoutModels:
         write("en/a.md", EN.replace("5", "7"))
         eventually(lambda: any("“7”" in d["message"] for d in editor.diagnostics[target]))
 
+    @pytest.mark.parametrize("step", [1, -1])
+    def test_a_pull_that_updates_both_open_files_leaves_no_mark(self, start, files, step):
+        editor = opened(start(), *files)
+        texts = EN.replace("full", "empty"), DE.replace("voll", "leer")
+        for path, text in zip(files, texts, strict=True):
+            path.write_bytes(text.encode())
+        for path, text in list(zip(files, texts, strict=True))[::step]:
+            editor.change(path, text)
+        editor.settle()
+        eventually(lambda: editor.status()["segments"]["in_step"] == 3)
+
+    def test_a_remedy_is_no_change(self, start, write):
+        source, target = (
+            write("a.en.md", "## Pump\n\nSee [x](#pump)."),
+            write("a.de.md", "## Pumpe\n\nSiehe [x](#pump)."),
+        )
+        editor = opened(start(), source, target)
+        editor.run(*editor.actions(target))
+        assert (editor.texts[target][-9:], marks(editor, source), marks(editor, target)) == ("(#pumpe).", [], [])
+
     def test_a_partner_that_appears_is_paired(self, start, write):
         editor = opened(start(), write("a.en.md", EN))
         write("a.fr.md", "")

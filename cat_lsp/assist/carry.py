@@ -119,9 +119,9 @@ def _repeated(
     def find(first: int, last: int) -> tuple[int, int] | None:
         keys = [[_key(text[a:b]) for a, b in spans] for text, spans in ((old, ours), (target, theirs))]
         here, there = ([i for i in range(len(k)) if k[i : i + last - first] == keys[0][first:last]] for k in keys)
-        if len(here) != len(there):
+        if len(here) != 1 or len(there) != 1:  # a language may put equal tokens in another order
             return None
-        at = there[here.index(first)]
+        at = there[0]
         return theirs[at][0], theirs[at + last - first - 1][1]
 
     inside = [i for i, (start, end) in enumerate(ours) if hunk.start <= start and end <= hunk.end]

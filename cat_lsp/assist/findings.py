@@ -53,17 +53,18 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
             message = f"{summary(then, now)} in {name}. This sentence changed too."
             return [("out-of-sync", Severity.WARNING, message)]
         case State.COPY, Side.TARGET:
-            return [("untranslated", Severity.INFORMATION, f"Still a copy of {name}.")]
+            changed = f" It changed since: {summary(then, now)}" if link.changed(Side.SOURCE) else ""
+            return [("untranslated", Severity.INFORMATION, f"Still a copy of {name}.{changed}")]
         case State.MISSING | State.SOURCE_ADDED, Side.SOURCE:
             return [("untranslated", Severity.HINT, f"No translation in {name}.")]
         case State.SOURCE_ADDED, Side.TARGET:
-            return [("untranslated", Severity.WARNING, f"{name} has a new sentence here: {shortened(now)}")]
+            return [("untranslated", Severity.WARNING, f"{name} has new text here: {shortened(now)}")]
         case State.TARGET_DELETED, Side.TARGET:
             return [("untranslated", Severity.INFORMATION, f"The translation was deleted of: {shortened(now)}")]
         case State.TARGET_DELETED, Side.SOURCE:
             return [("out-of-sync", Severity.HINT, f"Its translation was deleted from {name}.")]
         case State.TARGET_ADDED, Side.SOURCE:
-            return [("out-of-sync", Severity.HINT, f"{name} has a new sentence here: {shortened(now)}")]
+            return [("out-of-sync", Severity.HINT, f"{name} has new text here: {shortened(now)}")]
         case State.SOURCE_DELETED, Side.TARGET:
             return [("orphaned", Severity.WARNING, f"Its source was deleted from {name}: {shortened(then)}")]
         case State.EXTRA | State.TARGET_ADDED, Side.TARGET if link.drafting is None:

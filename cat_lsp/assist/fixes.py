@@ -6,9 +6,10 @@ from enum import StrEnum
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.resync import resync
 from cat_lsp.assist.translate import translation
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext import settling
+from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import writing
+from cat_lsp.formats import structure, writing
 from cat_lsp.text.positions import LINE_END, Replacement
 from cat_models.tasks import CannotAnswer
 
@@ -53,17 +54,35 @@ def fixes(link: Link) -> list[Fix]:
         repair, confirm = Fix(Action.RESYNC, side, state is not State.BOTH_CHANGED), Fix(Action.CONFIRM, side)
         return [*([repair, confirm] if repair.preferred else [confirm, repair]), Fix(Action.TRANSLATE, side)]
     if state is State.COPY:
-        return [Fix(Action.TRANSLATE, Side.TARGET), Fix(Action.CONFIRM, Side.TARGET)]
+        outdated = [] if same(*link.texts) else [Fix(Action.COPY, Side.TARGET)]
+        return [Fix(Action.TRANSLATE, Side.TARGET), *outdated, Fix(Action.CONFIRM, Side.TARGET)]
     if state is State.IN_STEP:
         return []
     side, repeat = _LACKING[state]
-    found = (
-        [Fix(Action.INSERT, side, repeat is Action.INSERT), Fix(Action.COPY, side)] if state is not State.EXTRA else []
-    )
+    found = []
+    if state is not State.EXTRA:
+        found.append(Fix(Action.INSERT if link.has_prose else Action.COPY, side, repeat is Action.INSERT))
+    if link.has_prose and side is Side.TARGET:
+        found.append(Fix(Action.COPY, side))
     if repeat is Action.REMOVE or side is Side.SOURCE:
         found.append(Fix(Action.REMOVE, side.other, repeat is Action.REMOVE, ""))
-    found = [fix for fix in found if fix.action is not Action.COPY or side is Side.TARGET]
     return sorted([*found, Fix(Action.CONFIRM, side)], key=lambda fix: not fix.preferred)
+
+
+def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
+    """Whether the edit can be made without harm to the document. An insertion is tried with the original's text."""
+    if fix.action is Action.CONFIRM or (fix.text is None and link.segments[fix.side]):
+        return True
+    try:
+        return bool(edit(pair, link, replace(fix, text=link.texts[fix.side.other]) if fix.text is None else fix))
+    except writing.UnsafeEdit:
+        return False
+
+
+def expecting(link: Link, fix: Fix) -> Link:
+    """The link as it waits for the fix's edit. A copy of prose settles nothing."""
+    assert fix.text is not None
+    return link if fix.action is Action.COPY and link.has_prose else settling.expecting(link, fix.side, fix.text)
 
 
 async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> list[Fix]:
@@ -72,7 +91,7 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
     versions = await _versions(pair, link, pending.side, ask)
     unchanged = versions[0] == link.texts[pending.side]
     repairs = [replace(pending, text=text, preferred=False) for text in versions if text != link.texts[pending.side]]
-    repairs = [fix for fix in repairs if _is_safe(pair, link, fix)]
+    repairs = [fix for fix in repairs if has_room(pair, link, fix)]
     others = [fix for fix in offered if fix is not pending]
     if not pending.preferred:
         return [others[0], *repairs[:1], *others[1:]]
@@ -98,7 +117,7 @@ def edit(pair: Pair, link: Link, fix: Fix) -> list[Replacement]:
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
     if fix.action is Action.REMOVE:
-        return writing.removing(document, link.segments[side])
+        return _removal(pair, link, side)
     if link.segments[side]:
         return writing.rewriting(document, link.segments[side], fix.text)
     original, block = pair.documents[side.other], link.segments[side.other][0].block
@@ -110,10 +129,10 @@ def edit(pair: Pair, link: Link, fix: Fix) -> list[Replacement]:
             segment = beside.segments[side][-1 if step < 0 else 0]
             return writing.inserting(document, segment, fix.text, after=step < 0, own_line=own_line)
         if beside and original.start_of(beside.segments[side.other][0].block) == original.start_of(block):
-            return writing.filling_cell(document, beside.segments[side][0].block, block, fix.text)
+            return structure.filling_cell(document, beside.segments[side][0].block, block, fix.text)
     before = pair.neighbour(link, side, -1)
     after = before.segments[side][-1].block if before else None
-    return writing.inserting_block(document, after, original, block, fix.text)
+    return structure.inserting(document, after, original, block, fix.text)
 
 
 async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
@@ -124,11 +143,16 @@ async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
     return [text if text == link.texts[side] else writing.escaped(text, link.segments[side][0].block) for text in found]
 
 
-def _is_safe(pair: Pair, link: Link, fix: Fix) -> bool:
-    try:
-        return bool(edit(pair, link, fix))
-    except writing.UnsafeEdit:
-        return False
+def _removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
+    """A block goes whole where nothing else is in it, and a row where all its cells are orphans."""
+    document, segments = pair.documents[side], link.segments[side]
+    block = segments[0].block
+    cells = [
+        cell for cell in document.blocks if cell.kind == "cell" and document.start_of(cell) == document.start_of(block)
+    ]
+    orphans = [other.state is link.state for cell in cells for _, other in pair.in_block(side, cell)]
+    fills_block = segments[-1].block is block and (segments[0].start, segments[-1].end) == (0, len(block.text))
+    return structure.removing(document, block) if fills_block and all(orphans) else writing.removing(document, segments)
 
 
 def _beside(pair: Pair, link: Link, side: Side, step: int) -> Link | None:

@@ -2,12 +2,21 @@
 
 from rapidfuzz.distance import Indel
 
-from cat_lsp.assist.fixes import Fix, edit
-from cat_lsp.bitext import settling, tracking
-from cat_lsp.bitext.links import Link, Side, same
+from cat_lsp.assist.fixes import Action, Fix, edit, expecting, fixes
+from cat_lsp.bitext import tracking
+from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.text.positions import Lines, Replacement, replaced
 from cat_lsp.text.words import word_hunks
+
+
+def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
+    """The preferred fixes that may be made in bulk: a source is edited only where the pair is two-way."""
+    preferred = [(link, fix) for link in pair.links for fix in fixes(link)[:1] if fix.preferred]
+    allowed = [(link, fix) for link, fix in preferred if fix.side is Side.TARGET or two_way]
+    # Removals go first and from the end, so that a list item or a table's header has nothing left that hangs on it.
+    removals = [item for item in allowed if item[1].action is Action.REMOVE]
+    return removals[::-1] + [item for item in allowed if item[1].action is not Action.REMOVE]
 
 
 class Batch:
@@ -21,11 +30,16 @@ class Batch:
     def add(self, link: Link, fix: Fix) -> None:
         assert fix.text is not None
         now = self._pair.link(link.id)
-        if now is None or now.texts != link.texts or same(fix.text, link.texts[fix.side]):
+        if now is not None and not any(now.texts):  # it went with its row
+            self.made.append((link, fix))
+        # A new row arrives as a copy, in which its other cells are then translated.
+        if now is None or (now.texts != link.texts and now.state is not State.COPY):
+            return
+        if same(fix.text, now.texts[fix.side]):
             return
         document = self._pair.documents[fix.side]
         edited = document.edited(replaced(document.text, edit(self._pair, now, fix)))
-        pair = self._pair.with_links({now: settling.expecting(now, fix.side, fix.text)})
+        pair = self._pair.with_links({now: expecting(now, fix)})
         self._pair = tracking.edited(pair, fix.side.put(edited, pair.documents), two_way=self._two_way)
         self.made.append((link, fix))
 

@@ -1,5 +1,6 @@
 """A fresh translation, with the source's code, links and placeholders intact."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from cat_lsp.formats.protected import has_prose, markup
 from cat_lsp.text.words import joined
 from cat_models.tasks import CannotAnswer, Translate
 
+_SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
+
 
 async def translation(sentences: Sequence[str], ask: Ask, document: str = "") -> str:
     """One sentence at a time, since models drop the later ones. `document` shows the translator's habits."""
@@ -20,6 +23,8 @@ async def translation(sentences: Sequence[str], ask: Ask, document: str = "") ->
 async def _sentence(text: str, ask: Ask, document: str) -> str:
     if not has_prose(text):
         return text
+    # `[the guide]` finds its address by its own words, so those stay behind the translated ones.
+    text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
     standins = Standins(text)
     source = standins.mask(text)
     for found in await ask(Translate(source.plain)):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cat_lsp.bitext.clues import clues
-from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 
 Floats = NDArray[np.float64]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
@@ -30,6 +30,7 @@ class AlignmentCosts:
     boundary: float = 3.0  # a block boundary that one side lacks
     jump: float = 8.0  # any long run of missing sentences, as in a half-written translation
     jump_typing: float = 3.5  # a translator who goes on somewhere else
+    gaps: float = 2.0  # a draft that has its full stop, but still lacks words
     rest: float = 4.0  # such a run at the end
     other_kind: float = 3.5  # a heading against a paragraph
     firm: float = 1.0  # reward for a shared token, times its rarity
@@ -99,6 +100,8 @@ class _Table:
         costs, n = self.costs, len(self.sources)
         skipped = np.concatenate([[0.0], np.where(self.is_boundary, costs.boundary, costs.missing).cumsum()])
         shapes = [(0, 1), (1, 1), (2, 1), (3, 1), (1, 2), (1, 3)]
+        # Half a sentence is too little evidence to send it far ahead.
+        jump = costs.jump_typing if self.typing and (last := self.targets[-1]) and clues(last).finished else costs.jump
         rows: list[Floats] = []
         evidence: list[tuple[Floats, Floats]] = []
         trail = []
@@ -119,7 +122,7 @@ class _Table:
             linked = options.min(0)
             near, near_from = _running_best(linked, skipped)
             far, far_from = _running_best(linked, np.linspace(0, 0.01 * n, n + 1))
-            far += costs.jump_typing if self.typing else costs.jump
+            far += jump
             rows = [*rows[-2:], np.minimum(near, far)]
             trail.append((options.argmin(0).astype(np.int8), np.where(near <= far, near_from, far_from)))
         ends = rows[-1] + np.minimum(skipped[-1] - skipped, 0.0 if self.typing else costs.rest)
@@ -161,6 +164,8 @@ class _Table:
         if not found[-1].finished and (self.typing or last == len(self.targets)):
             partial = (ratio < 0) & (self.typing | self.finished[a - 1 :])
             cost, only_source = np.where(partial, np.minimum(cost, 0.3), cost), only_source * ~partial
+        elif self.typing:
+            cost = np.where(ratio < 0, np.minimum(cost, costs.gaps), cost)
         if targets[0].block.is_opaque:
             cost, reward = np.minimum(cost, 1.0), np.minimum(reward, 8.0)
         cost += costs.unshared * np.minimum(only_source + only_target, 5) - np.minimum(reward, 25.0)
@@ -178,7 +183,7 @@ class _Table:
             return 0.0
         if {a, b} == {"markup", "title"}:  # `:::tip` and `:::tip[Tipp]`
             return 0.0
-        if {a, b} & {"code", "markup"} or (a.startswith("field") and b.startswith("field")):
+        if {a, b}.intersection(OPAQUE_KINDS) or (a.startswith("field") and b.startswith("field")):
             return _NEVER
         related = a[:4] == b[:4] or {a, b} == {"item", "paragraph"}
         return self.costs.other_kind / (2 if related else 1)

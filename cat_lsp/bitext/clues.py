@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cat_lsp.formats.blocks import Segment
-from cat_lsp.formats.protected import blanked, markup
+from cat_lsp.formats.protected import blanked, has_open_markup, markup
 from cat_lsp.text.sentences import is_finished
 from cat_models.letters import HAN, UNSPACED
 
@@ -48,5 +48,5 @@ def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
         length / _WORDINESS.get(language, 1.0),
         frozenset(firm),
         frozenset(word[:4].lower().translate(_SOUNDS) for word in words),
-        is_finished(prose),
+        is_finished(prose) and not has_open_markup(text),
     )

@@ -8,7 +8,7 @@ from cat_lsp.bitext.links import Baseline, Link, Side, State
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.settling import draft_ended, drafted, is_half_written
-from cat_lsp.formats.blocks import OPAQUE_KINDS, Block, Segment
+from cat_lsp.formats.blocks import Block, Segment
 
 _NEAR = 300  # sources without a translation that a typed sentence is compared with
 _TYPED = 40  # more new segments than this were pasted or pulled
@@ -17,7 +17,7 @@ _TYPED = 40  # more new segments than this were pasted or pulled
 def first_link(match: Match, *, added: bool = False) -> Link:
     """A link that is in step, or whose one side was `added` since the baseline."""
     link = Link(match, Baseline(("", "")), (match[0] or match[1])[0].block.kind)
-    if added and link.kind not in OPAQUE_KINDS:
+    if added:
         return link
     if is_half_written(link, Side.TARGET):
         source, target = link.texts
@@ -31,10 +31,8 @@ class Drafts:
     def __init__(self, pair: Pair, touched: set[Link], side: Side) -> None:
         self.pair, self.side, self.document = pair, side, pair.documents[side]
         self.blocks = {segment.block for link in touched for segment in link.segments[side]}
-        if side is Side.SOURCE:
-            self.loose = [link for link in touched if link.state is State.SOURCE_ADDED or link.drafting is side]
-        else:
-            self.loose = [link for link in touched if self._is_loose(link)]
+        self.loose = [link for link in pair.links if link in touched and self._is_loose(link)]
+        self.copies = self._copies_beside() if side is Side.TARGET and 0 < len(self.blocks) <= 2 else set()
 
     def placed(self) -> Pair:
         ended = {
@@ -43,36 +41,56 @@ class Drafts:
             if link.drafting is self.side and self.blocks and link.segments[self.side][0].block not in self.blocks
         }
         if not self.loose:
-            return self.pair.with_links(ended)
+            return _with_copies_back(self.pair.with_links(ended))
         dissolved, matches = self.loose, self._matches(self.loose)
         if self.side is Side.TARGET and self._unmatched(dissolved, matches):
-            # A half-written paragraph may have been aligned wrongly when it was first seen.
+            # A sentence with no place is a sign that an earlier one took the wrong place.
             wider = self.loose + self._doubtful()
-            if len(wider) > len(dissolved):
+            if len(dissolved) < len(wider) <= _NEAR:
                 second = self._matches(wider)
                 if len(self._unmatched(wider, second)) < len(self._unmatched(dissolved, matches)):
                     dissolved, matches = wider, second
-        return self._relinked(dissolved, matches, ended)
+        return _with_copies_back(self._relinked(dissolved, matches, ended))
+
+    def _copies_beside(self) -> set[Link]:
+        """Many translators write in a paragraph under the copied one, and delete that afterwards."""
+        links, kinds = self.pair.links, {link.kind for link in self.loose if link.has_prose}
+        at = links.index(self.loose[-1]) if kinds else 0
+        if not kinds or any(link.segments[0] and not link.segments[1] for link in links[at + 1 : at + 2]):
+            return set()
+        beside = {self.document.index[block] + step for block in self.blocks for step in (-1, 1)}
+        copies = (link for link in links if link.state is State.COPY and link.kind in kinds)
+        return {link for link in copies if self.document.index[link.segments[1][0].block] in beside}
 
     def _is_loose(self, link: Link) -> bool:
-        if link.kind in OPAQUE_KINDS:
-            return bool(link.segments[1]) and not link.segments[0]
-        return link.state is State.TARGET_ADDED or (link.drafting is self.side and not link.over_copy)
+        if not link.segments[self.side]:
+            return False
+        if self.side is Side.SOURCE:
+            return link.state is State.SOURCE_ADDED or link.drafting is self.side
+        if not link.segments[0]:
+            return not link.baseline.texts[0] and link.changed(self.side)
+        if link.over_copy:  # it stays with its source for as long as any of the copy is left
+            return len(link.segments[1]) > 1 and not has_leftover(link.texts[1], link.texts[0])
+        return link.drafting is self.side
 
     def _is_vacant(self, link: Link) -> bool:
         if link.segments[self.side] or not link.segments[self.side.other]:
-            return False
-        return self.side is Side.TARGET or link.state is State.TARGET_ADDED
+            return link in self.copies
+        return self.side is Side.TARGET or not any(link.baseline.texts)
 
     def _doubtful(self) -> list[Link]:
-        here = [link for link in self.pair.links if link.segments[1] and link.segments[1][0].block in self.blocks]
+        """Links that are guesses: those of first translations, and those of a paragraph that was seen half written."""
+        links = self.pair.links
+        here = {link for link in links if link.segments[1] and link.segments[1][0].block in self.blocks}
         originals: set[Block] = {segment.block for link in here for segment in link.segments[0]}
-        unsure = any(
-            len(link.segments[0]) > len(link.segments[1]) and link.segments[0][0].block in originals
-            for link in self.pair.links
-        )
-        settled = [link for link in here if link.state is State.IN_STEP and link.drafting is None]
-        return [link for link in settled if all(link.segments) and link not in self.loose] if unsure else []
+        uneven = [link for link in links if len(link.segments[0]) > len(link.segments[1])]
+        unsure = any(link.segments[0][0].block in originals for link in uneven)
+        return [
+            link
+            for link in (links if uneven else ())
+            if link.state is State.IN_STEP and all(link.segments) and link not in self.loose and not link.over_copy
+            if (unsure and link in here) or link.recorded.repaired == (Side.TARGET, "")
+        ]
 
     def _written(self, links: list[Link]) -> list[Segment]:
         return sorted((s for link in links for s in link.segments[self.side]), key=self.document.order)
@@ -93,7 +111,7 @@ class Drafts:
         fixed = [
             (self.document.order(link.segments[side][0]), i)
             for i, link in enumerate(links)
-            if all(link.segments) and link not in freed
+            if all(link.segments) and link not in freed and link not in self.copies
         ]
         runs: dict[int, list[Segment]] = {}
         for segment in written:
@@ -116,15 +134,19 @@ class Drafts:
         made: dict[Link, list[Link]] = {}
         for originals, written in matches:
             owner = owners[originals[0]]
-            link = Link(side.put(written, (originals, originals)), owner.recorded, written[0].block.kind)
+            link = Link(
+                side.put(written, (originals, originals)),
+                owner.recorded,
+                (written if side is Side.SOURCE else originals)[0].block.kind,
+            )
             link = replace(link, id=owner.id) if owner.segments[other] == originals else link
-            if link.kind in OPAQUE_KINDS:
-                link = replace(link, recorded=Baseline(link.texts))
-            elif owner.state is not State.TARGET_DELETED or link.id != owner.id:
+            if owner.drafting is not None or not owner.was_translated or link.id != owner.id or owner in dissolved:
                 link = drafted(link, side, self._start(owner, link.texts[other]))
             made.setdefault(owner, []).append(link)
         matched = {segment for originals, _ in matches for segment in originals}
         for owner in consumed:
+            if owner in self.copies:  # the copy stays behind, to be deleted
+                made.setdefault(owner, []).append(first_link(((), owner.segments[1])))
             for segment in owner.segments[other]:
                 if segment not in matched:
                     alone = Link(side.put((), ((segment,), (segment,))), self._start(owner, segment.text), owner.kind)
@@ -141,7 +163,7 @@ class Drafts:
 
     def _start(self, owner: Link, original: str) -> Baseline:
         """What the link returns to if its draft is deleted or turns out to belong elsewhere."""
-        start = owner.recorded.earlier if owner.drafting is not None else owner.baseline
+        start = owner.recorded.earlier if owner.segments[self.side] else owner.baseline
         was_added = start is not None and not any(start.texts)
         return Baseline(("", "") if was_added else self.side.put("", (original, original)))
 
@@ -164,3 +186,14 @@ class Drafts:
         start = Baseline((link.texts[0], link.texts[0]))
         links[at] = drafted(replace(link, segments=(link.segments[0], segments)), Side.TARGET, start)
         return True
+
+
+def _with_copies_back(pair: Pair) -> Pair:
+    """A copy that stayed behind returns to its source once no draft claims that."""
+    left = {link.texts[1]: link for link in pair.links if link.state is State.EXTRA}
+    changes: dict[Link, Link | None] = {}
+    for link in pair.links if left else ():
+        if link.state is State.MISSING and (copy := left.pop(link.texts[0], None)):
+            changes |= {link: first_link((link.segments[0], copy.segments[1])), copy: None}
+    links = tuple(kept for link in pair.links if (kept := changes.get(link, link))) if changes else ()
+    return Pair(pair.documents, links) if changes else pair

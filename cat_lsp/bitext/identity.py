@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.links import Link, Side
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.text.words import joined, similarity
 
@@ -28,6 +29,7 @@ class Recognition:
     released: list[Link]  # those that lost segments in this edit or an earlier one
     pool: list[Segment]  # segments without a link, in order
     owner_before: Callable[[Segment], Link | Segment | None]  # the link before a segment, or else the pool's segment
+    strict: bool  # a place alone proves nothing, because the other side changed at the same time
 
     def claims(self) -> tuple[list[Claim], list[Segment]]:
         """The links that go on, each with its segments, and the segments that are new."""
@@ -39,14 +41,12 @@ class Recognition:
             if self._open and len(self._owners) < len(self.pool):
                 step()
         edited, free = [link for link in self._open if link.segments[self.side]], self._free()
-        if len(edited) == len(free) == 1 and edited[0].kind == free[0].block.kind and not self._was_move(free[0]):
-            self._claim(edited, free)
+        # In a document that is out of order, one sentence that was rewritten has other neighbours than its link.
+        if len(edited) == len(free) == 1 and edited[0].kind == free[0].block.kind:
+            old, new = edited[0].segments[self.side][0].block, free[0].block
+            if similarity(old.text, new.text) >= 0.3:
+                self._claim(edited, free)
         return self._claims, self._free()
-
-    def _was_move(self, segment: Segment) -> bool:
-        """Whether the one link that is left and the one segment stand in different blocks."""
-        old = next(link for link in self._open if link.segments[self.side]).segments[self.side][0].block
-        return similarity(old.text, segment.block.text) < 0.3
 
     def _free(self) -> list[Segment]:
         return [segment for segment in self.pool if segment not in self._owners]
@@ -94,34 +94,30 @@ class Recognition:
 
     def _run_together(self) -> None:
         """A sentence without its full stop runs into the next one. Cuts them apart where the next one is intact."""
-        free = self._free()
-        if len(free) * len(self._open) > 100 * _LARGEST_GAP:
+        if len(self._free()) * len(self._open) > 100 * _LARGEST_GAP:
             return
-        for at, link in enumerate(self.links):
-            if not at or link not in self._open or not link.segments[self.side]:
+        for before, link in reversed(list(pairwise(self.links))):
+            if link not in self._open or not link.segments[self.side]:
                 continue
-            before = self.links[at - 1]
             vacant = before in self._open or not before.segments[self.side]
-            if not vacant or not _share_block(before, link, self.side.other):
-                continue
-            tail = link.baseline.texts[self.side]
-            for segment in free:
-                if tail and segment.text.endswith(tail) and segment.text != tail and segment not in self._owners:
-                    head = segment.text.removesuffix(tail).rstrip()
-                    if before.segments[self.side] or before.texts[self.side.other]:
-                        self._cut(segment, link, len(head), len(tail))
-                        free = self._free()
-                    break
+            if vacant and _share_block(before, link, self.side.other) and link.baseline.texts[self.side]:
+                self._cut(link, link.baseline.texts[self.side])
 
-    def _cut(self, segment: Segment, link: Link, head: int, tail: int) -> None:
-        whole = segment.whole or segment
-        parts = [
-            Segment(segment.block, segment.start, segment.start + head, whole),
-            Segment(segment.block, segment.end - tail, segment.end, whole),
-        ]
-        at = self.pool.index(segment)
-        self.pool[at : at + 1] = parts
-        self._claim([link], parts[1:])
+    def _cut(self, link: Link, tail: str) -> None:
+        """An open backtick may have joined several sentences, or split them elsewhere."""
+        for last in self._free():
+            block, start = last.block, last.end - len(tail)
+            if start <= 0 or not block.text.startswith(tail, start):
+                continue
+            covered = [s for s in self.pool if s.block is block and s.end > start and s.start < last.end]
+            if any(segment in self._owners for segment in covered):
+                continue
+            first, whole = covered[0], covered[0].whole or covered[0]
+            head = Segment(block, first.start, len(block.text[:start].rstrip()), whole)
+            parts = [*([head] if head.start < head.end else []), Segment(block, start, last.end, whole)]
+            at = self.pool.index(first)
+            self.pool[at : at + len(covered)] = parts
+            return self._claim([link], parts[-1:])
 
     def _by_likeness(self) -> None:
         """Finds what was moved and changed."""
@@ -191,8 +187,8 @@ class Recognition:
         if len(links) > 1 or len(segments) > 1:
             return likeness - 0.04 * (len(links) + len(segments) - 2) if likeness > 0.5 else 0
         # What replaces a copy, or a draft, is a first translation: the aligner places that better.
-        unwritten = side is Side.TARGET and links[0].state in (State.COPY, State.MISSING)
-        needs_likeness = unwritten or links[0].drafting is side or links[0].kind != kind
+        unwritten = side is Side.TARGET and not links[0].was_translated and bool(links[0].texts[Side.SOURCE])
+        needs_likeness = self.strict or unwritten or links[0].drafting is side or links[0].kind != kind
         return 0 if needs_likeness and likeness < 0.4 else likeness + 0.01
 
 

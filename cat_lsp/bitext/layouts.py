@@ -24,24 +24,22 @@ def versions(path: Path, root: Path | None) -> dict[Path, str | None]:
 
     Folders above `root` are not looked into.
     """
-    if language_of(path.stem):
-        siblings = (path.with_name(name) for name in _names(path.parent) if name.endswith(path.suffix))
-        if others := {other: other.stem for other in siblings if other != path and language_of(other.stem)}:
-            return {path: path.stem, **others}
     for base, tag, depth in _unmarked_forms(path, root):
         found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth)), path: tag}
         if unmarked := next(_existing(base), None):
             found.setdefault(unmarked, None)
         if len(found) > 1:
             return found
-    return {}
+    siblings = [path.with_name(name) for name in _names(path.parent) if name.endswith(path.suffix)]
+    named = {sibling: sibling.stem for sibling in siblings if language_of(sibling.stem)}
+    return {**named} if path in named and len(named) == len(siblings) else {}  # `en.md` and `de.md`, and no others
 
 
 def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str | None, int | None]]:
     """What the path would be without a language, that language, and how many parts stand before its mark."""
     parts = path.parts
-    if split := _split_tag(path.stem):
-        yield path.with_stem(split[0]), split[1], len(parts) - 1
+    for stem, tag in _split_tags(path.stem):
+        yield path.with_stem(stem), tag, len(parts) - 1
     for i in reversed(range(_top(path, root), len(parts) - 1)):
         head, tail = parts[:i], parts[i + 1 :]
         if language_of(parts[i]):
@@ -51,8 +49,8 @@ def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str |
             if head[-1].lower() in _CONTAINERS:
                 yield Path(*head[:-1], *tail), parts[i], i - 1
             yield Path(*head, *tail), parts[i], i
-        elif split := _split_tag(parts[i]):
-            yield Path(*head, split[0], *tail), split[1], i
+        else:
+            yield from ((Path(*head, name, *tail), tag, i) for name, tag in _split_tags(parts[i]))
     yield path, None, None
 
 
@@ -80,15 +78,11 @@ def _marked_forms(base: Path, root: Path | None, depth: int | None) -> Iterator[
         yield from ((path, tag) for place, tag in places for path in _existing(place))
 
 
-def _split_tag(name: str) -> tuple[str, str] | None:
-    """The longest language tag that ends the name, and what stands before it."""
+def _split_tags(name: str) -> Iterator[tuple[str, str]]:
+    """What stands before each language tag that ends the name, and that tag; the longest first."""
     for separator in re.finditer(r"(?<=.)[._-]", name):
         if language_of(tag := name[separator.end() :]):
-            # In `how-to-en-de`, only the last code counts; in `README-zh-CN` and `a.de-AT`, both do.
-            region = re.split("[-_]", tag)[1:]
-            if not region or separator[0] == "." or region[-1].isupper() or tag.lower()[:2] in ("zh", "pt", "en"):
-                return name[: separator.start()], tag
-    return None
+            yield name[: separator.start()], tag
 
 
 def _existing(path: Path) -> Iterator[Path]:

@@ -101,13 +101,16 @@ class Link:
         (source, target), (old_source, old_target) = self.texts, self.baseline.texts
         source_changed, target_changed = self.changed(Side.SOURCE), self.changed(Side.TARGET)
         meant = self.baseline.confirmed
-        if self.kind in OPAQUE_KINDS or not (source or target) or (meant and not source_changed and not target_changed):
+        if self.kind == "frame" or not (source or target) or (meant and not source_changed and not target_changed):
             return State.IN_STEP
+        if self.kind in OPAQUE_KINDS:  # each side may have its own code, but a block that comes or goes counts
+            if not target and not old_source:
+                return State.SOURCE_ADDED
+            return State.SOURCE_DELETED if old_source and not source else State.IN_STEP
         if not target:
             if not old_source:
                 return State.SOURCE_ADDED
-            was_translated = old_target and (meant or not same(old_source, old_target))
-            return State.TARGET_DELETED if was_translated and not source_changed else State.MISSING
+            return State.TARGET_DELETED if self.was_translated and not source_changed else State.MISSING
         if not source:
             return State.SOURCE_DELETED if old_source else State.EXTRA if old_target else State.TARGET_ADDED
         if same(source, target) or (same(old_source, target) and not meant):
@@ -118,6 +121,15 @@ class Link:
         if source_changed and target_changed:
             return State.SOURCE_CHANGED if is_typo_fix(old_target, target) else State.BOTH_CHANGED
         return State.SOURCE_CHANGED if source_changed else State.TARGET_CHANGED if target_changed else State.IN_STEP
+
+    @property
+    def was_translated(self) -> bool:
+        source, target = self.baseline.texts
+        return bool(source and target) and (self.baseline.confirmed or not same(source, target))
+
+    @property
+    def has_prose(self) -> bool:
+        return any(segment.is_prose for side in self.segments for segment in side)
 
     @property
     def over_copy(self) -> bool:

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,22 +51,28 @@ def _languages(
     """Each file's language, and whether its path says so."""
     marked = {path: language for path, tag in tags.items() if tag and (language := language_of(tag))}
     unmarked = next((path for path, tag in tags.items() if tag is None), None)
-    for path in [path for path in marked if str(tags[path]).lower() in AMBIGUOUS]:
-        # `fix-it.md` is not Italian if it is written in English, unless it is a copy that waits to be overwritten.
-        text = read(path)[:3000]
-        copies = (similarity(text, read(other)[:3000]) > 0.5 for other in tags if other != path)
-        if guess_language(text) == "en" and not any(copies):
+    for path in [path for path, language in marked.items() if language != "en"]:
+        if _is_no_translation(read(path), str(tags[path]).lower(), (read(other) for other in tags if other != path)):
             del marked[path]
     found = {path: (language, True) for path, language in marked.items()}
     if unmarked:
         guess = guess_language(read(unmarked))
         language = settings.source if settings.source and settings.source not in marked.values() else guess or "en"
         # Beside `en/index.md`, an English `index.md` is another page.
-        if not any(str(tags[path]).lower() == language for path in marked) or language != "en":
+        if language != "en" or not any(re.fullmatch("en([-_]us)?", str(tags[path]).lower()) for path in marked):
             found[unmarked] = (language, False)
-        elif len(marked) == 1 and not read(unmarked).strip():
-            return {}
     return found
+
+
+def _is_no_translation(text: str, tag: str, others: Iterable[str]) -> bool:
+    """`fix-it.md` is not Italian if it is written in English, unless it is a copy that waits to be overwritten."""
+    text = text[:3000]
+    if tag in AMBIGUOUS:
+        no_prose = text.strip() and text.isascii() and not re.search(r"\w +\w+ +\w", text)
+        doubtful = guess_language(text) == "en" or no_prose
+    else:
+        doubtful = len(text.split()) >= 30 and guess_language(text) == "en"
+    return bool(doubtful) and not any(similarity(text, other[:3000]) > 0.35 for other in others)
 
 
 def _source(

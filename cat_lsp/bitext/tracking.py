@@ -38,8 +38,9 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
         return pair
     links = list(pair.links)
     new: tuple[list[Segment], list[Segment]] = [], []
+    strict = len(sides) == 2 and all(_gained_text(pair, side, documents[side]) for side in sides)
     for side in sides:
-        links, new[side][:] = _follow(links, side, pair.documents[side], documents[side], two_way)
+        links, new[side][:] = _follow(links, side, pair.documents[side], documents[side], two_way, strict)
     if len(links) != len(pair.links) or any(map(any, new)) or _reordered(pair, links, documents[0]):
         links += [first_link(((segment,), ()), added=True) for segment in new[0]]
         links += [first_link(((), (segment,)), added=True) for segment in new[1]]
@@ -52,7 +53,7 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
 
 
 def _follow(
-    links: list[Link], side: Side, old: Document, new: Document, two_way: bool
+    links: list[Link], side: Side, old: Document, new: Document, two_way: bool, strict: bool
 ) -> tuple[list[Link], list[Segment]]:
     """Moves the links of one side to its new segments, and gives the segments that no link claims."""
     if any(link.parts for link in links):
@@ -88,7 +89,7 @@ def _follow(
         owner = last_owners.get(earlier[-1])
         return owner or next((link for s, link in reversed(last_owners.items()) if s.block is earlier[-1].block), None)
 
-    claims, unclaimed = Recognition(side, links, released, pool, owner_before).claims()
+    claims, unclaimed = Recognition(side, links, released, pool, owner_before, strict).claims()
     changes: dict[Link, Link | None] = (
         {link: _moved(link, side, (), two_way) for link in released if link.segments[side]}
         if len(claims) < len(released)
@@ -107,6 +108,11 @@ def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool)
     return settling.after_edit(
         link, replace(link, segments=side.put(segments, link.segments), kind=kind), side, two_way
     )
+
+
+def _gained_text(pair: Pair, side: Side, document: Document) -> bool:
+    known = {segment.key for link in pair.links for segment in link.segments[side]}
+    return any(segment.key not in known for block in document.blocks for segment in block.segments)
 
 
 def _reordered(pair: Pair, links: list[Link], source: Document) -> bool:

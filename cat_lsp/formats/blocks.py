@@ -12,7 +12,7 @@ from cat_lsp.formats.protected import Role, has_prose, protected_spans
 from cat_lsp.text.sentences import sentence_spans
 from cat_lsp.text.words import WIDE, canonical
 
-OPAQUE_KINDS = ("code", "markup")
+OPAQUE_KINDS = ("code", "markup", "frame")
 _RUN = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _WIDE = re.compile(f"[{WIDE}“”‘’]")
 _FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: "\x01"}
@@ -22,7 +22,9 @@ _FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: 
 class Scanned:
     """A block as a format finds it, in offsets of the text that it scanned."""
 
-    kind: str  # paragraph, item, cell, title, heading1 to heading6, field:KEY, code or markup
+    # paragraph, item, cell, title, heading1 to heading6, field:KEY, code, markup, or a frame that is nothing by itself:
+    # the fence of front matter, the rule below a table's header
+    kind: str
     start: int  # of its first line
     end: int  # of its last line, without the line end
     content: tuple[tuple[int, int], ...]  # its text, a piece for each line

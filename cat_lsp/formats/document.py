@@ -63,6 +63,11 @@ class Document:
         match = LINE_END.search(self.text)
         return match[0] if match else "\n"
 
+    @cached_property
+    def body(self) -> int:
+        """Where the front matter ends; 0 without any."""
+        return self._front_matter_end(self.text)
+
     def start_of(self, block: Block) -> int:
         return self.starts[self.index[block]]
 

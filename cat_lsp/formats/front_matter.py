@@ -34,7 +34,7 @@ def scan(text: str) -> list[Scanned]:
             last = last_so_far
         content = [(a, b) for a, b in content if a < b] or [(start + field.end(),) * 2]
         blocks.append(Scanned(f"field:{field[1]}", start, last, _unquoted(text, content)))
-    return [Scanned("markup", *spans[0], (spans[0],)), *blocks, Scanned("markup", *spans[-1], (spans[-1],))]
+    return [Scanned("frame", *spans[0], (spans[0],)), *blocks, Scanned("frame", *spans[-1], (spans[-1],))]
 
 
 def _unquoted(text: str, content: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:

@@ -36,14 +36,14 @@ def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
     row_line = cell_from = 0
     for i, token in enumerate(tokens):
         top_level |= token.level == 0 and token.nesting >= 0
+        if token.type == "thead_close":
+            blocks.append(_opaque("frame", lines, row_line + 1, row_line + 1))
         if token.map is None:
             continue
         first, last = token.map[0], min(token.map[1], len(lines.starts)) - 1
         found: list[Scanned] = []
         if token.type == "tr_open":
             row_line, cell_from = first, 0
-        elif token.type == "tbody_open":
-            found = [_opaque("markup", lines, first - 1, first - 1)]
         elif token.type == "inline" and tokens[i - 1].type in ("th_open", "td_open"):
             start, end = lines.span(row_line)
             written = token.content.replace("|", "\\|")

@@ -51,6 +51,7 @@ _PATTERN = re.compile(
     """,
     re.VERBOSE,
 )
+_FILE_NAME = re.compile(r"[\w./-]*(?:/|\w\.[a-z]{2,4})", re.ASCII)
 
 
 @lru_cache(maxsize=20_000)
@@ -101,7 +102,13 @@ def blanked(text: str, atom: str = " ") -> str:
 
 
 def has_prose(text: str) -> bool:
-    return any(map(str.isalpha, blanked(text)))
+    """A file's name is none."""
+    return any(map(str.isalpha, blanked(text))) and not _FILE_NAME.fullmatch(text)
+
+
+def has_open_markup(text: str) -> bool:
+    """Whether a code span, a link target, a tag or a placeholder is still being typed."""
+    return bool(re.search(r"`|\]\(|<\w[^>]*\Z|\{", blanked(text)))
 
 
 def markup(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Turns a change to segments into changes to their file. Each is parsed again before it is offered."""
+"""Turns a change to sentences into changes to their file. Each is parsed again before it is offered."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from itertools import pairwise
 from cat_lsp.formats import front_matter
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
-from cat_lsp.text.positions import LINE_END, Replacement, replaced
+from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.words import gap_between, hunks, joined, trimmed
 from cat_models.letters import UNIT
 
-_BAR = re.compile(r"(?<!\\)\|")
+BAR = re.compile(r"(?<!\\)\|")
 
 
 class UnsafeEdit(Exception):
@@ -22,7 +22,7 @@ class UnsafeEdit(Exception):
 def escaped(text: str, block: Block) -> str:
     """`text` as it must stand in the block."""
     if block.kind == "cell":
-        return _BAR.sub(r"\\|", text)
+        return BAR.sub(r"\\|", text)
     return front_matter.escaped(text, block.lead) if block.kind.startswith("field") else text
 
 
@@ -57,73 +57,18 @@ def inserting(document: Document, beside: Segment, text: str, *, after: bool, ow
     return _checked(document, [edit, *_quotes(document, block, expected)], [block], expected, 1)
 
 
-def inserting_block(
-    document: Document, after: Block | None, original: Document, like: Block, text: str
-) -> list[Replacement]:
-    """A block with the markers of `like`, spaced as that is in `original`."""
-    quote = '"' * (like.kind.startswith("field") and front_matter.needs_quotes(text, like.lead))
-    raw = like.lead + quote + front_matter.escaped(text, quote) + quote + like.trail
-    index = original.index[like]
-    first = min(i for i in range(index + 1) if original.starts[i] == original.starts[index])
-    last = max(i for i in range(index, len(original.blocks)) if original.starts[i] == original.starts[index])
-    before, behind = _separator(original, first), _separator(original, last + 1)
-    if like.kind.startswith("field") and not front_matter.length(document.text):
-        fence = original.blocks[0].raw
-        after, raw, behind = None, f"{fence}\n{raw}\n{fence}", "\n\n"
-    elif like.kind.startswith("field"):
-        after, before = after or document.blocks[0], "\n"
-    elif after is None or after.kind.startswith("field") or after is document.blocks[0]:
-        after = document.block_before(front_matter.length(document.text) - 1) or after
-    if after is None:
-        at, new = int(document.text.startswith("\ufeff")), raw + (behind if document.text.strip() else "\n")
-    else:
-        same_kind = after.kind == like.kind or like.kind in ("cell", "item") or like.kind.startswith("field")
-        at, new = document.end_of(after), (before if same_kind or after.is_opaque else _blank(before)) + raw
-    edit = Replacement(at, at, LINE_END.sub(document.line_end, new))
-    for attempt in (edit, Replacement(at, at, edit.text + document.line_end)):
-        added = document.edited(replaced(document.text, [attempt]))
-        old, new_blocks = ([(b.kind, b.text) for b in d.blocks] for d in (document, added))
-        remaining = iter(new_blocks)
-        if all(b in remaining for b in old) and any(k == like.kind and t.startswith(text[:3]) for k, t in new_blocks):
-            return [attempt]
-    raise UnsafeEdit
-
-
-def filling_cell(document: Document, neighbour: Block, like: Block, text: str) -> list[Replacement]:
-    """The empty cell in the row of `neighbour` that is in the column of `like`."""
-    bars = [match.end() for match in _BAR.finditer(neighbour.raw)]
-    column = len(_BAR.findall(like.lead))
-    if not 0 < column < len(bars) or neighbour.raw[bars[column - 1] : bars[column] - 1].strip():
-        raise UnsafeEdit
-    start = document.start_of(neighbour)
-    return [Replacement(start + bars[column - 1], start + bars[column] - 1, f" {text} ")]
-
-
 def removing(document: Document, segments: Sequence[Segment]) -> list[Replacement]:
-    """With the space before them; a block that they fill goes with its lines, and a row with its last cell."""
+    """Sentences of one block, with the space before them."""
     block = segments[0].block
     if segments[-1].block is not block:
         raise UnsafeEdit
     (start, _), (_, end) = document.span(segments[0]), document.span(segments[-1])
-    rest = block.text[: segments[0].start] + block.text[segments[-1].end :]
-    index, origin = document.index[block], document.start_of(block)
-    if rest.strip():
-        if before := block.text[: segments[0].start].rstrip():
-            start = origin + block.raw_offset(len(before), end=True)
-        else:
-            end = origin + block.raw_offset(len(block.text) - len(rest.lstrip()))
-        return _checked(document, [Replacement(start, end, "")], [block], rest, 1)
-    if block.kind == "cell" and document.starts.count(origin) > 1:
-        return _checked(document, [Replacement(start, end, "")], [block], "", 0)
-    start, end = origin, document.end_of(block)
-    above = re.search(r"(?:[ \t>]*(?:\r\n|\r|\n))*\Z", document.text[max(start - 200, 0) : start])
-    below = re.compile(r"(?:[ \t>]*(?:\r\n|\r|\n))*").match(document.text, end)
-    assert above and below
-    if index and (below.end() == len(document.text) or len(above[0]) <= len(below[0])):
-        start -= len(above[0].lstrip(" \t>"))
-    else:
-        end = below.end()
-    return _checked(document, [Replacement(start, end, "")], [block], "", 0)
+    before, after = block.text[: segments[0].start].rstrip(), block.text[segments[-1].end :].lstrip()
+    if before:
+        start = document.start_of(block) + block.raw_offset(len(before), end=True)
+    elif after:
+        end = document.start_of(block) + block.raw_offset(len(block.text) - len(after))
+    return _checked(document, [Replacement(start, end, "")], [block], before + after, bool(before or after))
 
 
 def _places(document: Document, segments: Sequence[Segment]) -> list[tuple[int, int]]:
@@ -167,18 +112,6 @@ def _quotes(document: Document, block: Block, value: str) -> list[Replacement]:
         raise UnsafeEdit
     start, end = (document.start_of(block) + at for at in (block.content[0][0], block.content[-1][1]))
     return [Replacement(start - 1, start, document.text[start - 1] + quote), Replacement(end, end, quote)]
-
-
-def _separator(document: Document, index: int) -> str:
-    """What stands before a block, if only white space and quote markers do."""
-    if not 0 < index < len(document.blocks):
-        return "\n\n"
-    between = LINE_END.sub("\n", document.text[document.end_of(document.blocks[index - 1]) : document.starts[index]])
-    return between if re.fullmatch(r"[\s>]+", between) else "\n\n"
-
-
-def _blank(separator: str) -> str:
-    return separator if separator.count("\n") > 1 else "\n\n"
 
 
 def _checked(

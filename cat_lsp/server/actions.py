@@ -9,7 +9,8 @@ from lsprotocol import types
 
 from cat_lsp.assist import checks, findings
 from cat_lsp.assist.asking import no_model
-from cat_lsp.assist.fixes import Action, Fix, fixes, stale_side, with_resync
+from cat_lsp.assist.fixes import Action, Fix, fixes, has_room, stale_side, with_resync
+from cat_lsp.assist.sync import bulk_fixes
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.server.models import Priority
@@ -58,17 +59,12 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             actions += _remedies(ls, session, start, end) if side is Side.TARGET else []
             actions += await ls.spawn(_quick_fixes(ls, session, side, start, end, automatic))
         # Not for a bare `source`, which is what an editor asks for when it runs every source action on save.
-        if (not only or SOURCE_RESYNC in only or ("source" in only and not automatic)) and bulk_fixes(session):
+        wanted = not only or SOURCE_RESYNC in only or ("source" in only and not automatic)
+        if wanted and bulk_fixes(session.pair, two_way=session.settings.two_way):
             title = f"Resync all of {session.name(Side.TARGET)}" + " and its source" * session.settings.two_way
             command = types.Command(title, RESYNC_ALL, arguments=[ls.uri(session.pairing.paths[Side.TARGET])])
             actions.append(types.CodeAction(title, SOURCE_RESYNC, command=command))
     return actions
-
-
-def bulk_fixes(session: Session) -> list[tuple[Link, Fix]]:
-    """The preferred fixes that may be made in bulk: a source is edited only where the pair is two-way."""
-    preferred = [(link, fix) for link in session.pair.links for fix in fixes(link)[:1] if fix.preferred]
-    return [(link, fix) for link, fix in preferred if fix.side is Side.TARGET or session.settings.two_way]
 
 
 async def _quick_fixes(
@@ -93,9 +89,10 @@ async def _quick_fixes(
             findings.drift(Pair(pair.documents, (link,)), side, session.name(side.other)) if link.texts[side] else []
         )
         diagnostics = [ls.diagnostic(session, side, finding) for finding in marks]
-        for fix in offered:
-            if _is_possible(ls, session, fix):
-                title = _title(link, fix, session.name(fix.side) if fix.side is not side else None)
+        titles = [_title(link, fix, session.name(fix.side) if fix.side is not side else None) for fix in offered]
+        for i, (fix, title) in enumerate(zip(offered, titles, strict=True)):
+            fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
+            if fits and title not in titles[:i] and _is_possible(ls, session, fix):
                 target = ls.uri(session.pairing.paths[Side.TARGET])
                 order = Order(target, link.id, digest(*link.texts), fix.action, fix.side, fix.text)
                 command = types.Command(title, FIX, arguments=[vars(order)])
@@ -136,7 +133,13 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
         case Action.INSERT:
             return f"Insert the missing translation{where}"
         case Action.COPY:
-            return f"Insert a copy of the source to overwrite{where}"
+            if link.segments[fix.side]:
+                return f"Copy the source anew{where}"
+            return (
+                f"Insert a copy of the source to overwrite{where}"
+                if link.has_prose
+                else f"Insert what is missing{where}"
+            )
         case Action.REMOVE:
             return "Remove the orphan" + (f" from {elsewhere}" if elsewhere else "")
 

@@ -8,15 +8,15 @@ from lsprotocol import types
 
 from cat_lsp.assist import fixes
 from cat_lsp.assist.fixes import Action, Fix
-from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext import settling
-from cat_lsp.bitext.links import Link, Side, same
+from cat_lsp.assist.sync import Batch, bulk_fixes
+from cat_lsp.bitext import settling, tracking
+from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.formats.writing import UnsafeEdit
-from cat_lsp.server.actions import Order, bulk_fixes, digest
+from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
-from cat_lsp.text.positions import Replacement
+from cat_lsp.text.positions import Replacement, replaced
 from cat_models.tasks import CannotAnswer, Task
 
 
@@ -37,7 +37,13 @@ async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: 
         session = _session(ls, uri)
         if digest(session.pair.documents[Side.TARGET].text) != text:
             raise _Outdated
-        await _send(ls, session, {Side.TARGET: [Replacement(start, end, new)]}, {})
+        pair, edit, expected = session.pair, Replacement(start, end, new), {}
+        source, target = pair.documents
+        after = tracking.edited(pair, (source, target.edited(replaced(target.text, [edit]))))
+        link = pair.at(Side.TARGET, start)
+        if link and link.state is State.IN_STEP and (mended := after.link(link.id)):
+            expected[link] = settling.expecting(link, Side.TARGET, mended.texts[Side.TARGET])
+        await _send(ls, session, {Side.TARGET: [edit]}, expected)
 
     await ls.spawn(_telling_failure(ls, run()))
 
@@ -59,13 +65,12 @@ async def _fix(ls: Workbench, order: Order) -> None:
     if same(chosen.text, link.texts[chosen.side]):
         raise CannotAnswer("The model would leave this sentence as it is. If you agree, choose “Still correct”.")
     edits = fixes.edit(session.pair, link, chosen)
-    expected = {} if chosen.action is Action.COPY else {link: settling.expecting(link, chosen.side, chosen.text)}
-    await _send(ls, session, {chosen.side: edits}, expected)
+    await _send(ls, session, {chosen.side: edits}, {link: fixes.expecting(link, chosen)})
 
 
 async def _resync_all(ls: Workbench, uri: str) -> None:
     session = _session(ls, uri)
-    pair, wanted = session.pair, bulk_fixes(session)
+    pair, wanted = session.pair, bulk_fixes(session.pair, two_way=session.settings.two_way)
     batch, token = Batch(pair, two_way=session.settings.two_way), f"cat-resync-{id(wanted)}"
     try:
         for done, (link, pending) in enumerate(wanted):
@@ -78,9 +83,7 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
         ls.show_progress(token, None)
     if batch.made:
         now = {link.id: link for link in session.pair.links}
-        expected = {
-            now[x.id]: settling.expecting(now[x.id], f.side, f.text or "") for x, f in batch.made if x.id in now
-        }
+        expected = {now[link.id]: fixes.expecting(now[link.id], made) for link, made in batch.made if link.id in now}
         await _send(ls, session, batch.edits(), expected)
     if left := len(wanted) - len(batch.made):
         ls.tell(f"{left} of {len(wanted)} sentences were not edited, and stay marked for you to look at.", once=False)

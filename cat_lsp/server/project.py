@@ -1,6 +1,6 @@
 """The open buffers and the pairs that they are in. All state changes here, on the main loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +40,8 @@ class Session:
     may_store: bool = True
     awake: bool = False  # the user has edited it or asked for something, or the project has settings
     on_disk: list[str] = field(default_factory=list)
+    clean: Pair | None = None  # the last snapshot in which both sides read as their files did
+    pulled: bool = False  # both files were written from outside, and a buffer has yet to be reloaded
 
     def side(self, path: Path) -> Side:
         return Side(self.pairing.paths.index(path))
@@ -71,12 +73,13 @@ class Project:
     def edited(self, path: Path) -> None:
         for session in self.sessions_of(path):
             session.awake = True
-            self._follow(session)
+            self._follow(session, saved=[session.side(path)])
 
     def saved(self, path: Path) -> None:
         self.pair_up(path)
         for session in self.sessions_of(path):
-            self.update(session, settling.saved(session.pair, session.side(path), two_way=session.settings.two_way))
+            session.on_disk[session.side(path)], session.pulled = self.buffers[path].lines.text, False
+            self._follow(session, saved=[session.side(path)])
 
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
@@ -87,20 +90,20 @@ class Project:
 
     def update(self, session: Session, pair: Pair) -> None:
         session.pair = pair
+        if [document.text for document in pair.documents] == session.on_disk:
+            session.clean = pair
         self._changed(session)
 
     def reread(self, session: Session) -> None:
-        """Takes in what is on disk. A side that reads as its file does has been saved."""
+        """Takes in what is on disk."""
         try:
             now = [self._disk(path) for path in session.pairing.paths]
         except files.Unreadable:
             return  # deleted or being replaced: the baselines stay as they are
         written = [side for side in Side if now[side] != session.on_disk[side]]
         session.on_disk = now
-        self._follow(session)
-        for side in written:
-            if session.pair.documents[side].text == now[side]:
-                self.update(session, settling.saved(session.pair, side, two_way=session.settings.two_way))
+        session.pulled |= len(written) == 2
+        self._follow(session, saved=written)
 
     def pair_up(self, path: Path) -> None:
         """Brings the sessions of an open file in line with the files and settings that exist now."""
@@ -110,7 +113,7 @@ class Project:
             settings = settings_for(path)
             wanted = pairings(path, settings, self._text_or_nothing, _stored_source)
         except SettingsError as error:
-            self._warn(f"{error}. Nothing in that project is paired until this is fixed.")
+            self._warn(f"Nothing in this project is paired until its settings are fixed. {error}")
             settings, wanted = Settings(), []
         for session in self.sessions_of(path):
             # A partner that is gone may be a checkout in progress. Its text stays until its buffer closes.
@@ -163,7 +166,8 @@ class Project:
         del self.sessions[session.pairing.paths]
         self._changed(session)
 
-    def _follow(self, session: Session) -> None:
+    def _follow(self, session: Session, saved: Sequence[Side] = ()) -> None:
+        """Takes in the present texts. A side among `saved` counts as saved if it reads as its file does."""
         texts = [
             self.buffers[p].lines.text if p in self.buffers else t
             for p, t in zip(session.pairing.paths, session.on_disk, strict=True)
@@ -172,8 +176,15 @@ class Project:
             if len(text) > files.LARGEST_FILE:
                 self._warn(str(files.too_large(path)))
                 return self._end(session)
-        source, target = (document.edited(text) for document, text in zip(session.pair.documents, texts, strict=True))
-        self.update(session, tracking.edited(session.pair, (source, target), two_way=session.settings.two_way))
+        pair, two_way, clean = session.pair, session.settings.two_way, texts == session.on_disk
+        if clean and session.pulled and session.clean:  # as one change, in whichever order the buffers followed
+            pair, saved, session.pulled = session.clean, list(Side), False
+        source, target = (document.edited(text) for document, text in zip(pair.documents, texts, strict=True))
+        pair = tracking.edited(pair, (source, target), two_way=two_way)
+        for side in saved:
+            if texts[side] == session.on_disk[side]:
+                pair = settling.saved(pair, side, two_way=two_way)
+        self.update(session, pair)
 
     def _disk(self, path: Path) -> str:
         try:

@@ -66,7 +66,8 @@ def status(ls: Workbench, *uris: Any) -> dict[str, Any]:
 
 
 def _about(ls: Workbench, session: Session) -> dict[str, Any]:
-    links = [link for link in session.pair.links if link.kind not in OPAQUE_KINDS and any(link.segments)]
+    links = [link for link in session.pair.links if any(link.segments)]
+    links = [link for link in links if link.kind not in OPAQUE_KINDS or link.state is not State.IN_STEP]
     counts = Counter(_CODES.get(link.state, "out_of_sync") for link in links)
     model = ls.model(session, Side.TARGET, load=False)
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages

@@ -35,7 +35,7 @@ _ALIASES = {
 }
 _TAG = re.compile(r"([a-z]+)(?:[-_](hans|hant|latn|cyrl))?(?:[-_]([a-z]{2}|\d{3}))?")
 # Codes that are also words or file types, as in `fix-it.md` and `docs/ml/`.
-AMBIGUOUS = frozenset({"am", "be", "ca", "cs", "ga", "gl", "he", "hi", "hr", "id", "is", "it", "ml", "ms", "my", "no"})
+AMBIGUOUS = frozenset(re.findall(r"\w+", "am az be ca cs eu ga gl he hi hr id is it ml ms my no uk"))
 
 _SCRIPTS = {"ja": "\u3040-\u30ff", "ko": "\uac00-\ud7af", "zh": HAN, "ru": "\u0400-\u04ff", "ar": "\u0600-\u06ff"}
 _COMMON_WORDS = {
