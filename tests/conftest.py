@@ -6,6 +6,7 @@ from hypothesis import settings
 from cat_lsp.cli.client import Client
 from cat_models.engine import prepare
 from cat_models.tasks import Direction
+from driving import DE, EN
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.register_profile("long", deadline=None, database=None, max_examples=5000)
@@ -42,6 +43,11 @@ def write(root):
         return path
 
     return write
+
+
+@pytest.fixture
+def files(write):
+    return write("a (1) 中.en.md", EN), write("a (1) 中.de.md", DE)
 
 
 @pytest.fixture

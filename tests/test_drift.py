@@ -36,6 +36,10 @@ def test_rewrapping_is_no_change(desk):
     assert Desk("Use Docker.", "请使用Docker运行。", "zh").replace(TARGET, "使用", "使\n用\n").states == []
 
 
+def test_curling_a_quotation_mark_is_no_change():
+    assert Desk("It's on.", "Es ist an.").replace(SOURCE, "'", "’").states == []
+
+
 def test_polishing_marks_the_other_way(desk):
     assert desk.replace(TARGET, "tropft", "leckt").save(TARGET).states == [State.TARGET_CHANGED]
 

@@ -64,6 +64,11 @@ def test_lists_and_tables_stay_whole(old_source, new_source, old_target, new_tar
     check(old_source, new_source, old_target, new_target)
 
 
+def test_a_container_is_replaced_with_both_its_ends():
+    old, new = "{{% alert %}}\n\nNew thing.\n\n{{% /alert %}}\n\n", ":::note\n\nNew thing.\n\n:::\n\n"
+    check(*map(SOURCE_PAGE.format, (old, new)), *(TARGET_PAGE.format(german(blocks)) for blocks in (old, new)))
+
+
 def test_an_item_keeps_its_bullet_while_text_hangs_on_it():
     target = "- Öffne 7.\n\n  Warte dann 8.\n"
     desk = Desk("- Open 7.\n\n  Then wait 8.\n", target).set(SOURCE, "- Then wait 8.\n")

@@ -20,11 +20,11 @@ _NEVER = 1e6
 class AlignmentCosts:
     """In nats, against a link of two sentences of unrelated lengths."""
 
-    spread: float = 0.12  # of the log ratio of two long sentences' lengths
-    spread_short: float = 1.6  # what short ones add to its square, over their length
+    spread: float = 0.16  # of the log ratio of two long sentences' lengths
+    spread_short: float = 1.2  # what short ones add to its square, over their length
     spread_unrelated: float = 0.7
     missing: float = 2.0  # a source sentence with no translation
-    extra: float = 4.5  # a target sentence with no source
+    extra: float = 5.5  # a target sentence with no source
     split: float = 3.2  # each further target sentence of a link
     merge: float = 3.8  # each further source sentence
     boundary: float = 3.0  # a block boundary that one side lacks
@@ -34,7 +34,7 @@ class AlignmentCosts:
     rest: float = 4.0  # such a run at the end
     other_kind: float = 3.5  # a heading against a paragraph
     firm: float = 1.0  # reward for a shared token, times its rarity
-    loose: float = 0.6
+    loose: float = 0.8
     unshared: float = 0.5  # a firm token that only one side has
     away: float = 3.0  # a source that is out of order
 

@@ -17,6 +17,30 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKS = {"?": "?？", "!": "!！", '"': '"“”„«»「', ":": ":：", "(": "(（", "%": "%％"}
 _SOUNDS = str.maketrans("kzy", "cci")
 _LANGUAGE_FOLDER = re.compile(r"/[a-z]{2}(?:-\w{2,4})?(?=/)")
+# Chinese shares no spelling with English, so a few words that nearly always translate each other stand in.
+_COMMON = [
+    (re.compile(rf"\b(?:{english})\b|{chinese}", re.IGNORECASE), english)
+    for english, chinese in {
+        "i|me|my": "我(?!们)",
+        "we|us|our": "我们",
+        "you|your": "[你您]",
+        "he|him|his": "(?<!其)他(?!们)",
+        "she|her": "她",
+        "they|them|their": "[他它]们",
+        "said|says?|told": "说|表示|称",
+        "not|no|never|\\w+n.t": "不|没|无|未",
+        "but|however|though": "但|然而|不过",
+        "if": "如果",
+        "because": "因为|由于",
+        "also|too": "也|还",
+        "or": "或",
+        "years?": "年|岁",
+        "first": "第一|首",
+        "two|both": "两",
+        "three": "三",
+        "\\w+days?": "周[一二三四五六日]|星期|天",
+    }.items()
+]
 
 
 @dataclass(frozen=True)
@@ -42,11 +66,12 @@ def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     firm |= {mark for mark, forms in _MARKS.items() if any(form in prose for form in forms)}
     plain = unicodedata.normalize("NFKD", re.sub(f"[{HAN}]", " ", text)).encode("ascii", "ignore").decode()
     words = re.findall(r"[A-Za-z]{4,}|[A-Z][A-Za-z]+", plain)
+    common = [name for pattern, name in _COMMON if pattern.search(prose)] if language[:2] in ("en", "zh") else []
     words_only = " ".join(prose.split())
     length = len(words_only) + 2 * len(_UNSPACED.findall(words_only)) + 6 * len(spans)
     return Clues(
         length / _WORDINESS.get(language, 1.0),
         frozenset(firm),
-        frozenset(word[:4].lower().translate(_SOUNDS) for word in words),
+        frozenset(word[:4].lower().translate(_SOUNDS) for word in words).union(common),
         is_finished(prose) and not has_open_markup(text),
     )

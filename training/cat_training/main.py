@@ -19,6 +19,8 @@ def main() -> int:
         tune.add_argument("-n", type=int, default=1000, help="rows from each file")
     alignment = commands.add_parser("alignment", help="measure sentence alignment on NTREX articles")
     alignment.add_argument("file", type=Path)
+    speed = commands.add_parser("speed", help="time each feature over LSP on a page and on a book")
+    speed.add_argument("file", type=Path, help="JSON lines with the keys en and fr")
     arguments = parser.parse_args()
     try:
         _run(arguments)
@@ -37,6 +39,10 @@ def _run(arguments: argparse.Namespace) -> None:
 
         for name, size in (("paragraphs of three", 3), ("paragraphs of five", 5), ("one paragraph", 1000)):
             print(name, {tag: measure_alignment(arguments.file, tag, size) for tag in ("de", "fr", "zh")})
+    elif arguments.command == "speed":
+        from cat_training.measure_speed import measure_speed
+
+        measure_speed(arguments.file)
     else:
         from cat_training.tuning import tune_completion, tune_resync
 
