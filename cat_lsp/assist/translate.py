@@ -12,26 +12,36 @@ from cat_lsp.formats.protected import has_prose, markup
 from cat_lsp.text.words import joined
 from cat_models.tasks import CannotAnswer, Translate
 
+_BEAM = 5
 _SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
 
 
-async def translation(sentences: Sequence[str], ask: Ask, document: str = "") -> str:
-    """One sentence at a time, since models drop the later ones. `document` shows the translator's habits."""
-    return joined([await _sentence(sentence, ask, document) for sentence in sentences])
+async def translation(sentences: Sequence[str], ask: Ask, document: str = "", *, quick: bool = False) -> str:
+    """One sentence at a time, since models drop the later ones. `document` shows the translator's habits.
+
+    A `quick` translation is the greedy one, where that is sound.
+    """
+    found = []
+    for sentence in sentences:
+        greedy = await _sentence(sentence, ask, document, 1) if quick else None
+        if (text := greedy or await _sentence(sentence, ask, document, _BEAM)) is None:
+            raise CannotAnswer("The model found no whole translation that keeps this sentence's code and markup.")
+        found.append(text)
+    return joined(found)
 
 
-async def _sentence(text: str, ask: Ask, document: str) -> str:
+async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None:
     if not has_prose(text):
         return text
     # `[the guide]` finds its address by its own words, so those stay behind the translated ones.
     text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
     standins = Standins(text)
     source = standins.mask(text)
-    for found in await ask(Translate(source.plain)):
+    for found in await ask(Translate(source.plain, beam)):
         if standins.counts(found) == standins.counts(source.plain):
             tags = [tag for tag in source.tags if tag.open != "&shy;"]
             target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
             written = with_closed_emphasis(standins.unmask(target))
             if Counter(markup(written)) == Counter(markup(text)):
                 return written
-    raise CannotAnswer("The model found no whole translation that keeps this sentence's code and markup.")
+    return None

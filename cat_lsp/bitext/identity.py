@@ -188,9 +188,8 @@ class Recognition:
             return likeness - 0.04 * (len(links) + len(segments) - 2) if likeness > 0.5 else 0
         # What replaces a copy, or a draft, is a first translation: the aligner places that better.
         unwritten = side is Side.TARGET and not links[0].was_translated and bool(links[0].texts[Side.SOURCE])
-        needs_likeness = (
-            self.strict or kind == "markup" or unwritten or links[0].drafting is side or links[0].kind != kind
-        )
+        other_kind = kind == "markup" or links[0].kind != kind  # two lines of markup may open unlike containers
+        needs_likeness = self.strict or other_kind or unwritten or links[0].drafting is side
         return 0 if needs_likeness and likeness < 0.4 else likeness + 0.01
 
 

@@ -92,7 +92,8 @@ def _links_at(ls: Workbench, params: types.HoverParams | types.DefinitionParams)
 async def _translation(ls: Workbench, model: Model | None, link: Link) -> str | None:
     async def translated() -> str | None:
         with suppress(CannotAnswer):
-            return await translation([s.text for s in link.segments[Side.SOURCE]], ls.asker(model, Priority.ASKED))
+            sentences = [segment.text for segment in link.segments[Side.SOURCE]]
+            return await translation(sentences, ls.asker(model, Priority.ASKED), quick=True)
         return None
 
     if not model or not model.name or not model.translates:

@@ -91,7 +91,7 @@ def grow_words(
         grown = [
             partial
             for (rest, space), rows in groups.items()
-            for partial in _extend(model, [beam[row] for row in rows], log_probs[rows], rest, space, effort)
+            for partial in _extend(model, beam, rows, log_probs, rest, space, effort)
         ]
         beam = [p for p in heapq.nlargest(effort.beam, grown, lambda p: p.promise(effort)) if p.promise(effort) > floor]
         if not beam:
@@ -127,13 +127,13 @@ class _Partial:
 
 
 def _extend(
-    model: Translator, partials: list[_Partial], log_probs: Tensor, rest: str, space: bool, effort: Effort
+    model: Translator, beam: list[_Partial], rows: list[int], log_probs: Tensor, rest: str, space: bool, effort: Effort
 ) -> list[_Partial]:
     tokens, spelt = model.vocabulary.continuations(rest, space)
     if not tokens:
         return []
     columns, unfinished = _columns(model, rest, space)
-    scores = log_probs.index_select(1, columns)
+    partials, scores = [beam[row] for row in rows], log_probs.index_select(1, columns)[rows]
     so_far = torch.tensor([p.prior + p.log_prob for p in partials], device=scores.device)
     best = (scores + so_far[:, None] - effort.unspelt * unfinished).flatten().topk(min(effort.beam, scores.numel()))[1]
     grown = []

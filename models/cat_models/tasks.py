@@ -31,6 +31,7 @@ class Translate:
     """Answer: whole translations, the best first."""
 
     source: str
+    beam: int = 5
 
 
 @dataclass(frozen=True)

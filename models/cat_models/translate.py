@@ -16,15 +16,15 @@ _STOP = re.compile(r"[.!?。！？]\W*\Z")
 _LOOP = re.compile(r"(\w.{1,60}?)\1{3,}")
 
 
-def translate(model: Translator, task: Translate, beam: int = 5) -> list[str]:
+def translate(model: Translator, task: Translate) -> list[str]:
     """Only translations that are whole, with no loop and no unknown token. A very long sentence goes by clauses."""
     source, vocabulary = task.source, model.vocabulary
     if len(model.source_pieces(source)) > _LONGEST_CLAUSE and (cut := _clause_end(source)):
-        heads, tails = (translate(model, Translate(part.strip()), beam) for part in (source[:cut], source[cut:]))
+        heads, tails = (translate(model, Translate(part.strip(), task.beam)) for part in (source[:cut], source[cut:]))
         mark = source[cut - 1] + " " if vocabulary.language[:2] not in ("zh", "ja") else "，"
         return [head.rstrip(" .,;:。，；：") + mark + tail for head, tail in zip(heads, tails, strict=False)]
     texts: list[str] = []
-    for tokens in beam_search(model, source, beam, model.longest_target(source)):
+    for tokens in beam_search(model, source, task.beam, model.longest_target(source)):
         text = respell(vocabulary.decode(tokens).strip(), source, vocabulary.language)
         stops = _STOP.search(text) or not _STOP.search(source)
         if text and text not in texts and stops and is_sound(text, source) and _reads_all(model, source, tokens):

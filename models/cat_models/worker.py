@@ -133,6 +133,8 @@ class Worker:
 
 
 if __name__ == "__main__":
-    # Threads that spin while they wait make every key several times slower whenever another program is busy.
+    # Threads that spin for long while they wait make every key several times slower whenever another program is busy.
+    # With no spinning at all, waking them costs half as much again as the work.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     Worker().serve()
