@@ -154,7 +154,7 @@ def test_stale_sentence_shows_its_message(editor: Neovim) -> None:
     editor.nvim.command("1s/three/four/")
     editor.open("pump.de.md")
     marks = "return vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true, type = 'virt_text' }))"
-    until(lambda: editor.lua(marks), lambda text: "pump.en.md changed" in text)
+    until(lambda: editor.lua(marks), lambda text: "“three” → “four” in pump.en.md" in text)
     assert not editor.lua("return vim.diagnostic.config().virtual_text")
 
 
