@@ -145,6 +145,7 @@ def test_hover_and_counterpart(editor: Neovim) -> None:
     until(editor.floating_text, lambda text: "Check the filter every three weeks" in text)
     editor.nvim.input("Ggd")
     until(lambda: editor.nvim.current.line, "The house is very old.".__eq__)
+    until(editor.paired, lambda paired: paired is True)  # the server attaches to the new buffer a moment later
     editor.nvim.input("gg<C-]>")
     until(lambda: editor.nvim.current.line, lambda line: line.startswith("Prüfen"))
 
