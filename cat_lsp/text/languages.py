@@ -71,3 +71,8 @@ def guess_language(text: str) -> str | None:
     hits = {code: sum(words[word] for word in common.split()) for code, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] else None
+
+
+def same_language(a: str, b: str) -> bool:
+    """Whether two tags name one language, whatever their regions."""
+    return (language_of(a) or a.lower()) == (language_of(b) or b.lower())
