@@ -161,7 +161,8 @@ def _entry(raw: str, lines: _Lines, context: Key, language: str) -> Entry:
     written = [keyword for keyword in lines.starts if keyword.startswith("msgstr")]
     count = min(int(context[0]), MOST_FORMS) if context else max(len(written), 2)
     forms = [f"msgstr[{form}]" for form in range(count)] if plural else ["msgstr"]
-    faults = [(k, f"Expected {', '.join(forms)} here, not {k}.") for k in written if k not in forms]
+    strays = [keyword for i, keyword in enumerate(written) if [keyword] != forms[i : i + 1]]
+    faults = [(keyword, f"This entry takes {', '.join(forms)}, and not {keyword} here.") for keyword in strays[:1]]
     if lines.starts and "msgid" not in lines.starts:
         faults = [(next(iter(lines.starts)), "This entry has no msgid.")]
     elif lines.starts and not written:

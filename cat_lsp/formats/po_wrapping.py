@@ -8,13 +8,14 @@ from itertools import islice
 from cat_models.letters import UNSPACED
 
 NO_LIMIT = 10**9
-_WIDTHS = (79, 78, 76, 80, 100, 120, NO_LIMIT)  # gettext's, polib's and Babel's come first
+_WIDTHS = (79, 78, 76, 77, *range(80, 91), 100, 120, NO_LIMIT)  # gettext's, polib's and Babel's come first
 _CLOSING = r"!),./:;?\]}，。、；：！？）》」』”’"
 # The common cases of Unicode's line breaking algorithm.
 _BREAK = re.compile(
     rf"""(?<![(\[{{]\ )(?<=\ )(?![\ {_CLOSING}]|\\n)
-    | (?<=[-/!?|}}])(?=[^\W\d]|[`*<\[(]) | (?<=[.:,;)\]])(?=[`*<\[(])(?<![)\]](?=[`*<])) | (?<=:)(?=[^\W\d])
-    | (?<=[{UNSPACED}，。、；：！？）》」』])(?![\ {_CLOSING}“‘]|\\[n"]) | (?<![\ (\[（《「『“‘"])(?=[{UNSPACED}（《])""",
+    | (?<=[-/!?|}}])(?=[^\W\d]|[`*<\[(]) | (?<=[.:,;)\]])(?=[`*<\[(])(?<![)\]](?=[`*<])) | (?<=[:.])(?=[^\W\d])
+    | (?<=[{UNSPACED}，。、；：！？）》」』])(?![\ {_CLOSING}“‘]|\\[n"])
+    | (?<![\ (\[（《「『“‘"])(?=[{UNSPACED}（《])""",
     re.VERBOSE,
 )
 _PARAGRAPH = re.compile(r"(?:[^\\]|\\[^n])*+(?:\\n|\\?\Z)")

@@ -25,21 +25,33 @@ class Span:
 
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'{]|"[^"]{0,2000}"|'[^']{0,500}'|\{(?:[^{}]|\{[^{}]*\})*\})*+)?"""
 TAG = rf"</?[A-Za-z][\w:.-]*{_ATTRIBUTES}/?>"
+_ROLE = r"(?::[A-Za-z][\w+.-]{0,30}){1,3}:"
+_ROLE_END = re.compile(r"(?:\s*<[^`<>]*>)?`_{0,2}")
+_SELECTOR = r"=?[\w-]+\s*\{"  # of a branch of an ICU message
+PRINTF = (
+    r"(?<!\d)%(?:\d+\$|\(\w+\))?[-+#0]?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll?|hh?|z)?[sdifxXrucg@](?![A-Za-z])"
+    r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\w%])%[1-9](?![\w$%])"
+)
 _PATTERN = re.compile(
     rf"""
     (?P<silent> &shy; | <!--.{{0,2000}}?--> | \{{/\*.{{0,2000}}?\*/\}} | \\(?=\s|$) )
+    | (?P<role> (?: {_ROLE}` | (?<![`\w])` (?=[^`]{{1,500}}`__?(?!\w)) ) (?=[^`<\s][^`<]{{0,300}}\s<[^`<>]{{1,500}}>`)
+        | :(?:dfn|guilabel|menuselection|emphasis|strong):` (?=[^`]{{1,300}}`) )
+    | (?P<choice> \{{ \s*[\w.]+\s*,\s* (?:plural|select|selectordinal) \s*,\s* (?:offset:\s*\d+\s*)? {_SELECTOR} )
+    | (?P<branch> \}} (?: (?P<selector>\s*{_SELECTOR}) | \s*\}} ) ) | (?P<count> \# )
     | (?P<atom>
-        (?:(?::[A-Za-z][\w+.-]{{0,30}}){{1,3}}:)? (?<!`) (?P<ticks>`++) .{{1,2000}}? (?<!`)(?P=ticks)(?!`) (?:__?\b)?
+        (?:{_ROLE})? (?<!`) (?P<ticks>`++) .{{1,2000}}? (?<!`)(?P=ticks)(?!`) (?:__?\b)?
         | \\[!-/:-@\[-`{{-~]
         | \{{\{{[<%] .{{0,1000}}? [>%]\}}\}} | \{{% .{{0,1000}}? %\}} | \{{\{{ .{{0,1000}}? \}}\}}+
-        | \$?\{{ (?:[^{{}}]|\{{[^{{}}]*+\}}){{0,500}}+ \}}
+        | [$%]?\{{ (?:[^{{}}]|\{{[^{{}}]*+\}}){{0,500}}+ \}}
         | (?<![A-Za-z]) [BCEFILSXZ]< (?![/\s]) (?:[^<>]|<[^<>]*+>){{1,300}}+ >
-        | <(?P<verbatim>code|kbd|samp|var|tt|cmd|command|literal|filename|file|sys|input|output|option|envar)
+        | <(?P<verbatim>code|kbd|samp|var|tt|cmd|command|literal|filename|file|sys|input|output|option|envar
+            |ph|bpt|ept|it) (?![^<>]*/>)
             \b{_ATTRIBUTES}> .{{0,1000}}? </(?P=verbatim)>
         | <(?:[A-Za-z][\w+.-]*+:/|mailto:|[\w.+-]++@)[^\s<>]*+>
         | (?<![A-Za-z]) (?:(?:https?|ftp)://|www\.) (?:[!#-'*-;=?-Z\\^_a-z~]|\([^\s()]*+\))* (?:[A-Za-z0-9/=#]|(?<=\)))
         | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ [A-Za-z0-9-]++ (?:\.[A-Za-z0-9-]++)+
-        | (?<!\d) %(?:\d+\$|\(\w+\))? [-+#0]?\d*(?:\.\d+)? l?[sdifxr@] (?![A-Za-z])
+        | %% | {PRINTF}
         | \$[A-Z_][A-Z0-9_]+\b | \$\$ .{{1,1000}}? \$\$ | \$ (?=[^\s\d$]) [^$]{{0,200}}[^\s$] \$ (?!\w)
         | \[[\^!][^\]\s]{{1,50}}\]:? | \[\[[^\]]{{1,200}}\]\] | ^\[[ xX]\](?=\s)
         | &(?:[A-Za-z][\w.-]{{0,30}}|\#\w{{1,8}}); | (?<![\w:]) :[a-z_+][a-z0-9_+-]{{1,40}}: (?![\w`])
@@ -64,10 +76,25 @@ def protected_spans(text: str) -> tuple[Span, ...]:
         first, last = opened[name].pop()
         spans[first], spans[start] = Span(first, last, Role.OPEN, start), Span(start, end, Role.CLOSE, first)
 
-    for match in _PATTERN.finditer(text):
+    end = 0
+    while match := _PATTERN.search(text, end):
         (start, end), found = match.span(), match[0]
-        if match["silent"] or match["atom"]:
+        if match["silent"] or match["atom"] or (match["count"] and opened.get("{")):
             spans[start] = Span(start, end, Role.SILENT if match["silent"] else Role.ATOM)
+        elif match["role"]:
+            closing = _ROLE_END.search(text, end)
+            assert closing
+            opened["`"] = [(start, end)]
+            close("`", *closing.span())
+            end = closing.end()
+        elif match["choice"]:
+            spans[start] = Span(start, end, Role.ATOM)
+            opened.setdefault("{", []).append((start, end))
+        elif match["branch"] and opened.get("{"):
+            close("{", start, start + 1 if match["selector"] else end)
+            opened["{"] += [(start + 1, end)] if match["selector"] else []
+        elif match["branch"] or match["count"]:
+            end = start + 1
         elif match["tag"]:
             spans[start] = Span(start, end, Role.ATOM)
             name = "<" + re.split(r"[\s/>]", found.lstrip("</"), maxsplit=1)[0]

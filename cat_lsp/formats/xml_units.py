@@ -1,4 +1,4 @@
-"""Reads XML one unit at a time. A broken unit spoils no other, and as no unit has a DTD, none is fetched or expanded."""
+"""Reads XML one unit at a time. A broken unit spoils no other, and no DTD is ever fetched or expanded."""
 
 import re
 from collections.abc import Iterator

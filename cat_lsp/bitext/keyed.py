@@ -1,0 +1,179 @@
+"""Links the messages of two catalogs by key, or by time, and follows them through edits."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from cat_lsp.bitext import settling
+from cat_lsp.bitext.drafts import first_link
+from cat_lsp.bitext.links import Baseline, Link, Side, State, same
+from cat_lsp.bitext.pair import Pair, in_order
+from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.catalog import BILINGUAL, Catalog
+from cat_lsp.formats.catalog_writing import messages_of
+from cat_lsp.formats.messages import Key, Message, value_block
+from cat_lsp.text.words import similarity
+from cat_models.letters import is_unspaced
+
+Catalogs = tuple[Catalog, Catalog]
+Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
+Pools = tuple[list[Message], list[Message]]
+_KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
+
+
+def first_sight(catalogs: Catalogs) -> Pair:
+    """What the file does not mark as fuzzy is taken to be in step."""
+    matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].format)
+    return Pair(catalogs, in_order([_first_link(match, catalogs[1].format) for match in matches], catalogs))
+
+
+def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
+    """The pair after a change to its files. Its links may be stored ones, whose segments are detached."""
+    if all(catalogs[side] is pair.documents[side] for side in Side):
+        return pair
+    format, sources, targets = catalogs[1].format, catalogs[0].index, catalogs[1].index
+    released = [
+        link
+        for link in pair.links
+        if format == "srt"
+        or not ((s := link.segments[0]) and (t := link.segments[1]) and s[0].block in sources and t[0].block in targets)
+    ]
+    pools: Pools = [], []
+    for side, catalog in zip(Side, catalogs, strict=True):
+        freed, known = {s.block for link in released for s in link.segments[side]}, pair.documents[side].index
+        pools[side].extend(message for message in catalog.blocks if message not in known or message in freed)
+    fresh = [_first_link(match, format, added=True) for match in _matches(pools, format)]
+    origins = _origins(fresh, released)
+    followed = {old: _followed(old, new, format, two_way) for new, old in origins.items()}
+    gone = [link for link in released if link not in followed]
+    all_continue = len(followed) == len(fresh) and not any(any(link.segments) for link in gone)
+    if all_continue and all(_in_place(pair, catalogs, old, new) for old, new in followed.items()):
+        return Pair(catalogs, pair.with_links(followed).links)
+    followed |= {link: replace(link, segments=((), ())) for link in gone[-_KEPT_DELETIONS:]}
+    forgotten = set(gone[:-_KEPT_DELETIONS])
+    links = [followed.get(link, link) for link in pair.links if link not in forgotten]
+    return Pair(catalogs, in_order([*links, *(link for link in fresh if link not in origins)], catalogs))
+
+
+def is_fuzzy(link: Link) -> bool:
+    return any(message.fuzzy for message in messages_of(link.segments[Side.TARGET]))
+
+
+def may_clear_flag(pair: Pair, link: Link) -> bool:
+    """Whether settling the link settles its entry. The plural forms of a PO entry share one flag."""
+    target = pair.documents[Side.TARGET]
+    start = target.start_of(link.segments[Side.TARGET][0].block)
+    others = (x for x in pair.links if x.id != link.id and x.segments[1] and target.format == "po")
+    return all(x.state is State.IN_STEP for x in others if target.start_of(x.segments[1][0].block) == start)
+
+
+def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
+    if not match[0] and match[1] and match[1][0].start:
+        return Link(match, Baseline(("", "")), "frame")
+    link = first_link(match, added=added and not all(match))
+    source, target = link.texts
+    if target and source and is_fuzzy(link):
+        previous = value_block(messages_of(match[1])[0].previous or "", "").text
+        return link if same(source, target) else replace(link, recorded=_fuzzy_baseline(previous, link))
+    return replace(link, recorded=Baseline(link.texts, confirmed=bool(target))) if format in BILINGUAL else link
+
+
+def _fuzzy_baseline(previous: str, link: Link) -> Baseline:
+    """An empty source says that the old one is not known."""
+    return Baseline(("" if same(previous, link.texts[0]) else previous, link.texts[1]))
+
+
+def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:
+    if old.segments == new.segments:
+        return old
+    link = old
+    for side in Side:
+        moved = replace(link, segments=side.put(new.segments[side], link.segments))
+        link = settling.after_edit(link, moved, side, two_way and format not in BILINGUAL)
+    known = messages_of(old.segments[Side.TARGET])
+    was_fuzzy = is_fuzzy(old) if known else format == "po" or is_fuzzy(new)
+    flagged = is_fuzzy(new) and not was_fuzzy and link.state is State.IN_STEP and not old.expected
+    cleared = was_fuzzy and not is_fuzzy(new) and link.state is not State.IN_STEP
+    # The source of a bilingual file is never brought up to its translation.
+    reworded = format in BILINGUAL and link.state in (State.TARGET_CHANGED, State.TARGET_DELETED)
+    return replace(new, id=old.id) if flagged or cleared or reworded else link
+
+
+def _in_place(pair: Pair, catalogs: Catalogs, old: Link, new: Link) -> bool:
+    before, after = (
+        [[documents[side].index.get(s.block) for s in link.segments[side][:1]] for side in Side]
+        for documents, link in ((pair.documents, old), (catalogs, new))
+    )
+    return before == after
+
+
+def _origins(fresh: list[Link], released: list[Link]) -> dict[Link, Link]:
+    """The link that each one continues: with its key, else with both its texts, else with one of them."""
+
+    def key(link: Link) -> Hashable:
+        return next((m.key for m in messages_of((*link.segments[0][:1], *link.segments[1][:1]))), None)
+
+    def text(side: Side) -> Callable[[Link], Hashable]:
+        return lambda link: link.texts[side] if any(link.segments) else link.recorded.texts[side]
+
+    source, target = map(text, Side)
+    origins: dict[Link, Link] = {}
+    for sign in (key, lambda link: (source(link), target(link)), target, source):
+        waiting, taken = defaultdict[Hashable, deque[Link]](deque), set(origins.values())
+        for link in released:
+            if link not in taken and (name := sign(link)):
+                waiting[link.kind, name].append(link)
+        for link in fresh:
+            if link not in origins and (found := waiting.get((link.kind, sign(link)))):
+                origins[link] = found.popleft()
+    return origins
+
+
+def _matches(pools: Pools, format: str) -> list[Match]:
+    if format == "srt":
+        return [match for cues in _by_time(pools) for match in _without_echo(cues)]
+    waiting = defaultdict[Key, deque[Message]](deque)
+    for message in pools[1]:
+        waiting[message.key].append(message)
+    matches = [(s.segments, waiting[s.key].popleft().segments if waiting.get(s.key) else ()) for s in pools[0]]
+    return [*matches, *(((), message.segments) for left in waiting.values() for message in left)]
+
+
+def _by_time(pools: Pools) -> list[Pools]:
+    """Each cue goes with the cue of the other file that it overlaps longest."""
+    times = {cue: (int(cue.key[0]), int(cue.key[1])) for pool in pools for cue in pool}
+    groups = {cue: [cue] for cue in times}
+    for ours, theirs in (pools, pools[::-1]):
+        ordered = sorted(theirs, key=times.__getitem__)
+        for cue in ours:
+            start, end = times[cue]
+            first = bisect_left(ordered, (start, end), key=times.__getitem__)
+            near = ordered[max(first - 2, 0) : bisect_left(ordered, (end + 1,), key=times.__getitem__)][:50]
+            overlaps = {
+                other: min(end, times[other][1]) - max(start, times[other][0]) + (times[other] == (start, end))
+                for other in near
+            }
+            best = max(overlaps, key=overlaps.__getitem__, default=None)
+            if best and 3 * overlaps[best] > end - start and groups[best] is not groups[cue]:
+                groups[best] += groups[cue]
+                groups |= dict.fromkeys(groups[cue], groups[best])
+    found: dict[int, Pools] = {}
+    for side in Side:
+        for cue in pools[side]:
+            found.setdefault(id(groups[cue]), ([], []))[side].append(cue)
+    return list(found.values())
+
+
+def _without_echo(cues: Pools) -> list[Match]:
+    """A Chinese cue may repeat the original below its translation. Those lines get a link of their own."""
+    sources, targets = (tuple(segment for cue in side for segment in cue.segments) for side in cues)
+    if len(cues[0]) == len(cues[1]) == 1:
+        cue = cues[1][0]
+        lines = cue.value.splitlines()
+        own = max((i + 1 for i, line in enumerate(lines) if any(map(is_unspaced, line))), default=len(lines))
+        translation, echo = (value_block("\n".join(part), "").text for part in (lines[:own], lines[own:]))
+        if echo and similarity(echo, cues[0][0].text) > 0.5:
+            rest = Segment(cue, len(cue.text) - len(echo), len(cue.text))
+            return [(sources, (Segment(cue, 0, len(translation)),)), ((), (rest,))]
+    return [(sources, targets)]

@@ -1,0 +1,80 @@
+"""A file of keyed messages as a document. An edit is parsed only around itself."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from cat_lsp.formats import json_messages, po, srt, xliff
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages import Entry, Key, Message, Problem
+from cat_lsp.text.positions import difference
+
+CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
+BILINGUAL = ("po", "xliff")
+_SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
+    "po": po.scan,
+    "xliff": xliff.scan,
+    "xliff-keys": partial(xliff.scan, keyed=True),
+    "json": json_messages.scan,
+    "srt": srt.scan,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog(Document):
+    """A bilingual file is two catalogs with the same text: one of its sources and one of its targets."""
+
+    blocks: tuple[Message, ...] = ()
+    of_sources: bool = False
+    entries: tuple[Entry, ...] = ()
+    entry_starts: tuple[int, ...] = ()
+
+    def edited(self, text: str) -> "Catalog":
+        if text == self.text:
+            return self
+        change, shift = difference(self.text, text), len(text) - len(self.text)
+        # Where an entry ends may depend on the start of the next.
+        first = max(bisect_right(self.entry_starts, change.start - 1) - 2, 0)
+        origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
+        entries, starts, at, last = [], [], origin, len(self.entries)
+        for entry in _SCANNERS[self.format](text, origin, context, self.language):
+            known = bisect_left(self.entry_starts, at - shift)
+            old = self.entries[known] if self.entry_starts[known : known + 1] == (at - shift,) else None
+            if old and at - shift > change.end and old.context == entry.context:
+                last = known
+                break
+            entries.append(self._unchanged(first + len(entries), entry, at, change.start))
+            starts.append(at)
+            at += entry.length
+        messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[not self.of_sources]]
+        head = bisect_left(self.starts, origin)
+        tail = bisect_left(self.starts, at - shift) if last < len(self.entries) else len(self.starts)
+        return replace(
+            self,
+            text=text,
+            blocks=(*self.blocks[:head], *(message for message, _ in messages), *self.blocks[tail:]),
+            starts=(*self.starts[:head], *(start for _, start in messages), *[s + shift for s in self.starts[tail:]]),
+            entries=(*self.entries[:first], *entries, *self.entries[last:]),
+            entry_starts=(*self.entry_starts[:first], *starts, *[s + shift for s in self.entry_starts[last:]]),
+        )
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        entries = zip(self.entries, self.entry_starts, strict=True)
+        return [problem.shifted(start) for entry, start in entries for problem in entry.problems]
+
+    def _unchanged(self, index: int, entry: Entry, start: int, changed_from: int) -> Entry:
+        """The entry that is known already, where `entry` lies before the change and came out the same."""
+        if index >= len(self.entries) or start + entry.length > changed_from or self.entry_starts[index] != start:
+            return entry
+        old = self.entries[index]
+        return old if (old.length, old.problems) == (entry.length, entry.problems) else entry
+
+    def _front_matter_end(self, text: str) -> int:
+        return 0
+
+
+def bilingual(format: str, source_language: str, target_language: str) -> tuple[Catalog, Catalog]:
+    """The two empty sides of a PO or XLIFF file."""
+    return Catalog(format, source_language, of_sources=True), Catalog(format, target_language)
