@@ -19,6 +19,8 @@ _KEYS: dict[str, type | tuple[type, ...]] = {
     "pinyin": bool,
     "models": (str, dict),
     "pairs": list,
+    "commit_key": str,
+    "drift_key": str,
 }
 _TYPE_NAMES = {int: "a number", str: "a string", bool: "true or false", list: "a list of [[pairs]] tables"}
 
@@ -45,6 +47,8 @@ class Settings:
     models_on: bool = True
     models: dict[Direction, str] = field(default_factory=dict)
     pairs: tuple[PairRule, ...] = ()
+    commit_key: str | None = None  # in a target's front matter, in place of the usual ones
+    drift_key: str | None = None
 
 
 def settings_for(document: Path) -> Settings:
@@ -76,6 +80,8 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
         models != "off",
         {_direction(key): _model(name, root) for key, name in chosen.items()},
         tuple(map(_rule, data.get("pairs", []))),
+        data.get("commit_key"),
+        data.get("drift_key"),
     )
 
 

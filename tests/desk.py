@@ -1,16 +1,14 @@
 """A pair on a desk: the core of the server, with no protocol around it."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 
 from cat_lsp.assist import fixes
 from cat_lsp.assist.asking import no_model
-from cat_lsp.assist.sync import Batch, bulk_fixes
+from cat_lsp.assist.sync import Batch
 from cat_lsp.bitext import settling, tracking
 from cat_lsp.bitext.links import Side, State
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import replaced
 
 SOURCE, TARGET = Side
@@ -65,12 +63,14 @@ class Desk:
 
     def resync_all(self, engine=None, words=None):
         """`words` stands in for the model's translations."""
+
+        async def work_out(link, fix):
+            if fix.action is fixes.Action.INSERT and words:
+                return replace(fix, text=words[link.texts[SOURCE]])
+            return await fixes.worked_out(self.pair, link, fix, asking(engine))
+
         batch = Batch(self.pair, two_way=False)
-        for link, fix in bulk_fixes(self.pair, two_way=False):
-            with suppress(UnsafeEdit):
-                if fix.action is fixes.Action.INSERT and words:
-                    fix = replace(fix, text=words[link.texts[SOURCE]])
-                batch.add(link, asyncio.run(fixes.worked_out(self.pair, link, fix, asking(engine))))
+        asyncio.run(batch.run(work_out))
         self.pair = self.pair.with_links({link: fixes.expecting(link, fix) for link, fix in batch.made})
         return self.set(TARGET, replaced(self.text(TARGET), batch.edits().get(TARGET, []))).text(TARGET)
 

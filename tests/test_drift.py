@@ -66,6 +66,21 @@ def test_a_typo_fix_settles_nothing(stale, old, new):
     assert State.SOURCE_CHANGED in stale.replace(TARGET, old, new).save(TARGET).states
 
 
+@pytest.mark.parametrize(("old", "new"), [("Das Ventil", "Der Hahn"), ("voll", "*voll*"), ("Tank", "[Tank](a.md)")])
+def test_an_unrelated_edit_settles_nothing(stale, old, new):
+    assert stale.replace(TARGET, old, new).save(TARGET).states != []
+
+
+def test_a_repair_has_to_take_the_new_number():
+    desk = Desk("Wait 5 minutes.", "Warte 5 Minuten.").replace(SOURCE, "5", "7")
+    assert desk.replace(TARGET, "Warte", "Warte bitte").save(TARGET).states == [State.BOTH_CHANGED]
+    assert desk.replace(TARGET, "5", "7").save(TARGET).states == []
+
+
+def test_a_change_of_punctuation_is_repaired_by_one():
+    assert Desk("Do this.", "Tu das.").replace(SOURCE, ".", ":").replace(TARGET, ".", ":").save(TARGET).states == []
+
+
 def test_an_accepted_fix_settles_and_undo_brings_the_mark_back(stale):
     stale.fix(text="Das Ventil öffnet, wenn der Tank leer ist.")
     assert stale.states == []

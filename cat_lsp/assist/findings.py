@@ -9,6 +9,8 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, summary
 
+_DRIFTED = (State.SOURCE_CHANGED, State.BOTH_CHANGED, State.SOURCE_ADDED, State.SOURCE_DELETED, State.RESHAPED)
+
 
 class Severity(IntEnum):
     WARNING = 2
@@ -24,6 +26,8 @@ class Finding:
     span: tuple[int, int]
     related: tuple[int, int] | None = None  # in the other document
     remedy: tuple[str, Replacement] | None = None  # its title and its edit
+    link: Link | None = None  # that it is about
+    is_drift: bool = False  # it follows from a change to the source
 
 
 def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
@@ -35,13 +39,44 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
             count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
-            findings.append(Finding("untranslated", Severity.INFORMATION, message, place, related))
+            findings.append(Finding("untranslated", Severity.INFORMATION, message, place, related, link=links[0]))
             continue
         for link in links:
             for code, severity, message in _marks(link, side, other_name):
                 severity = Severity.HINT if side is Side.SOURCE else severity
-                findings.append(Finding(code, severity, message, pair.place(link, side), pair.place(link, side.other)))
-    return findings
+                findings.append(
+                    Finding(code, severity, message, *_places(pair, link, side), None, link, _has_drifted(link))
+                )
+    return findings + [_move(pair, run, other_name) for run in pair.moves if side is Side.TARGET]
+
+
+def _has_drifted(link: Link) -> bool:
+    """Whether the source has changed since the baseline, in a way that the target has to follow."""
+    outdated_copy = link.state is State.COPY and (link.changed(Side.SOURCE) or link.is_new_copy)
+    return link.state in _DRIFTED or outdated_copy
+
+
+def count_drift(pair: Pair) -> int:
+    return sum(map(_has_drifted, pair.links)) + len(pair.moves)
+
+
+def _places(pair: Pair, link: Link, side: Side) -> tuple[tuple[int, int], tuple[int, int]]:
+    return pair.place(link, side), pair.place(link, side.other)
+
+
+def _move(pair: Pair, run: list[Link], name: str) -> Finding:
+    """The order of numbered steps is part of what they say."""
+    first, before = run[0], pair.neighbour(run[0], Side.SOURCE, -1)
+    where = f"after: {shortened(before.texts[Side.SOURCE], 60)}" if before and before.kind != "frame" else "first."
+    what = "This" if len(run) == 1 else f"This, with the {len(run) - 1} after it,"
+    is_step = first.kind == "item" and any(map(str.isdigit, first.segments[Side.SOURCE][0].block.lead))
+    code, severity = ("out-of-sync", Severity.WARNING) if is_step else ("out-of-order", Severity.INFORMATION)
+    message = f"{what} was moved in {name}, and now comes {where}"
+    return Finding(code, severity, message, *_places(pair, first, Side.TARGET), None, first, True)
+
+
+def _own_change(link: Link) -> str:
+    return summary(link.baseline.texts[Side.TARGET], link.texts[Side.TARGET])
 
 
 def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]:
@@ -50,7 +85,10 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
         case (State.SOURCE_CHANGED, Side.TARGET) | (State.TARGET_CHANGED, Side.SOURCE):
             return [("out-of-sync", Severity.WARNING, f"{summary(then, now)} in {name}")]
         case State.BOTH_CHANGED, Side.TARGET:
-            message = f"{summary(then, now)} in {name}. This sentence changed too."
+            message = f"{summary(then, now)} in {name}. This sentence changed too: {_own_change(link)}"
+            return [("out-of-sync", Severity.WARNING, message)]
+        case State.RESHAPED, Side.TARGET if link.shapes:
+            message = f"The heading went from “{link.shapes[0]}” to “{link.shape(Side.SOURCE)}” in {name}"
             return [("out-of-sync", Severity.WARNING, message)]
         case State.COPY, Side.TARGET:
             changed = f" It changed since: {summary(then, now)}" if link.changed(Side.SOURCE) else ""
@@ -66,7 +104,8 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
         case State.TARGET_ADDED, Side.SOURCE:
             return [("out-of-sync", Severity.HINT, f"{name} has new text here: {shortened(now)}")]
         case State.SOURCE_DELETED, Side.TARGET:
-            return [("orphaned", Severity.WARNING, f"Its source was deleted from {name}: {shortened(then)}")]
+            too = f" This sentence changed too: {_own_change(link)}" if link.is_conflict else ""
+            return [("orphaned", Severity.WARNING, f"Its source was deleted from {name}: {shortened(then)}{too}")]
         case State.EXTRA | State.TARGET_ADDED, Side.TARGET if link.drafting is None:
             return [("orphaned", Severity.HINT, f"No counterpart in {name}.")]
     return []

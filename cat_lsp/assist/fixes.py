@@ -3,14 +3,17 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from cat_lsp.assist import placing
 from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.carry import patched
 from cat_lsp.assist.resync import resync
 from cat_lsp.assist.translate import translation
 from cat_lsp.bitext import settling
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import structure, writing
-from cat_lsp.text.positions import LINE_END, Replacement
+from cat_lsp.formats import structure, verbatim, writing
+from cat_lsp.formats.blocks import OPAQUE_KINDS
+from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
 
 
@@ -21,6 +24,9 @@ class Action(StrEnum):
     INSERT = "insert"
     COPY = "copy"
     REMOVE = "remove"
+    MERGE = "merge"  # a change to a block of code or markup
+    RESHAPE = "reshape"
+    MOVE = "move"
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,19 @@ _LACKING = {
 
 
 def stale_side(link: Link) -> Side | None:
-    return _STALE.get(link.state)
+    """The side whose words need a resync."""
+    return None if link.kind in OPAQUE_KINDS else _STALE.get(link.state)
+
+
+def offered(pair: Pair, link: Link) -> list[Fix]:
+    """The fixes of its texts, or else of its place."""
+    if link.state is State.IN_STEP and pair.moving_with(link):
+        return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
+    return fixes(link)
+
+
+def moving(link: Link) -> Fix:
+    return Fix(Action.MOVE, Side.TARGET, True, link.texts[Side.TARGET])
 
 
 def fixes(link: Link) -> list[Fix]:
@@ -52,7 +70,12 @@ def fixes(link: Link) -> list[Fix]:
     state = link.state
     if (side := stale_side(link)) is not None:
         repair, confirm = Fix(Action.RESYNC, side, state is not State.BOTH_CHANGED), Fix(Action.CONFIRM, side)
-        return [*([repair, confirm] if repair.preferred else [confirm, repair]), Fix(Action.TRANSLATE, side)]
+        repairs = [repair, confirm] if repair.preferred else [confirm, repair, Fix(Action.RESYNC, side.other)]
+        return [*repairs, Fix(Action.TRANSLATE, side)]
+    if state is State.RESHAPED:
+        return [Fix(Action.RESHAPE, Side.TARGET, True, link.texts[Side.TARGET]), Fix(Action.CONFIRM, Side.TARGET)]
+    if state is State.SOURCE_CHANGED:
+        return _verbatim_fixes(link)
     if state is State.COPY:
         outdated = [] if same(*link.texts) else [Fix(Action.COPY, Side.TARGET)]
         return [Fix(Action.TRANSLATE, Side.TARGET), *outdated, Fix(Action.CONFIRM, Side.TARGET)]
@@ -65,13 +88,13 @@ def fixes(link: Link) -> list[Fix]:
     if link.has_prose and side is Side.TARGET:
         found.append(Fix(Action.COPY, side))
     if repeat is Action.REMOVE or side is Side.SOURCE:
-        found.append(Fix(Action.REMOVE, side.other, repeat is Action.REMOVE, ""))
+        found.append(Fix(Action.REMOVE, side.other, repeat is Action.REMOVE and not link.is_conflict, ""))
     return sorted([*found, Fix(Action.CONFIRM, side)], key=lambda fix: not fix.preferred)
 
 
 def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
     """Whether the edit can be made without harm to the document. An insertion is tried with the original's text."""
-    if fix.action is Action.CONFIRM or (fix.text is None and link.segments[fix.side]):
+    if fix.action is Action.CONFIRM or (fix.text is None and link.segments[fix.side] and link.has_prose):
         return True
     try:
         return bool(edit(pair, link, replace(fix, text=link.texts[fix.side.other]) if fix.text is None else fix))
@@ -82,7 +105,9 @@ def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
 def expecting(link: Link, fix: Fix) -> Link:
     """The link as it waits for the fix's edit. A copy of prose settles nothing."""
     assert fix.text is not None
-    return link if fix.action is Action.COPY and link.has_prose else settling.expecting(link, fix.side, fix.text)
+    if fix.action in (Action.MOVE, Action.RESHAPE) or (fix.action is Action.COPY and link.has_prose):
+        return link
+    return settling.expecting(link, fix.side, fix.text)
 
 
 async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> list[Fix]:
@@ -117,22 +142,46 @@ def edit(pair: Pair, link: Link, fix: Fix) -> list[Replacement]:
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
     if fix.action is Action.REMOVE:
-        return _removal(pair, link, side)
-    if link.segments[side]:
-        return writing.rewriting(document, link.segments[side], fix.text)
-    original, block = pair.documents[side.other], link.segments[side.other][0].block
-    starts = [original.span(segment)[0] for segment in block.segments[1:]]
-    own_line = bool(starts) and all(LINE_END.search(original.text[:at][-12:].rstrip(" \t>")[-1:]) for at in starts)
-    for step in (-1, 1):
-        beside = _beside(pair, link, side, step)
-        if beside and any(segment.block is block for segment in beside.segments[side.other]):
-            segment = beside.segments[side][-1 if step < 0 else 0]
-            return writing.inserting(document, segment, fix.text, after=step < 0, own_line=own_line)
-        if beside and original.start_of(beside.segments[side.other][0].block) == original.start_of(block):
-            return structure.filling_cell(document, beside.segments[side][0].block, block, fix.text)
-    before = pair.neighbour(link, side, -1)
-    after = before.segments[side][-1].block if before else None
-    return structure.inserting(document, after, original, block, fix.text)
+        return placing.removal(pair, link, side)
+    if fix.action is Action.MOVE:
+        return placing.move(pair, link)
+    if not link.segments[side]:
+        return placing.insertion(pair, link, side, fix.text)
+    block = link.segments[side][0].block
+    if fix.action is Action.RESHAPE and link.shapes:
+        model = link.segments[Side.SOURCE][0].block
+        (old_level, _, old_anchor), (level, _, anchor) = (
+            x.partition(" ") for x in (link.shapes[0], link.shape(Side.SOURCE))
+        )
+        new_level = len(level) if level != old_level else int(block.kind[-1])
+        return structure.reshaping(document, block, new_level, model.anchor if anchor != old_anchor else block.anchor)
+    if block.is_opaque:
+        lines = _merged(link) if fix.action is Action.MERGE else verbatim.copied(link.segments[0][0].block, block)
+        return verbatim.replacing(document, block, lines or [])
+    return writing.rewriting(document, link.segments[side], fix.text)
+
+
+def _verbatim_fixes(link: Link) -> list[Fix]:
+    """A copy would lose what the translator changed in the block, so it is never preferred."""
+    others = [Fix(Action.CONFIRM, Side.TARGET), Fix(Action.COPY, Side.TARGET)]
+    if not (lines := _merged(link)):
+        return others
+    text = verbatim.text_of(lines, link.segments[Side.TARGET][0].block)
+    if same(text, link.texts[Side.TARGET]):
+        return [replace(others[0], preferred=True), others[1]]
+    return [Fix(Action.MERGE, Side.TARGET, True, text), *others[: 1 if same(text, link.texts[Side.SOURCE]) else 2]]
+
+
+def _merged(link: Link) -> list[str] | None:
+    def patch(old: str, new: str, theirs: str) -> str | None:
+        line = patched(old, new, theirs)
+        return None if line == new else line  # the translator's change was lost
+
+    if any(len(side) != 1 for side in link.segments):
+        return None
+    return verbatim.merged(
+        link.baseline.texts[Side.SOURCE], link.segments[0][0].block, link.segments[1][0].block, patch
+    )
 
 
 async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
@@ -141,23 +190,3 @@ async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
         raise CannotAnswer("This segment is too long to resync.")
     found = await resync(link.baseline.texts[side.other], sentences, link.texts[side], document, ask)
     return [text if text == link.texts[side] else writing.escaped(text, link.segments[side][0].block) for text in found]
-
-
-def _removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
-    """A block goes whole where nothing else is in it, and a row where all its cells are orphans."""
-    document, segments = pair.documents[side], link.segments[side]
-    block = segments[0].block
-    cells = [
-        cell for cell in document.blocks if cell.kind == "cell" and document.start_of(cell) == document.start_of(block)
-    ]
-    orphans = [other.state is link.state for cell in cells for _, other in pair.in_block(side, cell)]
-    fills_block = segments[-1].block is block and (segments[0].start, segments[-1].end) == (0, len(block.text))
-    return structure.removing(document, block) if fills_block and all(orphans) else writing.removing(document, segments)
-
-
-def _beside(pair: Pair, link: Link, side: Side, step: int) -> Link | None:
-    """The nearest link that has both sides."""
-    found = pair.neighbour(link, side, step)
-    while found and not found.segments[side.other]:
-        found = pair.neighbour(found, side, step)
-    return found

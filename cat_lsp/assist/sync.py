@@ -1,22 +1,40 @@
 """Many fixes as one edit."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
 from rapidfuzz.distance import Indel
 
-from cat_lsp.assist.fixes import Action, Fix, edit, expecting, fixes
+from cat_lsp.assist.fixes import Action, Fix, edit, expecting, fixes, moving
 from cat_lsp.bitext import tracking
+from cat_lsp.bitext.decisions import Decision, Ruling
+from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import Lines, Replacement, replaced
 from cat_lsp.text.words import word_hunks
+from cat_models.tasks import CannotAnswer
 
 
 def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
-    """The preferred fixes that may be made in bulk: a source is edited only where the pair is two-way."""
-    preferred = [(link, fix) for link in pair.links for fix in fixes(link)[:1] if fix.preferred]
-    allowed = [(link, fix) for link, fix in preferred if fix.side is Side.TARGET or two_way]
+    """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way."""
+    found = [(link, fix) for link in pair.links for fix in fixes(link)[:1] if fix.preferred]
+    found = [(link, fix) for link, fix in found if fix.action is not Action.CONFIRM and not is_uncertain(pair, link)]
+    found += [(run[0], moving(run[0])) for run in pair.moves]
+    allowed = [(link, fix) for link, fix in found if fix.side is Side.TARGET or two_way]
     # Removals go first and from the end, so that a list item or a table's header has nothing left that hangs on it.
     removals = [item for item in allowed if item[1].action is Action.REMOVE]
-    return removals[::-1] + [item for item in allowed if item[1].action is not Action.REMOVE]
+    others = [item for item in allowed if item[1].action is not Action.REMOVE]
+    return removals[::-1] + sorted(others, key=lambda item: item[1].action is not Action.MOVE)
+
+
+def settling_decisions(made: list[tuple[Link, Fix]]) -> list[Decision]:
+    """That the texts which these fixes lead to are in step."""
+    expected = filter(None, (expecting(replace(link, expected=None), fix).expected for link, fix in made))
+    return [Decision(Ruling.IN_STEP, baseline.texts) for baseline in expected if all(baseline.texts)]
 
 
 class Batch:
@@ -24,28 +42,57 @@ class Batch:
 
     def __init__(self, pair: Pair, *, two_way: bool) -> None:
         self.made: list[tuple[Link, Fix]] = []
-        self._before = self._pair = pair
+        self._before = self.pair = pair
         self._two_way = two_way
+
+    async def run(
+        self, work_out: Callable[[Link, Fix], Awaitable[Fix]], progress: Callable[[int, int], None] = lambda *_: None
+    ) -> None:
+        """Makes every fix that can be made. `progress` gets the count of those tried, and of all."""
+        wanted = bulk_fixes(self._before, two_way=self._two_way)
+        for done, (link, pending) in enumerate(wanted):
+            progress(done, len(wanted))
+            await asyncio.sleep(0)  # where no model is asked, nothing else would get a turn
+            with suppress(CannotAnswer, UnsafeEdit):
+                self.add(link, await work_out(link, pending))
+            if pending.action is Action.MOVE:
+                self._finish(Action.MOVE)
+        self._finish(Action.RESHAPE)
 
     def add(self, link: Link, fix: Fix) -> None:
         assert fix.text is not None
-        now = self._pair.link(link.id)
+        now = self.pair.link(link.id)
         if now is not None and not any(now.texts):  # it went with its row
             self.made.append((link, fix))
         # A new row arrives as a copy, in which its other cells are then translated.
         if now is None or (now.texts != link.texts and now.state is not State.COPY):
             return
-        if same(fix.text, now.texts[fix.side]):
+        if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE):
             return
-        document = self._pair.documents[fix.side]
-        edited = document.edited(replaced(document.text, edit(self._pair, now, fix)))
-        pair = self._pair.with_links({now: expecting(now, fix)})
-        self._pair = tracking.edited(pair, fix.side.put(edited, pair.documents), two_way=self._two_way)
+        document = self.pair.documents[fix.side]
+        edited = document.edited(replaced(document.text, edit(self.pair, now, fix)))
+        pair = self.pair.with_links({now: expecting(now, fix)})
+        self.pair = tracking.edited(pair, fix.side.put(edited, pair.documents), two_way=self._two_way)
         self.made.append((link, fix))
 
+    def amend(self, edits: list[Replacement]) -> None:
+        """Further edits of the target, outside its segments."""
+        source, target = self.pair.documents
+        self.pair = tracking.edited(self.pair, (source, target.edited(replaced(target.text, edits))))
+
     def edits(self) -> dict[Side, list[Replacement]]:
-        texts = {side: (self._before.documents[side].lines, self._pair.documents[side].lines) for side in Side}
+        texts = {side: (self._before.documents[side].lines, self.pair.documents[side].lines) for side in Side}
         return {side: _difference(old, new) for side, (old, new) in texts.items() if old.text != new.text}
+
+    def _finish(self, action: Action) -> None:
+        """One fix may bring another to light: the rest of a move, or the new level of a heading that was reworded."""
+        tried: set[int] = set()
+        while left := [
+            x for x in bulk_fixes(self.pair, two_way=False) if x[1].action is action and x[0].id not in tried
+        ]:
+            tried.add(left[0][0].id)
+            with suppress(UnsafeEdit):
+                self.add(*left[0])
 
 
 def _difference(old: Lines, new: Lines) -> list[Replacement]:

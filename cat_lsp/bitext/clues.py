@@ -53,8 +53,7 @@ class Clues:
 
 def clues(segment: Segment) -> Clues:
     block = segment.block
-    anchor = block.trail.strip() if block.kind.startswith("heading") and "{" in block.trail else ""
-    return _clues(segment.text, block.language, block.is_opaque, anchor)
+    return _clues(segment.text, block.language, block.is_opaque, block.anchor)
 
 
 @lru_cache(maxsize=50_000)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from cat_lsp.bitext import settling
-from cat_lsp.bitext.drafts import first_link
 from cat_lsp.bitext.links import Baseline, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
@@ -25,7 +24,11 @@ _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may 
 def first_sight(catalogs: Catalogs) -> Pair:
     """What the file does not mark as fuzzy is taken to be in step."""
     matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].format)
-    return Pair(catalogs, in_order([_first_link(match, catalogs[1].format) for match in matches], catalogs))
+    pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].format) for match in matches], catalogs))
+    copies = [link for link in pair.links if link.state is State.COPY and not is_fuzzy(link)]
+    # In a file that is mostly translated, a single word such as "Menu" is the same in both languages.
+    words = [link for link in copies if " " not in link.texts[0] and 4 * len(copies) < len(pair.links)]
+    return pair.with_links({link: replace(link, recorded=Baseline(link.texts, confirmed=True)) for link in words})
 
 
 def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
@@ -69,19 +72,17 @@ def may_clear_flag(pair: Pair, link: Link) -> bool:
 
 
 def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
+    """A fuzzy message whose old source is not known has an empty one. A copy in a bilingual file is meant."""
     if not match[0] and match[1] and match[1][0].start:
         return Link(match, Baseline(("", "")), "frame")
-    link = first_link(match, added=added and not all(match))
+    link = Link(match, Baseline(("", "")), "message")
     source, target = link.texts
+    if added and not all(match):
+        return link
     if target and source and is_fuzzy(link):
         previous = value_block(messages_of(match[1])[0].previous or "", "").text
-        return link if same(source, target) else replace(link, recorded=_fuzzy_baseline(previous, link))
-    return replace(link, recorded=Baseline(link.texts, confirmed=bool(target))) if format in BILINGUAL else link
-
-
-def _fuzzy_baseline(previous: str, link: Link) -> Baseline:
-    """An empty source says that the old one is not known."""
-    return Baseline(("" if same(previous, link.texts[0]) else previous, link.texts[1]))
+        return replace(link, recorded=Baseline(("" if same(previous, source) else previous, target)))
+    return replace(link, recorded=Baseline(link.texts, confirmed=bool(target) and format in BILINGUAL))
 
 
 def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from cat_lsp.formats.document import FORMATS
@@ -19,20 +21,38 @@ _DOCUSAURUS = {
 _DEEPEST = 8  # folders between a language's folder and a file
 
 
-def versions(path: Path, root: Path | None) -> dict[Path, str | None]:
+class Folders:
+    """Lists each folder once, for as long as it is kept."""
+
+    def __init__(self) -> None:
+        self.names = cache(_names)
+        self.marks = cache(self._marks)
+
+    def starting(self, folder: Path, stem: str) -> list[str]:
+        names = self.names(folder)
+        return names[bisect_left(names, stem) : bisect_left(names, stem + "\U0010ffff")]
+
+    def _marks(self, folder: Path) -> list[str]:
+        """The names that are a language, or that hold languages."""
+        return [name for name in self.names(folder) if _is_language(name) or name.lower() in _CONTAINERS]
+
+
+def versions(path: Path, root: Path | None, folders: Folders) -> dict[Path, str | None]:
     """The files that are this one in some language, itself included, each with its tag. The unmarked has None.
 
     Folders above `root` are not looked into.
     """
     for base, tag, depth in _unmarked_forms(path, root):
-        found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth)), path: tag}
+        found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth, folders)), path: tag}
         if unmarked := next(_existing(base), None):
             found.setdefault(unmarked, None)
         if len(found) > 1:
             return found
-    siblings = [path.with_name(name) for name in _names(path.parent) if name.endswith(path.suffix)]
-    named = {sibling: sibling.stem for sibling in siblings if language_of(sibling.stem)}
-    return {**named} if path in named and len(named) == len(siblings) else {}  # `en.md` and `de.md`, and no others
+    if not language_of(path.stem):
+        return {}
+    siblings = [path.with_name(name) for name in folders.names(path.parent) if name.endswith(path.suffix)]
+    named: dict[Path, str | None] = {sibling: sibling.stem for sibling in siblings if language_of(sibling.stem)}
+    return named if path in named and len(named) == len(siblings) else {}  # `en.md` and `de.md`, and no others
 
 
 def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str | None, int | None]]:
@@ -54,28 +74,32 @@ def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str |
     yield path, None, None
 
 
-def _marked_forms(base: Path, root: Path | None, depth: int | None) -> Iterator[tuple[Path, str]]:
+def _marked_forms(base: Path, root: Path | None, depth: int | None, folders: Folders) -> Iterator[tuple[Path, str]]:
     parts = base.parts
     for i in range(_top(base, root), len(parts)) if depth is None else [depth]:
         folder, tail = Path(*parts[:i]), parts[i:]
         stem = base.stem if len(tail) == 1 else tail[0]
         places: list[tuple[Path, str]] = []
-        for name in _names(folder):
+        for name in sorted({*folders.starting(folder, stem), *folders.marks(folder)}):
             if name.startswith(stem) and name != tail[0]:
                 own, extension = os.path.splitext(name) if len(tail) == 1 else (name, "")
                 separator, tag = own[len(stem) : len(stem) + 1], own[len(stem) + 1 :]
                 same_format = len(tail) > 1 or FORMATS.get(extension.lower()) == FORMATS[base.suffix.lower()]
                 if separator in (".", "-", "_") and language_of(tag) and same_format:
                     places.append((folder.joinpath(name, *tail[1:]), tag))
-            elif len(name) <= 12 and language_of(name):
+            elif _is_language(name):
                 places.append((folder.joinpath(name, *tail), name))
             elif name.lower() in _CONTAINERS:
                 inner = [
                     plugin + tail[len(site) :] for site, plugin in _DOCUSAURUS.items() if tail[: len(site)] == site
                 ]
-                tags = filter(language_of, _names(folder / name))
+                tags = filter(language_of, folders.names(folder / name))
                 places += [(folder.joinpath(name, tag, *rest), tag) for tag in tags for rest in [tail, *inner]]
         yield from ((path, tag) for place, tag in places for path in _existing(place))
+
+
+def _is_language(name: str) -> bool:
+    return len(name) <= 12 and bool(language_of(name))
 
 
 def _split_tags(name: str) -> Iterator[tuple[str, str]]:

@@ -40,6 +40,7 @@ class State(Enum):
     BOTH_CHANGED = "both changed"
     SOURCE_DELETED = "the source was deleted"
     TARGET_DELETED = "the target was deleted"
+    RESHAPED = "the source's heading has another level or anchor"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class Baseline:
     confirmed: bool = False  # by the user, so that a copy or an empty side is meant
     earlier: "Baseline | None" = None
     repaired: tuple[Side, str] | None = None  # the side that was changed to reach this baseline, and its text before
+
+    @property
+    def is_witnessed(self) -> bool:
+        """Whether it was seen to come about. If not, it is what a first sight assumed."""
+        return self.confirmed or self.earlier is not None
 
     def history(self) -> Iterator["Baseline"]:
         baseline: Baseline | None = self
@@ -82,6 +88,8 @@ class Link:
     polished: bool = False  # the target's change is saved
     expected: Baseline | None = None  # what an edit that was sent to the editor will make of it
     parts: tuple["Link", ...] = ()  # the links that it was merged from
+    shapes: Texts | None = None  # of its two headings when they last agreed, if they may have changed since
+    moved: bool = False  # in the source
     id: int = field(default_factory=lambda: next(_ids))
 
     @cached_property
@@ -96,16 +104,53 @@ class Link:
     def changed(self, side: Side) -> bool:
         return not same(self.texts[side], self.baseline.texts[side])
 
+    def settled(self, baseline: Baseline) -> "Link":
+        """With its texts in step. Its place and shape are another matter."""
+        return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
+
+    def shape(self, side: Side) -> str:
+        """`## {#pump}` for a heading in a document, and nothing for all else."""
+        first = self.segments[side][0] if self.segments[side] else None
+        if first is None or first.start or first.is_detached or not first.block.kind.startswith("heading"):
+            return ""
+        return f"{'#' * int(first.block.kind[-1])} {first.block.anchor.replace(' ', '')}".strip()
+
+    @property
+    def agreed_shapes(self) -> Texts | None:
+        if self.shapes or not self.kind.startswith("heading"):
+            return self.shapes
+        source, target = map(self.shape, Side)
+        return (source, target) if source and target else None
+
+    @property
+    def is_reshaped(self) -> bool:
+        """Whether the source's level or anchor has changed, and the target's has not followed."""
+        if not self.shapes or not all(now := [self.shape(side) for side in Side]):
+            return False
+        parts = zip(*(shape.partition(" ")[::2] for shape in (*self.shapes, *now)), strict=True)
+        return any(was != source != target == theirs for was, theirs, source, target in parts)
+
+    @property
+    def is_new_copy(self) -> bool:
+        """Whether the source's text is new, and was only copied to the target."""
+        return self.state is State.COPY and any(not any(baseline.texts) for baseline in self.recorded.history())
+
     @cached_property
     def state(self) -> State:
+        state = self._state_of_texts()
+        return State.RESHAPED if state is State.IN_STEP and self.is_reshaped else state
+
+    def _state_of_texts(self) -> State:
         (source, target), (old_source, old_target) = self.texts, self.baseline.texts
         source_changed, target_changed = self.changed(Side.SOURCE), self.changed(Side.TARGET)
         meant = self.baseline.confirmed
         if self.kind == "frame" or not (source or target) or (meant and not source_changed and not target_changed):
             return State.IN_STEP
-        if self.kind in OPAQUE_KINDS:  # each side may have its own code, but a block that comes or goes counts
+        if self.kind in OPAQUE_KINDS:  # each side may have its own code, but what happens to the source's counts
             if not target and not old_source:
                 return State.SOURCE_ADDED
+            if source and target and source_changed and not same(source, target):
+                return State.SOURCE_CHANGED
             return State.SOURCE_DELETED if old_source and not source else State.IN_STEP
         if not target:
             if not old_source:
@@ -121,6 +166,13 @@ class Link:
         if source_changed and target_changed:
             return State.SOURCE_CHANGED if is_typo_fix(old_target, target) else State.BOTH_CHANGED
         return State.SOURCE_CHANGED if source_changed else State.TARGET_CHANGED if target_changed else State.IN_STEP
+
+    @property
+    def is_conflict(self) -> bool:
+        """Whether both sides changed, and neither change is known to answer the other."""
+        if self.state is State.SOURCE_DELETED:
+            return not is_typo_fix(self.baseline.texts[Side.TARGET], self.texts[Side.TARGET])
+        return self.state is State.BOTH_CHANGED
 
     @property
     def was_translated(self) -> bool:

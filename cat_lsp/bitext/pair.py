@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
 from cat_models.tasks import Direction
@@ -59,6 +60,15 @@ class Pair:
         held = self.in_block(side, block)
         started = [link for segment, link in held if document.span(segment)[0] <= offset]
         return started[-1] if started else held[0][1] if held else None
+
+    @cached_property
+    def moves(self) -> list[list[Link]]:
+        """The runs of links that moved in the source and not in the target."""
+        return misplaced(self.links, self.documents[Side.TARGET])
+
+    def moving_with(self, link: Link) -> list[Link]:
+        """The move that starts with this link, if one does."""
+        return next((run for run in self.moves if run[0] is link), [])
 
     @cached_property
     def _index(self) -> dict[Link, int]:

@@ -2,12 +2,13 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cat_lsp.bitext.layouts import versions
-from cat_lsp.formats.document import FORMATS
+from cat_lsp.bitext.git import root_of
+from cat_lsp.bitext.layouts import Folders, versions
+from cat_lsp.formats.document import FORMATS, Document
 from cat_lsp.settings import PairRule, Settings
 from cat_lsp.text.languages import AMBIGUOUS, guess_language, language_of
 from cat_lsp.text.words import similarity
@@ -18,22 +19,32 @@ class Pairing:
     paths: tuple[Path, Path]  # source, target
     languages: tuple[str, str]
 
+    def documents(self, texts: Sequence[str]) -> tuple[Document, Document]:
+        """Both sides, from the texts of their files."""
+        source, target = (
+            Document(FORMATS[path.suffix.lower()], language).edited(text)
+            for path, language, text in zip(self.paths, self.languages, texts, strict=True)
+        )
+        return source, target
+
 
 def pairings(
     path: Path,
     settings: Settings,
     read: Callable[[Path], str],
     source_so_far: Callable[[Path, Path], Path | None] = lambda a, b: None,
+    folders: Folders | None = None,
 ) -> list[Pairing]:
     """The pairs that `path` is in: one for a target, one for each target for a source."""
     if path.suffix.lower() not in FORMATS:
         return []
     if settings.root and (ruled := [p for rule in settings.pairs for p in _ruled(path, rule, settings, read)]):
         return ruled
-    project = settings.root or next((folder for folder in path.parents if (folder / ".git").exists()), None)
+    project = settings.root or root_of(path.parent)
     # An untranslated page is sometimes a symbolic link to its source, and must not be edited as a target.
-    files = sorted(versions(path, project).items(), key=lambda item: item[0] == item[0].resolve())
-    languages = _languages({file.resolve(): tag for file, tag in files}, settings, read)
+    files = sorted(versions(path, project, folders or Folders()).items(), key=lambda item: item[0] == item[0].resolve())
+    tags = {real: tag for file, tag in files if (real := file.resolve()).suffix.lower() in FORMATS}
+    languages = _languages(tags, settings, read)
     if path not in languages or len(languages) < 2:
         return []
     source = _source(languages, settings, read, source_so_far)

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
+from cat_lsp.bitext import repairs
 from cat_lsp.bitext.clues import clues
 from cat_lsp.bitext.leftovers import has_leftover, without_leftovers
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.protected import has_open_markup
-from cat_lsp.text.words import is_typo_fix, word_hunks
-from cat_models.letters import WORD
 
 
 def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
@@ -17,11 +16,15 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
     if same(before.texts[side], link.texts[side]):
         return link
     if link.expected and all(same(a, b) for a, b in zip(link.expected.texts, link.texts, strict=True)):
-        return Link(link.segments, link.expected, link.kind, id=link.id)
+        return link.settled(link.expected)
     link = replace(link, expected=None, polished=False)
     if link.kind in OPAQUE_KINDS and link.drafting is not side:
         follows = link.texts[side] and link.state is State.IN_STEP and any(link.recorded.texts)
-        return replace(link, recorded=Baseline(link.texts)) if follows else link
+        if follows and before.state is State.SOURCE_CHANGED:  # undo brings the mark back
+            return link.settled(before.baseline.then(link.texts, (side, before.texts[side])))
+        if follows and not link.recorded.earlier:
+            return link.settled(Baseline(link.texts))
+        return replace(link, unrepaired=link.texts[Side.TARGET]) if side is Side.SOURCE else link
     if link.drafting is side:
         return drafted(link, side, link.recorded.earlier or Baseline(("", "")))
     if side is Side.TARGET:
@@ -64,7 +67,7 @@ def draft_ended(link: Link) -> Link:
 
 
 def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
-    """Saving ends finished drafts and accepts repairs by hand. A typo fix is no repair."""
+    """Saving ends finished drafts and accepts repairs by hand."""
     changed = {}
     for link in pair.links:
         if link.drafting is side:
@@ -76,7 +79,19 @@ def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
             changed[link] = replace(link, polished=True)
         elif link.state in (State.SOURCE_CHANGED, State.BOTH_CHANGED) and _is_repaired(link, side, two_way):
             before = link.baseline.texts[side] if side is Side.SOURCE else link.unrepaired or ""
-            changed[link] = Link(link.segments, link.baseline.then(link.texts, (side, before)), link.kind, id=link.id)
+            changed[link] = link.settled(link.baseline.then(link.texts, (side, before)))
+    pair = pair.with_links(changed)
+    return _with_layout_agreed(pair) if side is Side.TARGET else pair
+
+
+def _with_layout_agreed(pair: Pair) -> Pair:
+    """Forgets the moves and new shapes that the target has followed."""
+    waiting = {link for run in pair.moves for link in run}
+    changed = {}
+    for link in pair.links:
+        if (link.moved or link.shapes) and all(link.segments):
+            shapes, moved = link.shapes if link.is_reshaped else None, link in waiting
+            changed[link] = replace(link, shapes=shapes, moved=moved)
     return pair.with_links(changed)
 
 
@@ -84,26 +99,20 @@ def _is_repaired(link: Link, side: Side, two_way: bool) -> bool:
     (source, target), (old_source, old_target) = link.texts, link.baseline.texts
     if link.unrepaired is None or not link.changed(Side.TARGET):
         return False
+    answers = repairs.answers_in_code if link.kind in OPAQUE_KINDS else repairs.answers
     if side is Side.SOURCE:  # the target had changed first, and the source was brought up to it
-        return two_way and same(link.unrepaired, target) and _answers(old_source, source, old_target, target)
-    return _answers(link.unrepaired, target, old_source, source)
+        return two_way and same(link.unrepaired, target) and answers(old_source, source, old_target, target)
+    return not same(link.unrepaired, target) and answers(link.unrepaired, target, old_source, source)
 
 
-def _answers(old: str, new: str, old_other: str, other: str) -> bool:
-    """Whether a change can be the repair of the other side's. Deleting the old words is only half of one."""
-
-    def gains_words(before: str, after: str) -> bool:
-        changed = ((before[h.start : h.end], after[h.new_start : h.new_end]) for h in word_hunks(before, after))
-        return any(WORD.search(come) and not gone.startswith(come) for gone, come in changed)
-
-    return not is_typo_fix(old, new) and (gains_words(old, new) or not gains_words(old_other, other))
+def accepted(link: Link) -> Link:
+    """Its texts are right as they stand."""
+    return link.settled(link.baseline.then(link.texts, confirmed=not all(link.texts) or same(*link.texts)))
 
 
 def confirmed(pair: Pair, link: Link) -> Pair:
     """The user says that the link is right as it stands."""
-    meant = not all(link.texts) or same(*link.texts)
-    baseline = link.baseline.then(link.texts, confirmed=meant)
-    return pair.with_links({link: Link(link.segments, baseline, link.kind, id=link.id)})
+    return pair.with_links({link: accepted(link)})
 
 
 def expecting(link: Link, side: Side, text: str) -> Link:

@@ -1,20 +1,26 @@
-"""Keeps baselines between runs, in the user's state folder: one JSON file for each pair."""
+"""Keeps baselines between runs, in the user's state folder: for each pair, its last snapshot and its decisions."""
 
 import hashlib
 import json
 import os
-import tempfile
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_state_path
 
-from cat_lsp.bitext.links import Baseline, Link, Side
+from cat_lsp.bitext import disk
+from cat_lsp.bitext.decisions import Decision, Ruling
+from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.formats.blocks import Segment
 
-VERSION = 1
+VERSION = 2
+_PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
 
 
 class StoreError(Exception):
@@ -25,6 +31,7 @@ class StoreError(Exception):
 class Stored:
     source: Path
     links: tuple[Link, ...]  # their segments are detached
+    decisions: tuple[Decision, ...] = ()
 
     def with_source(self, source: Path) -> tuple[Link, ...]:
         """The links, turned round if the other file is the source now."""
@@ -38,32 +45,91 @@ class Stored:
 
 def location(a: Path, b: Path) -> Path:
     name = hashlib.sha256(b"\0".join(sorted(map(os.fsencode, (a, b))))).hexdigest()[:32]
-    return user_state_path("cat-lsp") / "baselines" / f"{name}.json"
+    return _folder() / f"{name}.json"
 
 
 def load(a: Path, b: Path) -> Stored | None:
-    path = location(a, b)
+    return _load(location(a, b))
+
+
+def source_of(a: Path, b: Path) -> Path | None:
+    """Which of the two was the source."""
+    with suppress(StoreError):
+        stored = load(a, b)
+        return stored.source if stored else None
+    return None
+
+
+def abandoned() -> Abandoned:
+    return Abandoned(_abandoned(_folder()))
+
+
+def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Stored | None:
+    """What is stored for this pair, or else for one that had these texts and whose files are gone."""
+    if stored := load(source, target):
+        return stored if stored.source == source else Stored(source, stored.with_source(source))
+    former = others.like(texts)
+    stored = _load(former) if former else None
+    return stored and replace(stored, source=source)
+
+
+def save(source: Path, target: Path, pair: Pair) -> None:
+    """Atomically, and readable by the user alone."""
+    data = {"version": VERSION, "source": str(source), "target": str(target), "links": [*map(_write_link, pair.links)]}
+    disk.write(location(source, target), json.dumps(data).encode(), 0o600)
+
+
+def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
+    """Adds to the pair's decisions, and gives them all. They are only ever appended, so no editor loses another's."""
+    path = location(source, target).with_suffix(".jsonl")
+    known = _read_decisions(path)
+    seen = set(known)
+    if new := [decision for decision in dict.fromkeys(decisions) if decision not in seen]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        with path.open("ab", buffering=0) as file:
+            file.write("".join("\n" + json.dumps({"version": VERSION, **vars(d)}) for d in new).encode())
+    return (*known, *new)
+
+
+def _folder() -> Path:
+    return user_state_path("cat-lsp") / "baselines"
+
+
+def _load(path: Path) -> Stored | None:
     try:
         data = json.loads(path.read_bytes())
         if data["version"] > VERSION:
             raise StoreError(f"{path} was written by a newer cat-lsp. Upgrade to use those baselines.")
-        return Stored(Path(data["source"]), tuple(map(_read_link, data["links"])))
+        links = tuple(map(_read_link, data["links"]))
+        # Version 1 kept decisions only in its links.
+        ruled = [x for x in links if data["version"] == 1 and x.state is State.IN_STEP and x.baseline.is_witnessed]
+        migrated = (Decision(Ruling.IN_STEP, link.texts) for link in ruled if any(link.texts))
+        return Stored(Path(data["source"]), links, (*migrated, *_read_decisions(path.with_suffix(".jsonl"))))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StoreError(f"The baselines in {path} cannot be read ({error}). Delete it to start anew.") from error
 
 
-def save(source: Path, target: Path, pair: Pair) -> None:
-    """Atomically, and readable by the user alone."""
-    path = location(source, target)
-    links = [_write_link(link) for link in pair.links]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        handle, name = tempfile.mkstemp(dir=folder)
-        with open(handle, "w", encoding="ascii") as file:
-            file.write(json.dumps({"version": VERSION, "source": str(source), "target": str(target), "links": links}))
-        os.replace(name, path)
+def _read_decisions(path: Path) -> list[Decision]:
+    found = []
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError, KeyError, TypeError):  # cut short by a crash
+                data = json.loads(line)
+                source, target = data["texts"]
+                found.append(Decision(Ruling(data["ruling"]), (source, target), data["layout"]))
+    return found
+
+
+def _abandoned(folder: Path) -> Iterator[tuple[Path, Sequence[Link]]]:
+    for path in folder.glob("*.json"):
+        with suppress(OSError, ValueError, StoreError), path.open("rb") as file:
+            match = _PATHS.search(file.read(4096))
+            gone = match and not all(os.path.exists(json.loads(name)) for name in match.groups())
+            if gone and (stored := _load(path)):
+                yield path, stored.links
 
 
 def _write_link(link: Link) -> dict[str, Any]:
@@ -74,6 +140,8 @@ def _write_link(link: Link) -> dict[str, Any]:
         "drafting": link.drafting,
         "unrepaired": link.unrepaired,
         "polished": link.polished,
+        "shapes": link.agreed_shapes,
+        "moved": link.moved,
     }
 
 
@@ -84,5 +152,14 @@ def _read_link(data: dict[str, Any]) -> Link:
     if baseline is None:
         raise ValueError("a link has no baseline")
     sources, targets = (tuple(Segment.detached(text, data["kind"]) for text in side) for side in data["seen"])
-    link = Link((sources, targets), baseline, data["kind"], unrepaired=data["unrepaired"], polished=data["polished"])
-    return link if data["drafting"] is None else replace(link, drafting=Side(data["drafting"]))
+    shapes = data.get("shapes")
+    return Link(
+        (sources, targets),
+        baseline,
+        data["kind"],
+        None if data["drafting"] is None else Side(data["drafting"]),
+        data["unrepaired"],
+        data["polished"],
+        shapes=(shapes[0], shapes[1]) if shapes else None,
+        moved=data.get("moved", False),
+    )

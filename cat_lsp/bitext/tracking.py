@@ -6,6 +6,7 @@ from cat_lsp.bitext import settling
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
 from cat_lsp.bitext.links import Link, Side, merged, unmerged
+from cat_lsp.bitext.moves import with_moves_noted
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
@@ -41,7 +42,9 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
     strict = len(sides) == 2 and all(_gained_text(pair, side, documents[side]) for side in sides)
     for side in sides:
         links, new[side][:] = _follow(links, side, pair.documents[side], documents[side], two_way, strict)
-    if len(links) != len(pair.links) or any(map(any, new)) or _reordered(pair, links, documents[0]):
+    if reordered := _reordered(pair, links, documents[0]):
+        links = with_moves_noted(links, documents[0])
+    if len(links) != len(pair.links) or any(map(any, new)) or reordered:
         links += [first_link(((segment,), ()), added=True) for segment in new[0]]
         links += [first_link(((), (segment,)), added=True) for segment in new[1]]
         gone = set([link for link in links if not any(link.segments)][:-_KEPT_DELETIONS])
@@ -105,9 +108,10 @@ def _follow(
 
 def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool) -> Link:
     kind = segments[0].block.kind if segments and not (side and link.segments[0]) else link.kind
-    return settling.after_edit(
-        link, replace(link, segments=side.put(segments, link.segments), kind=kind), side, two_way
-    )
+    now = replace(link, segments=side.put(segments, link.segments), kind=kind, shapes=link.agreed_shapes)
+    if now.shapes and all(map(now.shape, Side)) and not now.is_reshaped and side is Side.SOURCE:
+        now = replace(now, shapes=None)
+    return settling.after_edit(link, now, side, two_way)
 
 
 def _gained_text(pair: Pair, side: Side, document: Document) -> bool:

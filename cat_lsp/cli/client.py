@@ -12,7 +12,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from cat_lsp.server.files import path_of, read
+from cat_lsp.bitext.disk import read
+from cat_lsp.server.files import path_of
 from cat_lsp.text.positions import Lines, Replacement, difference, replaced
 
 Json = dict[str, Any]

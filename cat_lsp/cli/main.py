@@ -2,30 +2,65 @@
 
 import argparse
 import os
+import pkgutil
+import sys
+from pathlib import Path
+
+from cat_lsp.cli.console import TROUBLE, UsageError, warn
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser("cat-lsp", description="Keeps a document and its translation in step.")
-    parser.add_argument("--version", action="store_true", help="print the version")
-    commands = parser.add_subparsers(dest="command")
-    serve = commands.add_parser("serve", help="run the language server on stdio")
-    serve.add_argument("--stdio", action="store_true", help="the default, and the only transport")
-    commands.add_parser("demo", help="show a completion, a resync and a hover on an example pair")
-    arguments = parser.parse_args()
-    if arguments.version:
+    parser = _parser()
+    arguments = vars(parser.parse_args())
+    if arguments.pop("version"):
         from importlib.metadata import version
 
         print(f"cat-lsp {version('cat-lsp')}")
-    elif arguments.command == "serve":
-        protocol_out = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)  # a stray print would break the protocol
-        from cat_lsp.server.main import serve as run_server
-
-        run_server(protocol_out)
-    elif arguments.command == "demo":
-        from cat_lsp.cli.demo import demo
-
-        return demo()
-    else:
+        return 0
+    if "run" not in arguments:
         parser.error("choose a command")
+    try:
+        return int(pkgutil.resolve_name(arguments.pop("run"))(**arguments))
+    except UsageError as error:
+        warn(str(error))
+        return TROUBLE
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return TROUBLE
+
+
+def serve(stdio: bool) -> int:
+    protocol_out = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print would break the protocol
+    from cat_lsp.server.main import serve as run_server
+
+    run_server(protocol_out)
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("cat-lsp", description="Keeps a document and its translation in step.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers()
+
+    def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
+        """`run` is a function in `cat_lsp.cli`. It takes the arguments by name, and gives the exit status."""
+        added = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        added.set_defaults(run=f"cat_lsp.cli.{run}")
+        return added
+
+    server = command("serve", "main:serve", "run the language server on stdio")
+    server.add_argument("--stdio", action="store_true", help="the default, and the only transport")
+    command("demo", "demo:demo", "show a completion, a resync and a hover on an example pair")
+    check = command("check", "check:check", "list the translations that have drifted, and exit with 1 if any has")
+    check.add_argument("--format", choices=("text", "json", "github"), default="text", dest="style")
+    check.add_argument("--strict", action="store_true", help="also fail on what was never translated or has no source")
+    sync = command("sync", "sync:sync", "print the edits that repair drift, as a diff")
+    sync.add_argument("--write", action="store_true", help="make the edits")
+    for each in (check, sync):
+        each.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: this folder)")
+    init = command("init", "init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
+    init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
+    return parser

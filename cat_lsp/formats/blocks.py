@@ -52,6 +52,11 @@ class Block:
         return self.raw[self.content[-1][1] :]
 
     @property
+    def anchor(self) -> str:
+        """Of a heading, as it is written: `{#pump}`."""
+        return self.trail.strip() if self.kind.startswith("heading") and "{" in self.trail else ""
+
+    @property
     def text(self) -> str:
         """Unwrapped, with single spaces."""
         return self._unwrapped[0]
@@ -115,6 +120,10 @@ class Segment:
     def detached(text: str, kind: str) -> "Segment":
         """A segment that is in no document."""
         return Segment(Block(kind, text, ((0, len(text)),), ""), 0, len(text))
+
+    @property
+    def is_detached(self) -> bool:
+        return not self.block.language
 
     @cached_property
     def text(self) -> str:

@@ -1,11 +1,12 @@
-"""Adds and removes whole blocks, so that the lists, tables and front matter around them stay whole."""
+"""Adds, removes and moves whole blocks, so that the lists, tables and front matter around them stay whole."""
 
 import re
 
 from cat_lsp.formats import front_matter
 from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.writing import BAR, UnsafeEdit
+from cat_lsp.formats.wrapping import wrapped
+from cat_lsp.formats.writing import UnsafeEdit, checked
 from cat_lsp.text.positions import LINE_END, Replacement, replaced
 
 _MARKER = re.compile(r"([ \t>]*)(?:[-*+•]|(\d+)[.)])(?=[ \t])")
@@ -16,15 +17,15 @@ def inserting(document: Document, after: Block | None, original: Document, like:
     """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy."""
     if like.kind.startswith("field"):
         return _inserting_field(document, after, original, like, text)
-    row = _row(original, like)
-    raw = like.raw if like.is_opaque else like.lead + text + like.trail
-    if len(row) > 1 and row[-1].kind == "frame":
-        raw += "\n" + row[-1].raw
-    first, last = original.index[row[0]], original.index[row[-1]]
+    cells = row(original, like)
+    raw = like.raw if like.is_opaque else like.lead + wrapped(document, like, text, len(like.lead)) + like.trail
+    if len(cells) > 1 and cells[-1].kind == "frame":
+        raw += "\n" + cells[-1].raw
+    first, last = original.index[cells[0]], original.index[cells[-1]]
     before, behind = _separator(original, first), _separator(original, last + 1)
     if after is None or document.start_of(after) < document.body:
         after = document.block_before(document.body - 1) if document.body else None
-    after = _row(document, after)[-1] if after else None
+    after = row(document, after)[-1] if after else None
     later = document.blocks[document.index[after] + 1 if after else 0 :]
     renumbering: list[Replacement] = []
     if like.kind == "item":
@@ -39,35 +40,71 @@ def inserting(document: Document, after: Block | None, original: Document, like:
     for ending in ("", "\n"):
         edits = [Replacement(at, at, LINE_END.sub(document.line_end, new + ending)), *renumbering]
         added = _added(document, document.edited(replaced(document.text, edits)))
-        if added and [kind for kind, _ in added] == [block.kind for block in row]:
+        if added and [kind for kind, _ in added] == [block.kind for block in cells]:
             return edits
     raise UnsafeEdit
 
 
-def filling_cell(document: Document, neighbour: Block, like: Block, text: str) -> list[Replacement]:
-    """The empty cell in the row of `neighbour` that is in the column of `like`."""
-    bars = [match.end() for match in BAR.finditer(neighbour.raw)]
-    column = len(BAR.findall(like.lead))
-    fits = len(bars) == len(BAR.findall(like.raw)) and 0 < column < len(bars)
-    if not fits or neighbour.raw[bars[column - 1] : bars[column] - 1].strip():
+def moving(document: Document, first: Block, last: Block, after: Block | None) -> list[Replacement]:
+    """The blocks from `first` to `last` change places with those between them and `after`. Lists keep their count."""
+    start, end = document.index[first], document.index[last] + 1
+    head = sum(at < document.body for at in document.starts)
+    to = max(document.index[row(document, after)[-1]] + 1 if after else 0, head)
+    a, b, c = (to, start, end) if to < start else (start, end, to)
+    blocks, starts = document.blocks, document.starts
+    splits_row = any(0 < i < len(blocks) and starts[i - 1] == starts[i] for i in (a, b, c))
+    if not head <= a < b < c or splits_row:
         raise UnsafeEdit
-    start = document.start_of(neighbour)
-    return [Replacement(start + bars[column - 1], start + bars[column] - 1, f" {text} ")]
+    order = (*blocks[b:c], *blocks[a:b])
+    indent = first.raw[: _indent(first.raw)]
+    items, renumbering = _siblings(blocks[a:c], indent), []
+    if items and {*items} == {*_siblings(order, indent)} and min(_numbers(items)) >= 0:
+        for item, number in zip(_siblings(order, indent), _numbers(items), strict=True):
+            at = document.start_of(item) + len(indent)
+            renumbering.append(Replacement(at, at + len(str(_numbers([item])[0])), str(number)))
+
+    def part(i: int, j: int) -> str:
+        at, until = starts[i], document.end_of(blocks[j - 1])
+        inner = [Replacement(r.start - at, r.end - at, r.text) for r in renumbering if at <= r.start < until]
+        return replaced(document.text[at:until], inner)
+
+    expected = [(block.kind, block.text) for block in (*blocks[:a], *order, *blocks[c:])]
+    between, blank = document.text[document.end_of(blocks[b - 1]) : starts[b]], document.line_end
+    for gap, lead, trail in ((between, "", ""), (2 * blank, "", ""), (2 * blank, blank, ""), (2 * blank, "", blank)):
+        edit = Replacement(starts[a], document.end_of(blocks[c - 1]), lead + part(b, c) + gap + part(a, b) + trail)
+        if [(x.kind, x.text) for x in document.edited(replaced(document.text, [edit])).blocks] == expected:
+            return [edit]
+    raise UnsafeEdit
+
+
+def reshaping(document: Document, heading: Block, level: int, anchor: str) -> list[Replacement]:
+    """The heading at another level, or with another anchor."""
+    start, text_end = document.start_of(heading), document.start_of(heading) + heading.content[-1][1]
+    kind, marks = f"heading{level}", re.search(r"#+", heading.lead)
+    edits = []
+    if marks and kind != heading.kind:
+        edits.append(Replacement(start + marks.start(), start + marks.end(), "#" * level))
+    if anchor != heading.anchor:
+        edits.append(Replacement(text_end, document.end_of(heading), f" {anchor}".rstrip()))
+    if not marks:  # it is underlined
+        line = f"{heading.lead}{'#' * level} {heading.text} {anchor}".rstrip()
+        edits = [Replacement(start, document.end_of(heading), line)]
+    return checked(document, edits, [heading], heading.text, 1, kind)
 
 
 def removing(document: Document, block: Block) -> list[Replacement]:
     """With its lines: a cell takes its row along."""
-    row = _row(document, block)
-    later = document.blocks[document.index[row[-1]] + 1 :]
+    cells = row(document, block)
+    later = document.blocks[document.index[cells[-1]] + 1 :]
     marker = _MARKER.match(block.lead) if block.kind == "item" else None
     has_children = marker and later and _indent(later[0].raw) > len(marker[1])
     if has_children or (block.kind.startswith("field") and _is_nested(block)):
         raise UnsafeEdit
-    start, end = document.start_of(block), document.end_of(row[-1])
+    start, end = document.start_of(block), document.end_of(cells[-1])
     above = re.search(_BLANK_LINES + r"\Z", document.text[max(start - 200, 0) : start])
     below = re.compile(_BLANK_LINES).match(document.text, end)
     assert above and below
-    if document.index[row[0]] and (below.end() == len(document.text) or len(above[0]) <= len(below[0])):
+    if document.index[cells[0]] and (below.end() == len(document.text) or len(above[0]) <= len(below[0])):
         start -= len(above[0].lstrip(" \t>"))
     else:
         end = below.end()
@@ -122,7 +159,7 @@ def _is_nested(field: Block) -> bool:
     return field.raw[0] in " \t-"
 
 
-def _row(document: Document, block: Block) -> tuple[Block, ...]:
+def row(document: Document, block: Block) -> tuple[Block, ...]:
     """The block, or the cells of its row; a table's header comes with the rule below it."""
     start, index = document.start_of(block), document.index[block]
     first = document.starts.index(start)

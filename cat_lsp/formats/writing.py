@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from cat_lsp.formats import front_matter
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.wrapping import continuation, wrapped
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.words import gap_between, hunks, joined, trimmed
 from cat_models.letters import UNIT
@@ -42,7 +44,7 @@ def rewriting(document: Document, segments: Sequence[Segment], text: str) -> lis
         edits.append(_narrowed(document.text, Replacement(start, end, new)))
     blocks = list(dict.fromkeys(segment.block for segment in segments))
     expected = blocks[0].text[: segments[0].start] + text + blocks[-1].text[segments[-1].end :]
-    return _checked(document, edits + _quotes(document, blocks[0], expected), blocks, expected, len(blocks))
+    return checked(document, edits + _quotes(document, blocks[0], expected), blocks, expected, len(blocks))
 
 
 def inserting(document: Document, beside: Segment, text: str, *, after: bool, own_line: bool) -> list[Replacement]:
@@ -50,11 +52,11 @@ def inserting(document: Document, beside: Segment, text: str, *, after: bool, ow
     block = beside.block
     gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
     if own_line and block.kind in ("paragraph", "item"):
-        gap = document.line_end + re.sub(r"[^>\s]", " ", block.lead)
+        gap = document.line_end + continuation(block)
     at, offset = document.span(beside)[after], beside.end if after else beside.start
     expected = block.text[:offset] + text + block.text[offset:]
-    edit = Replacement(at, at, gap + text if after else text + gap)
-    return _checked(document, [edit, *_quotes(document, block, expected)], [block], expected, 1)
+    edit = _wrapped(document, block, Replacement(at, at, gap + text if after else text + gap))
+    return checked(document, [edit, *_quotes(document, block, expected)], [block], expected, 1)
 
 
 def removing(document: Document, segments: Sequence[Segment]) -> list[Replacement]:
@@ -68,7 +70,24 @@ def removing(document: Document, segments: Sequence[Segment]) -> list[Replacemen
         start = document.start_of(block) + block.raw_offset(len(before), end=True)
     elif after:
         end = document.start_of(block) + block.raw_offset(len(block.text) - len(after))
-    return _checked(document, [Replacement(start, end, "")], [block], before + after, bool(before or after))
+    return checked(document, [Replacement(start, end, "")], [block], before + after, bool(before or after))
+
+
+def _wrapped(document: Document, block: Block, edit: Replacement) -> Replacement:
+    """An insertion, with line breaks in it and at its two ends. The words that were on the line are not broken."""
+    start, end = document.lines.span(document.lines.number(edit.start))
+    head, tail = document.text[start : edit.start], document.text[edit.start : end]
+    spaced = tail.startswith(" ")
+    before, after = "x" * len(head), " " * spaced + tail[spaced : spaced + 8] + "x" * len(tail[spaced + 8 :])
+    after = after[:1] + after[1:].replace(" ", "x")
+    *earlier, last = edit.text.split(document.line_end)
+    if earlier and not last.strip(" \t>"):  # it has a line of its own, before another
+        return replace(edit, text=wrapped(document, block, earlier[0], len(head)) + document.line_end + last)
+    if earlier:
+        lead = continuation(block)
+        return replace(edit, text=document.line_end + lead + wrapped(document, block, last[len(lead) :], len(lead)))
+    line = wrapped(document, block, before + edit.text + after, 0)
+    return Replacement(edit.start, edit.end + spaced, line[len(before) : len(line) - len(after) + spaced])
 
 
 def _places(document: Document, segments: Sequence[Segment]) -> list[tuple[int, int]]:
@@ -114,8 +133,8 @@ def _quotes(document: Document, block: Block, value: str) -> list[Replacement]:
     return [Replacement(start - 1, start, document.text[start - 1] + quote), Replacement(end, end, quote)]
 
 
-def _checked(
-    document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int
+def checked(
+    document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int, kind: str = ""
 ) -> list[Replacement]:
     """The edits, if they turn `blocks` into `count` blocks that read `expected` and leave the others as they are."""
     after = document.edited(replaced(document.text, edits)).blocks
@@ -123,7 +142,7 @@ def _checked(
     old = [(block.kind, block.text) for block in document.blocks]
     new = [(block.kind, block.text) for block in after]
     text = "".join(text for _, text in new[first : first + count])
-    kinds = [kind for kind, _ in new[first : first + count]] == [block.kind for block in blocks[:count]]
+    kinds = [found for found, _ in new[first : first + count]] == [kind or block.kind for block in blocks[:count]]
     others = old[:first] + old[first + len(blocks) :] == new[:first] + new[first + count :]
     if not (kinds and others and text.replace(" ", "") == expected.replace(" ", "")):
         raise UnsafeEdit

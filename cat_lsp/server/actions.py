@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from cat_lsp.assist import checks, findings
+from cat_lsp.assist import findings
 from cat_lsp.assist.asking import no_model
-from cat_lsp.assist.fixes import Action, Fix, fixes, has_room, stale_side, with_resync
+from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
+from cat_lsp.assist.linking import relinkings
 from cat_lsp.assist.sync import bulk_fixes
+from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.server.models import Priority
@@ -21,7 +23,8 @@ from cat_models.tasks import CannotAnswer
 
 FIX, REMEDY, RESYNC_ALL = "cat.fix", "cat.remedy", "cat.resync"
 SOURCE_RESYNC = "source.resync"  # not `source.fixAll`, which editors run unseen on save
-OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix, SOURCE_RESYNC])
+RELINK = "refactor.link"
+OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix, SOURCE_RESYNC, RELINK])
 _WORKED_OUT = 5  # links in one menu whose resync is shown; the others are worked out when chosen
 _MOST_LINKS = 200
 _PATIENCE_S = 5.0
@@ -37,6 +40,7 @@ class Order:
     action: str
     side: int
     text: str | None = None
+    spans: list[int] | None = None  # of a link by hand: its start and end in the source, then in the target
 
 
 def digest(*texts: str) -> str:
@@ -53,6 +57,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             ls.wake(session)
         if not session.awake:
             continue
+        await ls.caught_up(session)
         lines = session.pair.documents[side].lines
         start, end = ls.offset(lines, params.range.start), ls.offset(lines, params.range.end)
         if not only or types.CodeActionKind.QuickFix in only:
@@ -64,6 +69,20 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             title = f"Resync all of {session.name(Side.TARGET)}" + " and its source" * session.settings.two_way
             command = types.Command(title, RESYNC_ALL, arguments=[ls.uri(session.pairing.paths[Side.TARGET])])
             actions.append(types.CodeAction(title, SOURCE_RESYNC, command=command))
+        if not automatic and (link := session.pair.at(side, start)):
+            doubtful = link.state in (State.EXTRA, State.MISSING) or is_uncertain(session.pair, link)
+            if {RELINK, "refactor"}.intersection(only) if only else doubtful and start == end:
+                actions += _relinkings(ls, session, link, side, start)
+    return actions
+
+
+def _relinkings(ls: Workbench, session: Session, link: Link, side: Side, offset: int) -> list[types.CodeAction]:
+    target, texts = ls.uri(session.pairing.paths[Side.TARGET]), digest(*(d.text for d in session.pair.documents))
+    actions = []
+    for option in relinkings(session.pair, link, side, offset):
+        order = Order(target, link.id, texts, "link", side, spans=[at for span in option.spans for at in span])
+        command = types.Command(option.title, FIX, arguments=[vars(order)])
+        actions.append(types.CodeAction(option.title, RELINK, command=command))
     return actions
 
 
@@ -72,25 +91,26 @@ async def _quick_fixes(
 ) -> list[types.CodeAction]:
     pair, actions = session.pair, []
     for rank, link in enumerate(_drifted(pair, side, start, end)[:_MOST_LINKS]):
-        offered = fixes(link)
+        menu = offered(pair, link)
         if (stale := stale_side(link)) is not None and rank < _WORKED_OUT:
             model = ls.model(session, stale, load=False)
             ask = ls.asker(model, Priority.ASKED) if model and model.name else no_model
             try:
-                offered = await asyncio.wait_for(with_resync(pair, link, offered, ask), _PATIENCE_S)
+                menu = await asyncio.wait_for(with_resync(pair, link, menu, ask), _PATIENCE_S)
             except CannotAnswer:
                 if model and model.name:
-                    offered = [fix for fix in offered if fix.action is not Action.RESYNC]
+                    menu = [fix for fix in menu if fix.action is not Action.RESYNC]
                 elif not automatic and stale is Side.TARGET:
                     ls.model(session, stale)
             except TimeoutError:
                 pass
-        marks = (
-            findings.drift(Pair(pair.documents, (link,)), side, session.name(side.other)) if link.texts[side] else []
-        )
+        shown = pair if link.moved else Pair(pair.documents, (link,))
+        marks = [
+            x for x in findings.drift(shown, side, session.name(side.other)) if x.link is link and link.texts[side]
+        ]
         diagnostics = [ls.diagnostic(session, side, finding) for finding in marks]
-        titles = [_title(link, fix, session.name(fix.side) if fix.side is not side else None) for fix in offered]
-        for i, (fix, title) in enumerate(zip(offered, titles, strict=True)):
+        titles = [_title(link, fix, session.name(fix.side) if fix.side is not side else None) for fix in menu]
+        for i, (fix, title) in enumerate(zip(menu, titles, strict=True)):
             fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
             if fits and title not in titles[:i] and _is_possible(ls, session, fix):
                 target = ls.uri(session.pairing.paths[Side.TARGET])
@@ -110,7 +130,8 @@ def _is_possible(ls: Workbench, session: Session, fix: Fix) -> bool:
 
 def _drifted(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     """In the range. For a cursor that is in none, those on its line."""
-    places = [(link, pair.place(link, side)) for link in pair.links if link.state is not State.IN_STEP]
+    moved = {run[0] for run in pair.moves}
+    places = [(x, pair.place(x, side)) for x in pair.links if x.state is not State.IN_STEP or x in moved]
     lines = pair.documents[side].lines
     line = lines.span(lines.number(start))
     found = [link for link, (first, last) in places if first <= end and start <= last]
@@ -123,11 +144,14 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
         case Action.RESYNC:
             return f"Resync{where}" + (f": {summary(link.texts[fix.side], fix.text, 90)}" if fix.text else "")
         case Action.CONFIRM:
-            return (
-                "Still correct"
-                + ("" if all(link.texts) else ": it needs no counterpart")
-                + where.replace(" in", " for")
-            )
+            why = ": left out on purpose" if not link.texts[1] else "" if link.texts[0] else ": translator's addition"
+            return f"Still correct{why}{where.replace(' in', ' for', 1)}"
+        case Action.MERGE:
+            return f"Make the same change{where}: {summary(link.texts[fix.side], fix.text or '', 90)}"
+        case Action.RESHAPE:
+            return f"Change the heading's level or anchor likewise{where}"
+        case Action.MOVE:
+            return f"Move it to its new place{where}"
         case Action.TRANSLATE:
             return f"Translate afresh{where}"
         case Action.INSERT:
@@ -146,7 +170,7 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
 
 def _remedies(ls: Workbench, session: Session, start: int, end: int) -> list[types.CodeAction]:
     actions = []
-    for finding in checks.check(session.pair):
+    for finding in ls.faults(session):
         if finding.remedy and finding.span[0] <= end and start <= finding.span[1]:
             title, edit = finding.remedy
             uri, text = ls.uri(session.pairing.paths[Side.TARGET]), session.pair.documents[Side.TARGET].text

@@ -1,22 +1,30 @@
 """Runs the action that the user chose. Both documents are checked again just before an edit is sent."""
 
+import asyncio
 from collections.abc import Awaitable
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from uuid import uuid4
 
 from lsprotocol import types
 
 from cat_lsp.assist import fixes
+from cat_lsp.assist.findings import count_drift
 from cat_lsp.assist.fixes import Action, Fix
-from cat_lsp.assist.sync import Batch, bulk_fixes
+from cat_lsp.assist.linking import segments_in
+from cat_lsp.assist.stamping import stamp_edits
+from cat_lsp.assist.sync import Batch, settling_decisions
 from cat_lsp.bitext import settling, tracking
-from cat_lsp.bitext.links import Link, Side, State, same
+from cat_lsp.bitext.decisions import Decision, Ruling, relinked
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.words import joined
 from cat_models.tasks import CannotAnswer, Task
 
 
@@ -54,46 +62,81 @@ async def resync_all(ls: Workbench, uri: str) -> None:
 
 
 async def _fix(ls: Workbench, order: Order) -> None:
+    if order.spans:
+        return _relink(ls, order, order.spans)
     session, link = _link(ls, order)
     chosen = Fix(Action(order.action), Side(order.side), text=order.text)
     if chosen.action is Action.CONFIRM:
-        ls.project.update(session, settling.confirmed(session.pair, link))
-        return ls.store()
+        decisions = Decision.confirming(session.pair, link)
+        is_text = decisions[0].ruling is Ruling.IN_STEP
+        ls.project.decide(session, decisions, settling.confirmed(session.pair, link) if is_text else None)
+        if stamping := stamp_edits(session.pair, session.past, session.settings):
+            await _send(ls, session, {Side.TARGET: stamping}, {})
+        return
     chosen = await _worked_out(ls, session, link, chosen)
     session, link = _link(ls, order)
-    assert chosen.text is not None
-    if same(chosen.text, link.texts[chosen.side]):
+    batch = Batch(session.pair, two_way=session.settings.two_way)
+    batch.add(link, chosen)
+    if not batch.made:
         raise CannotAnswer("The model would leave this sentence as it is. If you agree, choose “Still correct”.")
-    edits = fixes.edit(session.pair, link, chosen)
-    await _send(ls, session, {chosen.side: edits}, {link: fixes.expecting(link, chosen)})
+    edits = {chosen.side: fixes.edit(session.pair, link, chosen)}
+    if stamping := stamp_edits(batch.pair, session.past, session.settings, session.pair.documents[Side.TARGET].text):
+        edits[Side.TARGET] = edits.get(Side.TARGET, []) + stamping
+    await _send_fixes(ls, session, edits, batch.made)
+
+
+def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:
+    session = _session(ls, order.target)
+    pair = session.pair
+    sources, targets = (segments_in(pair, side, (spans[2 * side], spans[2 * side + 1])) for side in Side)
+    if digest(*(document.text for document in pair.documents)) != order.texts or not sources or not targets:
+        raise _Outdated
+    texts = joined(segment.text for segment in sources), joined(segment.text for segment in targets)
+    ls.project.decide(session, [Decision(Ruling.LINKED, texts)], relinked(pair, sources, targets))
 
 
 async def _resync_all(ls: Workbench, uri: str) -> None:
+    await ls.caught_up(_session(ls, uri))
     session = _session(ls, uri)
-    pair, wanted = session.pair, bulk_fixes(session.pair, two_way=session.settings.two_way)
-    batch, token = Batch(pair, two_way=session.settings.two_way), f"cat-resync-{id(wanted)}"
+    pair, batch, token = session.pair, Batch(session.pair, two_way=session.settings.two_way), f"cat-{uuid4()}"
+
+    def check_texts() -> None:
+        if [d.text for d in session.pair.documents] != [d.text for d in pair.documents]:
+            raise _Outdated
+
+    def progress(done: int, total: int) -> None:
+        check_texts()
+        ls.show_progress(token, f"Resyncing {session.name(Side.TARGET)}", 100 * done // total)
+
     try:
-        for done, (link, pending) in enumerate(wanted):
-            ls.show_progress(token, f"Resyncing {session.name(pending.side)}", 100 * done // len(wanted))
-            with suppress(CannotAnswer, UnsafeEdit):
-                batch.add(link, await _worked_out(ls, session, link, pending))
-            if _session(ls, uri).pair.documents != pair.documents:
-                raise _Outdated
-    finally:
-        ls.show_progress(token, None)
-    if batch.made:
-        now = {link.id: link for link in session.pair.links}
-        expected = {now[link.id]: fixes.expecting(now[link.id], made) for link, made in batch.made if link.id in now}
-        await _send(ls, session, batch.edits(), expected)
-    if left := len(wanted) - len(batch.made):
-        ls.tell(f"{left} of {len(wanted)} sentences were not edited, and stay marked for you to look at.", once=False)
+        with ls.cancellable(token):
+            await batch.run(partial(_worked_out, ls, session, pair=pair), progress)
+    except asyncio.CancelledError:
+        return ls.tell("The resync was cancelled, and nothing was edited.", once=False)
+    if _session(ls, uri) is not session:
+        raise _Outdated
+    check_texts()
+    batch.amend(stamp_edits(batch.pair, session.past, session.settings))
+    if edits := batch.edits():
+        await _send_fixes(ls, session, edits, batch.made)
+    if left := count_drift(batch.pair):
+        ls.tell(f"Not everything was edited: {left} still marked, for you to look at.", once=False)
 
 
-async def _worked_out(ls: Workbench, session: Session, link: Link, pending: Fix) -> Fix:
+async def _send_fixes(
+    ls: Workbench, session: Session, edits: dict[Side, list[Replacement]], made: list[tuple[Link, Fix]]
+) -> None:
+    now = {link.id: link for link in session.pair.links}
+    expected = {now[link.id]: fixes.expecting(now[link.id], fix) for link, fix in made if link.id in now}
+    session.decisions += tuple(settling_decisions(made))
+    await _send(ls, session, edits, expected)
+
+
+async def _worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
     async def ask(task: Task) -> list[object]:  # loads a model only once one is needed
         return await ls.asker(ls.model(session, pending.side), Priority.ASKED)(task)
 
-    return await fixes.worked_out(session.pair, link, pending, ask)
+    return await fixes.worked_out(pair or session.pair, link, pending, ask)
 
 
 def _session(ls: Workbench, target: str) -> Session:

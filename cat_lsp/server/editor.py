@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable
-from contextlib import suppress
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -50,6 +50,7 @@ class Editor(LanguageServer):
         self.work: set[asyncio.Task[Any]] = set()
         self._told: set[str] = set()
         self._progress: dict[str, asyncio.Queue[tuple[str | None, int | None]]] = {}
+        self._cancellable: dict[str, asyncio.Task[Any] | None] = {}
 
     @property
     def encoding(self) -> str:
@@ -86,6 +87,17 @@ class Editor(LanguageServer):
             return await self.window_show_message_request_async(params) == accept
         return False
 
+    @contextmanager
+    def cancellable(self, token: str) -> Iterator[None]:
+        """The progress under this token gets a button that cancels the present task, and ends with the block."""
+        self._cancellable[token] = asyncio.current_task()
+        try:
+            yield
+        finally:
+            del self._cancellable[token]
+            if token in self._progress:
+                self.show_progress(token, None)
+
     def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None:
         """No text ends it."""
         window = self.client_capabilities.window
@@ -99,10 +111,16 @@ class Editor(LanguageServer):
         with suppress(JsonRpcException):
             await self.work_done_progress.create_async(token)
             text, _ = await self._progress[token].get()
-            self.work_done_progress.begin(token, types.WorkDoneProgressBegin(title="cat-lsp", message=text))
+            begin = types.WorkDoneProgressBegin("cat-lsp", cancellable=token in self._cancellable, message=text)
+            self.work_done_progress.begin(token, begin)
+            self.work_done_progress.tokens[token].add_done_callback(lambda _: self._cancel(token))
             while (step := await self._progress[token].get())[0] is not None:
                 self.work_done_progress.report(token, types.WorkDoneProgressReport(message=step[0], percentage=step[1]))
             self.work_done_progress.end(token, types.WorkDoneProgressEnd())
+
+    def _cancel(self, token: str) -> None:
+        if task := self._cancellable.get(token):
+            task.cancel()
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self.work.discard(task)

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cat_lsp.bitext import settling, store, tracking
-from cat_lsp.bitext.links import Side
+from cat_lsp.bitext import disk, recovery, settling, store, tracking
+from cat_lsp.bitext.decisions import Decision, applied
+from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
-from cat_lsp.formats.document import FORMATS, Document
-from cat_lsp.server import files
+from cat_lsp.bitext.recovery import Past
+from cat_lsp.formats.document import FORMATS
 from cat_lsp.settings import Settings, SettingsError, settings_for
 from cat_lsp.text.positions import Lines, Replacement, replaced
 
@@ -29,6 +30,16 @@ class Buffer:
         self.lines = Lines(replaced(self.lines.text, [edit]))
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a pair's past follows from, besides its texts."""
+
+    head: str | None = None
+    log: Path | None = None  # the folder in which git notes that the head has moved
+    shared: str | None = None  # the pair's file in `.cat/`
+    commit: str | None = None  # that the target records
+
+
 @dataclass(eq=False)
 class Session:
     """A pair that has a side open."""
@@ -42,6 +53,11 @@ class Session:
     on_disk: list[str] = field(default_factory=list)
     clean: Pair | None = None  # the last snapshot in which both sides read as their files did
     pulled: bool = False  # both files were written from outside, and a buffer has yet to be reloaded
+    decisions: tuple[Decision, ...] = ()
+    witnessed: Sequence[Link] = ()  # the links when the user last saved or decided; a checkout does not change them
+    acted: bool = False  # the user has saved or decided since then
+    origin: Origin | None = None
+    past: Past | None = None
 
     def side(self, path: Path) -> Side:
         return Side(self.pairing.paths.index(path))
@@ -56,10 +72,13 @@ class Session:
 
 
 class Project:
-    def __init__(self, warn: Callable[[str], None], changed: Callable[[Session], None]) -> None:
+    def __init__(
+        self, warn: Callable[[str], None], changed: Callable[[Session], None], look_around: Callable[[Session], None]
+    ) -> None:
+        """`look_around` is to find out what has happened elsewhere, and to answer with `caught_up`."""
         self.buffers: dict[Path, Buffer] = {}
         self.sessions: dict[tuple[Path, Path], Session] = {}
-        self._warn, self._changed = warn, changed
+        self._warn, self._changed, self._look_around = warn, changed, look_around
 
     def sessions_of(self, path: Path | None) -> list[Session]:
         return [session for paths, session in self.sessions.items() if path in paths]
@@ -80,6 +99,8 @@ class Project:
         for session in self.sessions_of(path):
             session.on_disk[session.side(path)], session.pulled = self.buffers[path].lines.text, False
             self._follow(session, saved=[session.side(path)])
+            session.acted = True
+            self._look_around(session)
 
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
@@ -94,16 +115,40 @@ class Project:
             session.clean = pair
         self._changed(session)
 
+    def decide(self, session: Session, decisions: Sequence[Decision], pair: Pair | None = None) -> None:
+        """`pair` is the session's, with whatever the decisions alone would not do to it."""
+        session.decisions += tuple(decisions)
+        self.update(session, pair or applied(session.pair, decisions))
+        self.store(session)
+        session.acted = True
+        self._look_around(session)
+
+    def caught_up(self, session: Session, origin: Origin, past: Past | None, pair: Pair | None) -> None:
+        """`pair` has the texts that are on disk, and better baselines than the session."""
+        session.origin, session.past = origin, past or session.past
+        if pair:
+            session.pair = session.clean = applied(pair, session.decisions)
+            session.pulled = False
+            self._follow(session)
+            self.update(session, applied(session.pair, session.decisions))
+        elif past:
+            self._changed(session)
+        if session.acted:
+            session.acted, session.witnessed = False, (session.clean or session.pair).links
+            self._share(session)
+
     def reread(self, session: Session) -> None:
         """Takes in what is on disk."""
         try:
             now = [self._disk(path) for path in session.pairing.paths]
-        except files.Unreadable:
+        except disk.Unreadable:
             return  # deleted or being replaced: the baselines stay as they are
         written = [side for side in Side if now[side] != session.on_disk[side]]
         session.on_disk = now
         session.pulled |= len(written) == 2
         self._follow(session, saved=written)
+        if written:
+            self._look_around(session)
 
     def pair_up(self, path: Path) -> None:
         """Brings the sessions of an open file in line with the files and settings that exist now."""
@@ -111,7 +156,7 @@ class Project:
             return
         try:
             settings = settings_for(path)
-            wanted = pairings(path, settings, self._text_or_nothing, _stored_source)
+            wanted = pairings(path, settings, self._text_or_nothing, store.source_of)
         except SettingsError as error:
             self._warn(f"Nothing in this project is paired until its settings are fixed. {error}")
             settings, wanted = Settings(), []
@@ -129,40 +174,49 @@ class Project:
                 try:
                     self.sessions[pairing.paths] = session = self._begin(pairing, settings)
                     self._follow(session)
-                except files.Unreadable as error:
+                    self._look_around(session)
+                except disk.Unreadable as error:
                     self._warn(str(error))
 
     def store(self, session: Session) -> None:
         if session.may_store and session.stored is not session.pair:
             try:
-                store.save(*session.pairing.paths, session.pair)
-                session.stored = session.pair
+                known = set(session.decisions)
+                session.decisions = store.decide(*session.pairing.paths, session.decisions)
+                pair = session.stored = applied(session.pair, [d for d in session.decisions if d not in known])
+                store.save(*session.pairing.paths, pair)
+                if pair is not session.pair:  # another editor has decided something
+                    self.update(session, pair)
             except OSError as error:
                 self._warn(f"Baselines cannot be saved, and will be lost when the editor closes: {error.strerror}.")
 
+    def _share(self, session: Session) -> None:
+        """Only what holds for the files as they are saved."""
+        if session.past and session.clean and session.origin:
+            try:
+                text = recovery.share(session.past, session.settings, applied(session.clean, session.decisions))
+                session.origin = replace(session.origin, shared=text)
+            except (OSError, store.StoreError) as error:
+                self._warn(f"The team's baselines cannot be written: {error}")
+
     def _begin(self, pairing: Pairing, settings: Settings) -> Session:
         """The files on disk come first, so that a buffer's unsaved text counts as a change."""
-        on_disk = [self._disk(path) for path in pairing.paths]
-        empty = [
-            Document(FORMATS[path.suffix.lower()], language)
-            for path, language in zip(pairing.paths, pairing.languages, strict=True)
-        ]
-        documents = empty[0].edited(on_disk[0]), empty[1].edited(on_disk[1])
+        source, target = map(self._disk, pairing.paths)
         stored, may_store = None, True
         try:
-            stored = store.load(*pairing.paths)
+            stored = store.recall(*pairing.paths, (source, target), store.abandoned())
         except store.StoreError as error:
             self._warn(str(error))
             may_store = False
-        if stored:
-            known = Pair((empty[0], empty[1]), stored.with_source(pairing.paths[0]))
-            pair = tracking.resumed(known, documents, two_way=settings.two_way)
-        else:
-            pair = tracking.first_sight(documents)
-        return Session(pairing, settings, pair, None, may_store, settings.root is not None, on_disk)
+        links, decisions = (stored.links, stored.decisions) if stored else ((), ())
+        pair = Past(pairing, ((source, target),)).pair(links, decisions)
+        awake, on_disk = settings.root is not None, [source, target]
+        return Session(pairing, settings, pair, None, may_store, awake, on_disk, decisions=decisions, witnessed=links)
 
     def _end(self, session: Session) -> None:
         self.store(session)
+        if session.acted:
+            self._share(session)
         del self.sessions[session.pairing.paths]
         self._changed(session)
 
@@ -173,8 +227,8 @@ class Project:
             for p, t in zip(session.pairing.paths, session.on_disk, strict=True)
         ]
         for path, text in zip(session.pairing.paths, texts, strict=True):
-            if len(text) > files.LARGEST_FILE:
-                self._warn(str(files.too_large(path)))
+            if len(text) > disk.LARGEST_FILE:
+                self._warn(str(disk.too_large(path)))
                 return self._end(session)
         pair, two_way, clean = session.pair, session.settings.two_way, texts == session.on_disk
         if clean and session.pulled and session.clean:  # as one change, in whichever order the buffers followed
@@ -188,20 +242,13 @@ class Project:
 
     def _disk(self, path: Path) -> str:
         try:
-            return files.read(path)
-        except files.Unreadable:
-            if path not in self.buffers or len(self.buffers[path].lines.text) > files.LARGEST_FILE:
+            return disk.read(path)
+        except disk.Unreadable:
+            if path not in self.buffers or len(self.buffers[path].lines.text) > disk.LARGEST_FILE:
                 raise
             return self.buffers[path].lines.text if path.exists() else ""
 
     def _text_or_nothing(self, path: Path) -> str:
-        with suppress(files.Unreadable):
-            return self.buffers[path].lines.text if path in self.buffers else files.read(path)
+        with suppress(disk.Unreadable):
+            return self.buffers[path].lines.text if path in self.buffers else disk.read(path)
         return ""
-
-
-def _stored_source(a: Path, b: Path) -> Path | None:
-    with suppress(store.StoreError):
-        stored = store.load(a, b)
-        return stored.source if stored else None
-    return None

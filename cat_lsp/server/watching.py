@@ -4,10 +4,16 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
+from cat_lsp.bitext import shared
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.settings import FILE_NAME
 
 _RETRY_S = 1.0
+
+
+def _is_record(path: Path) -> bool:
+    """The settings, the team's baselines, or git's log of where its head has been."""
+    return path.name in (FILE_NAME, "HEAD") or path.suffix == shared.SUFFIX
 
 
 class Watcher:
@@ -45,7 +51,7 @@ class Watcher:
                 ):
                     paths = {Path(name) for _, name in changes}
                     moved = any(folder.is_relative_to(path) for folder in self._folders for path in paths)
-                    relevant = {p for p in paths if p.suffix.lower() in FORMATS or p.name == FILE_NAME}
+                    relevant = {p for p in paths if p.suffix.lower() in FORMATS or _is_record(p)}
                     if relevant or not started:
                         self._changed(relevant if started else set())
                     started = True

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from cat_lsp.assist import checks, findings, fixes
+from cat_lsp.assist import checks, findings, fixes, stamping
 from cat_lsp.assist.asking import Ask, no_model
+from cat_lsp.bitext import shared
 from cat_lsp.bitext.links import Side, State
-from cat_lsp.server import files
+from cat_lsp.formats.document import FORMATS
+from cat_lsp.server import elsewhere, files
 from cat_lsp.server.editor import Editor
 from cat_lsp.server.models import Model, Models, Priority
 from cat_lsp.server.project import Project, Session
@@ -29,7 +31,7 @@ _MOST_FINDINGS = 1000  # in a document; warnings go first
 class Workbench(Editor):
     def __init__(self) -> None:
         super().__init__()
-        self.project = Project(partial(self.tell, warning=True), self._changed)
+        self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around)
         self.models = Models(self)
         self.trusted = True  # whether a project may choose its own models
         self._watcher = Watcher(self._changed_on_disk)
@@ -79,12 +81,23 @@ class Workbench(Editor):
         self._latest[key] = self.spawn(run())
 
     def watch(self) -> None:
-        paths = [*self.project.buffers, *(path for paths in self.project.sessions for path in paths)]
-        roots = {session.settings.root for session in self.project.sessions.values() if session.settings.root}
-        self._watcher.watch({path.parent for path in paths} | roots)
+        folders: set[Path | None] = {path.parent for path in self.project.buffers}
+        for (source, target), session in self.project.sessions.items():
+            root, team = session.settings.root, shared.location(session.settings.root, target)
+            folders |= {source.parent, target.parent, root, team and team.parent, session.origin and session.origin.log}
+        self._watcher.watch(set(filter(None, folders)))
+
+    async def caught_up(self, session: Session) -> None:
+        """Waits until what happened to the pair elsewhere is known."""
+        while task := self._latest.get((session, elsewhere)):
+            await asyncio.wait([task])
+
+    def faults(self, session: Session) -> list[findings.Finding]:
+        """Of the target."""
+        return checks.check(session.pair) + stamping.stale_stamp(session.pair, session.past, session.settings)
 
     def store(self) -> None:
-        for session in self.project.sessions.values():
+        for session in list(self.project.sessions.values()):
             self.project.store(session)
 
     def diagnostic(self, session: Session, side: Side, finding: findings.Finding) -> types.Diagnostic:
@@ -97,6 +110,13 @@ class Workbench(Editor):
             source="cat-lsp",
             related_information=[types.DiagnosticRelatedInformation(related, "Its counterpart")] if related else None,
         )
+
+    def _look_around(self, session: Session) -> None:
+        async def look() -> None:
+            await elsewhere.catch_up(self.project, session)
+            self.watch()
+
+        self.restart((session, elsewhere), look)
 
     def _changed(self, session: Session) -> None:
         for path in session.pairing.paths:
@@ -117,6 +137,8 @@ class Workbench(Editor):
         for both, session in list(self.project.sessions.items()):
             if not paths or paths.intersection(both):
                 self.project.reread(session)
+            if not paths or any(path.suffix.lower() not in FORMATS for path in paths):
+                self._look_around(session)
 
     async def _publish(self, path: Path) -> None:
         await asyncio.sleep(_PUBLISH_DELAY_S)
@@ -125,7 +147,9 @@ class Workbench(Editor):
             side = session.side(path)
             if session.awake:
                 marks = findings.drift(session.pair, side, session.name(side.other))
-                marks += checks.check(session.pair) if side is Side.TARGET else []
+                marks += self.faults(session) if side is Side.TARGET else []
+                for problem in session.past.problems if session.past else ():
+                    self.tell(problem)
                 found += [(session, side, finding) for finding in marks]
         found.sort(key=lambda item: item[2].severity)
         uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[:_MOST_FINDINGS]]
@@ -145,6 +169,7 @@ class Workbench(Editor):
             return
         pair = session.pair
         stale = [link for link in pair.links if link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED)]
+        stale = [link for link in stale if fixes.stale_side(link) is not None]
         self.model(session, Side.TARGET)
         if stale:
             await asyncio.sleep(_PREPARE_DELAY_S)

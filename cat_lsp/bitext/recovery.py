@@ -1,0 +1,168 @@
+"""Finds the baselines of changes that were made elsewhere.
+
+The start is the commit that the target records, or else the team's `.cat/`, or else the target's first commit. Each
+later commit of the target is then followed as if it were saved in an editor, so a typo fix there settles nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+from pathlib import Path
+
+from cat_lsp.bitext import shared, tracking
+from cat_lsp.bitext.decisions import Decision, Ruling, applied
+from cat_lsp.bitext.git import GitError, Repository, Revision
+from cat_lsp.bitext.links import Baseline, Link, State, Texts
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.pairing import Pairing
+from cat_lsp.bitext.renames import Abandoned
+from cat_lsp.bitext.shared import Shared
+from cat_lsp.formats.stamp import Stamp, stamp_of
+from cat_lsp.settings import Settings
+
+_MOST_STEPS = 100  # versions of the source that are followed
+_TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
+_DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines with cat-lsp init."
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a pair's project knows about it."""
+
+    pairing: Pairing
+    steps: tuple[Texts, ...]  # the oldest first, and the present last
+    shared: Shared | None = None
+    from_shared: bool = False  # the steps follow on from those baselines
+    vouched: bool = False  # somebody said that the start was in step
+    is_known: bool = False  # there is more than the present
+    commit: str | None = None  # to record once the pair is in step; it holds the present source
+    problems: tuple[str, ...] = ()
+
+    @property
+    def may_have_drifted(self) -> bool:
+        return self.from_shared or len(self.steps) > 1
+
+    def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = ()) -> Pair:
+        """The present texts, with the baselines that the project and the user's `own` last snapshot give them."""
+        documents = self.pairing.documents(self.steps[0])
+        if own and not self.is_known:
+            return applied(tracking.resumed(self._detached(own), documents), decisions)
+        linked = [decision for decision in decisions if decision.ruling is Ruling.LINKED]
+        if self.shared and self.from_shared:
+            pair = tracking.resumed(self._detached(self.shared.links_for(documents)), documents)
+        else:
+            pair = applied(tracking.first_sight(documents), linked)
+        for source, target in self.steps[1:]:
+            documents = documents[0].edited(source), documents[1].edited(target)
+            pair = tracking.resumed(pair, documents)
+        if not self.from_shared:
+            pair = pair.with_links({x: x.settled(Baseline(x.texts)) for x in pair.links if x.state in _TARGETS_OWN})
+        team = self.shared.decisions if self.shared and not self.from_shared else []
+        return applied(self._with_own(pair, own), [*team, *decisions])
+
+    def _detached(self, links: Sequence[Link]) -> Pair:
+        return Pair(self.pairing.documents(("", "")), tuple(links))
+
+    def _with_own(self, pair: Pair, own: Sequence[Link]) -> Pair:
+        """What the user saw happen to the very same texts counts for more than what a first sight assumed."""
+        seen = {link.texts: link for link in own if any(link.texts)}
+        changed = {}
+        for link in pair.links:
+            if (mine := seen.pop(link.texts, None)) is None:
+                continue
+            unchanged = link.texts == link.baseline.texts
+            if mine.texts == mine.baseline.texts:
+                better = mine.baseline.is_witnessed
+            else:
+                assumed = not self.vouched and not link.baseline.is_witnessed
+                better = unchanged and (assumed or mine.state in _TARGETS_OWN)
+            layout = link if self.vouched or link.moved or link.shapes else mine
+            kept = replace(mine, segments=link.segments, parts=()) if better else replace(link, id=mine.id)
+            changed[link] = replace(kept, moved=layout.moved, shapes=layout.shapes)
+        return pair.with_links(changed)
+
+
+def stamp_in(text: str, settings: Settings) -> Stamp | None:
+    return stamp_of(text, settings.commit_key, settings.drift_key)
+
+
+def files_of(pairing: Pairing, settings: Settings) -> list[Path]:
+    """Those whose history `past_of` needs."""
+    return [*pairing.paths, *filter(None, [shared.location(settings.root, pairing.paths[1])])]
+
+
+def past_of(
+    pairing: Pairing, settings: Settings, texts: Texts, repository: Repository | None, others: Abandoned | None = None
+) -> Past:
+    """`others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`."""
+    team = None
+    if (path := shared.location(settings.root, pairing.paths[1])) and not (team := shared.load(path)):
+        assert settings.root
+        former = (others or shared.abandoned(settings.root)).like(texts)
+        team = shared.load(former) if former else None
+    past = Past(pairing, (texts,), team, bool(team), bool(team), bool(team))
+    try:
+        return _with_history(past, settings, repository) if repository else past
+    except GitError as error:
+        return replace(past, problems=(str(error),))
+
+
+def share(past: Past, settings: Settings, pair: Pair) -> str | None:
+    """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
+    path, stamp = shared.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
+    return path and shared.save(path, pair, stamp and stamp.commit, past.shared and past.shared.path)
+
+
+def _with_history(past: Past, settings: Settings, repository: Repository) -> Past:
+    now, team = past.steps[-1], past.shared
+    repository.expect(files_of(past.pairing, settings))
+    sources, targets = map(repository.revisions, past.pairing.paths)
+    names = list(dict.fromkeys(revision.name for revision in sources))
+
+    def source_at(commit: str) -> str | None:
+        return next((text for name in names if (text := repository.text(commit, name)) is not None), None)
+
+    def version(revision: Revision) -> Texts | None:
+        source, target = source_at(revision.commit), repository.text(revision.commit, revision.name)
+        return None if source is None or target is None else (source, target)
+
+    stamp = stamp_in(now[1], settings)
+    recorded = source_at(stamp.commit) if stamp else None
+    if stamp and (recorded is not None or (team and stamp.commit in team.commits)):
+        candidates = [stamp.commit.lower(), *(revision.commit for revision in sources[:1])]
+        past = replace(past, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
+    if stamp and recorded is not None and not (team and stamp.commit in team.commits):
+
+        def has_stamp(texts: Texts) -> bool:
+            return (old := stamp_in(texts[1], settings)) is not None and old.commit == stamp.commit
+
+        since = [now, *takewhile(has_stamp, filter(None, map(version, targets)))]
+        steps = _steps([*since, (recorded, since[-1][1])])
+        return replace(past, steps=steps, from_shared=False, vouched=True, is_known=True)
+    if team:
+        last = repository.revisions(team.path)[:1]
+        committed = last and same_text(repository.text(last[0].commit, last[0].name), team.text)
+        later = [revision for revision in targets if committed and revision.age < last[0].age]
+        return replace(past, steps=_steps([now, *filter(None, map(version, later))]))
+    problems = []
+    if targets and targets[-1].commit in repository.cut_off:
+        problems.append(f"This is a shallow clone, so drift from before its first commit cannot be seen. {_DEEPEN}")
+    elif stamp:
+        name = past.pairing.paths[1].relative_to(repository.root).as_posix()
+        problems.append(f"{name} records the commit {stamp.commit}, which does not hold its source in this clone.")
+    versions = list(filter(None, map(version, targets)))
+    return replace(past, steps=_steps([now, *versions]), is_known=bool(versions), problems=tuple(problems))
+
+
+def same_text(a: str | None, b: str) -> bool:
+    """Git may change line ends on the way to a file."""
+    return a is not None and _plain(a) == _plain(b)
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n").removeprefix("\ufeff")
+
+
+def _steps(versions: list[Texts]) -> tuple[Texts, ...]:
+    """From the newest first to the oldest first, with only the last target that each source had."""
+    return tuple(next(run) for _, run in groupby(versions, lambda texts: _plain(texts[0])))[:_MOST_STEPS][::-1]

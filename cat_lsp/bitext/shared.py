@@ -1,0 +1,144 @@
+"""Baselines that a team commits: in `.cat/baselines/`, a file for each target, with a line for each link.
+
+Blank lines part the entries, so that git merges changes to neighbouring ones. Where a merge leaves two entries for one
+segment, the one that fits the documents counts.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cat_lsp.bitext import disk
+from cat_lsp.bitext.decisions import Decision, Ruling, applied
+from cat_lsp.bitext.links import Baseline, Link, Side, State
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.renames import Abandoned
+from cat_lsp.bitext.store import StoreError
+from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.document import Document
+from cat_lsp.text.words import canonical
+
+VERSION = 1
+FOLDER, SUFFIX = ".cat", ".jsonl"
+_CONFLICT_MARK = re.compile(r"([<=>|])\1{6}")
+
+
+@dataclass(frozen=True)
+class Shared:
+    path: Path
+    text: str
+    commits: frozenset[str | None]  # what the target's front matter recorded; a merge may leave several
+    links: tuple[Link, ...]  # their segments are detached
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [Decision(Ruling.IN_STEP, x.texts) for x in self.links if x.state is State.IN_STEP]
+
+    def links_for(self, documents: tuple[Document, Document]) -> tuple[Link, ...]:
+        """Without the entries that a merge has made redundant."""
+        present = [canonical(" ".join(block.text for block in document.blocks)) for document in documents]
+        keys = {link: [canonical(text) for text in link.texts] for link in self.links}
+        counts = [Counter(key[side] for key in keys.values()) for side in Side]
+        kept = dict.fromkeys(self.links)
+        doubled = [x for x in self.links if any(keys[x][side] and counts[side][keys[x][side]] > 1 for side in Side)]
+        for link in sorted(doubled, key=lambda x: (all(keys[x][side] in present[side] for side in Side), all(x.texts))):
+            key = keys[link]
+            if any(key[side] and 0 < present[side].count(key[side]) < counts[side][key[side]] for side in Side):
+                del kept[link]
+                for side in Side:
+                    counts[side][key[side]] -= 1
+        return tuple(kept)
+
+
+def location(root: Path | None, target: Path) -> Path | None:
+    """None unless the project shares its baselines."""
+    if root is None or not (root / FOLDER / "baselines").is_dir() or not target.is_relative_to(root):
+        return None
+    return root / FOLDER / "baselines" / (target.relative_to(root).as_posix() + SUFFIX)
+
+
+def create(root: Path) -> None:
+    attributes = root / FOLDER / "baselines" / ".gitattributes"
+    _refuse_links(attributes)
+    if not attributes.exists():
+        disk.write(attributes, f"*{SUFFIX} merge=union linguist-generated\n".encode())
+
+
+def abandoned(root: Path) -> Abandoned:
+    def found() -> Iterator[tuple[Path, Sequence[Link]]]:
+        folder = root / FOLDER / "baselines"
+        for path in folder.rglob(f"*{SUFFIX}"):
+            with suppress(StoreError):
+                if not (root / path.relative_to(folder).with_suffix("")).exists() and (stored := load(path)):
+                    yield path, stored.links
+
+    return Abandoned(found())
+
+
+def load(path: Path) -> Shared | None:
+    _refuse_links(path)
+    if not path.exists():
+        return None
+    commits, links, number = set(), [], 0
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        for number, line in enumerate(text.split("\n"), 1):  # noqa: B007
+            if not line.strip() or _CONFLICT_MARK.match(line):
+                continue
+            entry = json.loads(line)
+            if "version" not in entry:
+                links.append(_link(entry))
+            elif entry["version"] > VERSION:
+                raise StoreError(f"{path} was written by a newer cat-lsp. Upgrade to use those baselines.")
+            else:
+                commits.add(entry.get("commit"))
+        if not commits:
+            raise ValueError("it has no version")
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise StoreError(f"{path}:{number} cannot be read ({error}). Restore it, or delete it.") from error
+    return Shared(path, text, frozenset(commits), tuple(links))
+
+
+def save(path: Path, pair: Pair, commit: str | None, former: Path | None = None) -> str:
+    """Gives what the file holds now. What others have settled in it meanwhile is kept. `former` is its old name."""
+    old = load(path)
+    pair = applied(pair, old.decisions if old else [])
+    entries = [{"version": VERSION} | ({"commit": commit} if commit else {}), *filter(None, map(_entry, pair.links))]
+    text = "\n".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+    if old and old.text.replace("\r\n", "\n") == text:
+        return old.text
+    disk.write(path, text.encode(errors="replace"))
+    if former and former != path:
+        former.unlink(missing_ok=True)
+    return text
+
+
+def _refuse_links(path: Path) -> None:
+    if path.resolve() != path:
+        raise StoreError(f"{path} is reached through a symbolic link, so baselines are not kept there.")
+
+
+def _entry(link: Link) -> dict[str, Any] | None:
+    source, target = link.baseline.texts
+    if link.state is State.TARGET_CHANGED and link.polished:
+        target = link.texts[Side.TARGET]
+    if not (source or target) or not any(link.segments) or link.is_new_copy:
+        return None
+    notes = {"meant": link.baseline.confirmed, "shapes": link.agreed_shapes, "moved": link.moved}
+    return {"kind": link.kind, "source": source, "target": target} | {key: v for key, v in notes.items() if v}
+
+
+def _link(entry: dict[str, Any]) -> Link:
+    kind, source, target = entry["kind"], entry["source"], entry["target"]
+    first, second = entry.get("shapes", ("", ""))
+    if not all(isinstance(value, str) for value in (kind, source, target, first, second)):
+        raise TypeError("a text is no string")
+    sources, targets = ((Segment.detached(text, kind),) * bool(text) for text in (source, target))
+    baseline = Baseline((source, target), bool(entry.get("meant")))
+    shapes = (first, second) if first else None
+    return Link((sources, targets), baseline, kind, shapes=shapes, moved=bool(entry.get("moved")))

@@ -1,0 +1,45 @@
+"""`cat-lsp init`: writes the settings, and moves the baselines into the project."""
+
+import os
+from pathlib import Path
+
+from cat_lsp.bitext import disk, git, shared
+from cat_lsp.bitext.store import StoreError
+from cat_lsp.cli import pairs
+from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, show, warn
+from cat_lsp.settings import FILE_NAME, VERSION
+
+
+def init(folder: Path | None) -> int:
+    """Running it again brings the baselines up to date, and settles no drift."""
+    here = Path.cwd()
+    nearest = next((x for x in (here, *here.parents) if (x / FILE_NAME).is_file() or x == git.root_of(here)), here)
+    root = (folder or nearest).resolve()
+    if not root.is_dir():
+        raise UsageError(f"{folder} is not a folder.")
+    try:
+        languages = {found.pairing.languages[0] for found in pairs.find([root])}
+        shared.create(root)
+        if not os.path.lexists(root / FILE_NAME):
+            source = f'source = "{min(languages)}"\n' if len(languages) == 1 else ""
+            disk.write(root / FILE_NAME, f"version = {VERSION}\n{source}".encode())
+        count, status = _share(root)
+    except (StoreError, OSError) as error:
+        raise UsageError(str(error)) from error
+    settings, baselines = name_of(root / FILE_NAME), name_of(root / shared.FOLDER)
+    show(f"The baselines of {counted(count, 'pair')} are in {baselines}/. Commit it with {settings}.\n")
+    return status
+
+
+def _share(root: Path) -> tuple[int, int]:
+    count, status, problems = 0, 0, dict[str, None]()
+    for item in pairs.opened([found for found in pairs.find([root]) if found.settings.root == root]):
+        if isinstance(item, pairs.Failed):
+            problems[item.reason], status = None, TROUBLE
+        else:
+            problems |= dict.fromkeys(item.past.problems)
+            item.keep(item.pair)
+            count += 1
+    for problem in problems:
+        warn(problem)
+    return count, status

@@ -1,0 +1,92 @@
+"""What `check` found, as text, JSON or GitHub annotations."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+
+from cat_lsp.cli.console import counted, printable
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Lines and columns count from 1."""
+
+    code: str
+    message: str
+    line: int
+    column: int
+    source_line: int | None = None
+    old_source: str | None = None
+    new_source: str | None = None
+    target: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """Of one pair."""
+
+    source: str
+    target: str
+    language: str
+    has_baseline: bool = False
+    findings: list[Entry] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def as_text(reports: list[Report]) -> Iterator[str]:
+    for report in reports:
+        for entry in report.findings:
+            yield printable(f"{report.target}:{entry.line}:{entry.column}: {entry.code}: {entry.message}")
+    yield from _summary(reports)
+
+
+def as_json(reports: list[Report]) -> Iterator[str]:
+    data = {"version": VERSION, "languages": _languages(reports), "pairs": [asdict(report) for report in reports]}
+    yield json.dumps(data, ensure_ascii=False, indent=1)
+
+
+def as_annotations(reports: list[Report]) -> Iterator[str]:
+    def escaped(text: str, special: str = "%") -> str:
+        return "".join(f"%{ord(c):02X}" if c in special else c for c in printable(text))
+
+    for report in reports:
+        file = escaped(report.target, "%:,")
+        for entry in report.findings:
+            place = f"file={file},line={entry.line},col={entry.column}"
+            yield f"::error {place},title={entry.code}::{escaped(entry.message)}"
+        if report.error:
+            yield f"::error file={file}::{escaped(report.error)}"
+    for warning in dict.fromkeys(warning for report in reports for warning in report.warnings):
+        yield f"::warning::{escaped(warning)}"
+    yield from _summary(reports)
+
+
+STYLES: dict[str, Callable[[list[Report]], Iterator[str]]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_annotations,
+}
+
+
+def _languages(reports: list[Report]) -> dict[str, dict[str, int]]:
+    sums = {}
+    for language in sorted({report.language for report in reports}):
+        own = [report for report in reports if report.language == language]
+        sums[language] = {
+            "pairs": len(own),
+            "drifted": sum(bool(report.findings) for report in own),
+            "findings": sum(len(report.findings) for report in own),
+            "without_baseline": sum(not (report.has_baseline or report.findings or report.error) for report in own),
+            "unreadable": sum(bool(report.error) for report in own),
+        }
+    return sums
+
+
+def _summary(reports: list[Report]) -> Iterator[str]:
+    for language, sums in _languages(reports).items():
+        parts = [f"{sums['drifted']} of {counted(sums['pairs'], 'pair')} drifted", counted(sums["findings"], "finding")]
+        parts += [f"{sums[key]} {key.replace('_', ' ')}" for key in ("without_baseline", "unreadable") if sums[key]]
+        yield f"{language}: {', '.join(parts)}"

@@ -1,0 +1,51 @@
+"""Breaks new text into lines, where the document is hard-wrapped."""
+
+import re
+from itertools import pairwise
+
+from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.protected import blanked
+from cat_lsp.text.sentences import is_finished
+from cat_lsp.text.words import WIDE
+
+_WIDTHS = range(50, 131)  # outside these, lines are broken by sense or not at all
+# A line that starts with a mark or a list number may become another block. Chinese would gain or lose a space.
+_BREAK = re.compile(rf"(?<=[^\s\\{WIDE}]) (?=[^\W\d_{WIDE}]|\d+[^\d.)]|[\[(«“\"]|`(?!``)|\*+\w)(?!import |export )")
+
+
+def wrapped(document: Document, like: Block, text: str, column: int) -> str:
+    """`text`, to stand at `column` in a block such as `like`. No line is broken within code or an address."""
+    width = _width(document) if like.kind in ("paragraph", "item") else None
+    if width is None:
+        return text
+    lead = continuation(like)
+    cuts = [match.start() for match in _BREAK.finditer(text) if _is_free(text, match.start())]
+    lines, start = [], 0
+    for cut, following in pairwise([*cuts, len(text)]):
+        if column + following - start > width:
+            lines.append(text[start:cut])
+            start, column = cut + 1, len(lead)
+    return (document.line_end + lead).join([*lines, text[start:]])
+
+
+def continuation(block: Block) -> str:
+    """What starts a further line of the block."""
+    return re.sub(r"[^>\s]", " ", block.lead)
+
+
+def _is_free(text: str, at: int) -> bool:
+    return blanked(text, "X")[at] == " " and not re.search(r"\]\([^)]*\Z|<[^>]*\Z", text[:at])
+
+
+def _width(document: Document) -> int | None:
+    """The longest line that was broken within a sentence, unless more lines run on past it."""
+    broken: list[int] = []
+    last: list[int] = []
+    for block in (block for block in document.blocks if block.kind in ("paragraph", "item")):
+        for i, (start, end) in enumerate(block.content, 1):
+            length, line = end - max(block.raw.rfind("\n", 0, start) + 1, 0), block.raw[start:end]
+            if "](" not in line and "://" not in line:
+                (last if i == len(block.content) or is_finished(line) else broken).append(length)
+    width = max((length for length in broken if length in _WIDTHS), default=None)
+    return width if width and sum(length > width + 10 for length in last) < len(broken) else None

@@ -1,0 +1,47 @@
+"""Takes in what happened to a pair outside the editor: a pull, another branch, new baselines from the team.
+
+Git is read in a thread, so no key waits for it.
+"""
+
+import asyncio
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from cat_lsp.bitext import git, recovery, shared
+from cat_lsp.bitext.links import State
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.recovery import Past
+from cat_lsp.bitext.store import StoreError
+from cat_lsp.server.project import Origin, Project, Session
+
+
+async def catch_up(project: Project, session: Session) -> None:
+    while True:
+        before = replace(session, on_disk=[*session.on_disk])
+        origin, past, pair = await asyncio.to_thread(_look, before)
+        if project.sessions.get(session.pairing.paths) is not session:
+            return
+        if before.on_disk == session.on_disk:
+            return project.caught_up(session, origin, past, pair)
+
+
+def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
+    """The past, if its origin is not the session's, and the pair, if that past adds to what the session knows."""
+    (source, target), settings, root = session.on_disk, session.settings, git.root_of(session.pairing.paths[1].parent)
+    with ExitStack() as stack:
+        repository, head, log = root and stack.enter_context(git.Repository(root)), None, None
+        with suppress(git.GitError):  # `past_of` names the cause
+            head, log = (repository.head, repository.folder / "logs") if repository else (None, None)
+        try:
+            path, stamp = shared.location(settings.root, session.pairing.paths[1]), recovery.stamp_in(target, settings)
+            team = path and shared.load(path)
+            origin = Origin(head, log, team and team.text, stamp and stamp.commit)
+            if origin == session.origin:
+                return origin, None, None
+            past = recovery.past_of(session.pairing, settings, (source, target), repository)
+        except StoreError as error:
+            return Origin(head, log), Past(session.pairing, ((source, target),), problems=(str(error),)), None
+    calm = all(link.state is State.IN_STEP or link.texts == link.baseline.texts for link in session.pair.links)
+    if not past.is_known or (calm and not past.may_have_drifted and not session.pair.moves):
+        return origin, past, None
+    return origin, past, past.pair(session.witnessed, session.decisions)
