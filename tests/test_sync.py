@@ -205,6 +205,6 @@ def test_a_conflict_prefers_neither_side():
 
 
 def test_nothing_is_removed_through_an_uncertain_link():
-    target = "# Pumpe 1\n\nWarte 5 Minuten, sagt der Übersetzer, der hier aus Erfahrung noch viel mehr weiß.\n"
+    target = "# Pumpe 1\n\nWarte 5 Minuten, sagt der Übersetzer, der hier aus Praxis noch viel mehr weiß.\n"
     desk = Desk("# Pump 1\n\nWait 5 minutes.\n", target).set(SOURCE, "# Pump 1\n")
     assert (desk.resync_all(), desk.states) == (target, [State.SOURCE_DELETED])

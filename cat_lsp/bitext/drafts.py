@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext.alignment import Match, align
+from cat_lsp.bitext.alignment import COSTS, Match, align
 from cat_lsp.bitext.leftovers import has_leftover
 from cat_lsp.bitext.links import Baseline, Link, Side, State
 from cat_lsp.bitext.outline import align_documents
@@ -12,6 +12,7 @@ from cat_lsp.formats.blocks import Block, Segment
 
 _NEAR = 300  # sources without a translation that a typed sentence is compared with
 _TYPED = 40  # more new segments than this were pasted or pulled
+_AWAY_UNSEEN = 9.0  # text that nobody saw being written needs shared tokens to translate a source somewhere else
 
 
 def first_link(match: Match, *, added: bool = False) -> Link:
@@ -28,7 +29,8 @@ def first_link(match: Match, *, added: bool = False) -> Link:
 class Drafts:
     """Joins the links that `side` has just gained to links that lack that side."""
 
-    def __init__(self, pair: Pair, touched: set[Link], side: Side) -> None:
+    def __init__(self, pair: Pair, touched: set[Link], side: Side, *, typing: bool = True) -> None:
+        self.costs = COSTS if typing else replace(COSTS, away=_AWAY_UNSEEN)
         self.pair, self.side, self.document = pair, side, pair.documents[side]
         self.blocks = {segment.block for link in touched for segment in link.segments[side]}
         self.loose = [link for link in pair.links if link in touched and self._is_loose(link)]
@@ -124,7 +126,7 @@ class Drafts:
             near = sorted((f for f in free if f[1] not in taken), key=lambda f: abs(f[0] - after))[:_NEAR]
             near.sort(key=lambda f: (not after < f[0] < until, f[0]))
             away = {segment for i, segment in near if not after < i < until}
-            matches += align([segment for _, segment in near], run, typing=True, away=away)[0]
+            matches += align([segment for _, segment in near], run, typing=True, away=away, costs=self.costs)[0]
         return matches
 
     def _relinked(self, dissolved: list[Link], matches: list[Match], ended: dict[Link, Link]) -> Pair:

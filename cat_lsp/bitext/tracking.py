@@ -27,12 +27,12 @@ def first_sight(documents: tuple[Document, Document]) -> Pair:
 def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
     """Stored links, on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
-    pair = edited(stored, fresh, two_way=two_way)
+    pair = edited(stored, fresh, two_way=two_way, typing=False)
     pair = pair.with_links({link: settling.draft_ended(link) for link in pair.links})
     return settling.saved(pair, Side.TARGET, two_way=two_way)
 
 
-def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
+def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = False, typing: bool = True) -> Pair:
     """The pair after a change to one of its documents or both."""
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
     if not sides:
@@ -51,7 +51,7 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
         links = list(in_order([link for link in links if link not in gone], documents))
     result = Pair(documents, tuple(links))
     for side in reversed(sides):
-        result = Drafts(result, set(result.links).difference(pair.links), side).placed()
+        result = Drafts(result, set(result.links).difference(pair.links), side, typing=typing).placed()
     return result
 
 
