@@ -150,7 +150,7 @@ def _by_time(pools: Pools) -> list[Pools]:
         for cue in ours:
             start, end = times[cue]
             first = bisect_left(ordered, (start, end), key=times.__getitem__)
-            near = ordered[max(first - 2, 0) : bisect_left(ordered, (end + 1,), key=times.__getitem__)][:50]
+            near = ordered[max(first - 2, 0) : bisect_left(ordered, (end + 1, 0), key=times.__getitem__)][:50]
             overlaps = {
                 other: min(end, times[other][1]) - max(start, times[other][0]) + (times[other] == (start, end))
                 for other in near
@@ -167,14 +167,16 @@ def _by_time(pools: Pools) -> list[Pools]:
 
 
 def _without_echo(cues: Pools) -> list[Match]:
-    """A Chinese cue may repeat the original below its translation. Those lines get a link of their own."""
+    """A cue may repeat the original below its translation. Those lines get a link of their own."""
     sources, targets = (tuple(segment for cue in side for segment in cue.segments) for side in cues)
     if len(cues[0]) == len(cues[1]) == 1:
-        cue = cues[1][0]
-        lines = cue.value.splitlines()
-        own = max((i + 1 for i, line in enumerate(lines) if any(map(is_unspaced, line))), default=len(lines))
-        translation, echo = (value_block("\n".join(part), "").text for part in (lines[:own], lines[own:]))
-        if echo and similarity(echo, cues[0][0].text) > 0.5:
+        (original,), (cue,) = cues
+        lines = cue.value.splitlines()[:8]
+        tails = [value_block("\n".join(lines[at:]), "").text for at in range(len(lines))]
+        echo = max(tails, key=lambda tail: similarity(tail, original.text), default="")
+        own = cue.text.removesuffix(echo).rstrip()
+        in_other_script = any(map(is_unspaced, own)) and not any(map(is_unspaced, echo))
+        if echo and own not in ("", cue.text) and similarity(echo, original.text) > (0.5 if in_other_script else 0.9):
             rest = Segment(cue, len(cue.text) - len(echo), len(cue.text))
-            return [(sources, (Segment(cue, 0, len(translation)),)), ((), (rest,))]
+            return [(sources, (Segment(cue, 0, len(own)),)), ((), (rest,))]
     return [(sources, targets)]

@@ -37,7 +37,8 @@ class Catalog(Document):
         # Where an entry ends may depend on the start of the next.
         first = max(bisect_right(self.entry_starts, change.start - 1) - 2, 0)
         origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
-        entries, starts, at, last = [], [], origin, len(self.entries)
+        entries: list[Entry] = []
+        starts, at, last = [], origin, len(self.entries)
         for entry in _SCANNERS[self.format](text, origin, context, self.language):
             known = bisect_left(self.entry_starts, at - shift)
             old = self.entries[known] if self.entry_starts[known : known + 1] == (at - shift,) else None

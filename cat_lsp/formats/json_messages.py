@@ -29,20 +29,26 @@ class JsonMessage(Message):
     def unescaped(match: re.Match[str]) -> str:
         return str(json.loads(f'"{match[0]}"'))
 
+    def escaped(self, text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)[1:-1]
+
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
         """Escapes letters and slashes if the file does."""
         sample = "".join(block.raw for block in neighbours[:500])
         ascii_only = sample.isascii() and bool(re.search(r"\\u(?!00[0-7a])", sample))
-        slash = "\\/" if "\\/" in sample and not re.search(r"(?<!\\)/", sample) else "/"
-        return [
-            replace(edit, text=json.dumps(edit.text, ensure_ascii=ascii_only)[1:-1].replace("/", slash))
-            for edit in super().writing(changes, neighbours, line_end)
-        ]
+        slashes = "\\/" in sample and not re.search(r"(?<!\\)/", sample)
+
+        def spelt(text: str) -> str:
+            text = re.sub(r"[^\0-\x7f]+", lambda letters: json.dumps(letters[0])[1:-1], text) if ascii_only else text
+            return text.replace("/", "\\/") if slashes else text
+
+        return [replace(edit, text=spelt(edit.text)) for edit in super().writing(changes, neighbours, line_end)]
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
     """An entry ends with a string. The context has each open bracket with its latest key or index."""
-    path, at, problems = list(context), start, []
+    path, at = list(context), start
+    problems: list[Problem] = []
     expected, last = "comma" if path else "value", ""
     while match := _TOKEN.match(text, at):
         token, at, within = match["token"], match.end(), path[-1][0] if path else ""

@@ -39,6 +39,7 @@ class Message(Block):
         return match[0]
 
     def escaped(self, text: str) -> str:
+        """As it must be typed within the message."""
         return text
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:

@@ -1,6 +1,7 @@
-"""Reads the finished translations of TMX and PO files."""
+"""Reads the finished translations of TMX and PO files, and writes TMX."""
 
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from cat_lsp.formats import po
@@ -28,6 +29,15 @@ def pairs_and_faults(path: Path, source: str, target: str) -> Iterator[tuple[str
     lines = Lines(read_text(path, LARGEST_FILE))
     for found in reader(lines.text, source, target):
         yield BrokenFile(path, lines.number(found.start) + 1, found.message) if isinstance(found, Problem) else found
+
+
+def write_tmx(path: Path, units: Iterable[tuple[str, str, str, str]]) -> None:
+    """Replaces the file only once all of it is written. A unit is a language and its text, twice."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("w", encoding="utf-8") as file:
+            file.writelines(tmx.lines(units))
+        draft.replace(path)
 
 
 def _po_pairs(text: str, source: str, target: str) -> Iterator[tuple[str, str] | Problem]:

@@ -1,0 +1,148 @@
+"""Glossaries in CSV and TSV, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from cat_lsp.formats.messages import Problem
+from cat_lsp.memory.terms import Rule, Term
+from cat_lsp.text.inflection import folded
+from cat_lsp.text.languages import language_of, same_language
+from cat_lsp.text.positions import LINE_END, Lines, Replacement
+from cat_models.tasks import Direction
+
+_FORBIDDEN = "forbidden|deprecated|prohibited|banned|avoid|do not use|verboten|interdit|禁用"
+_KEEP = "do not translate|don't translate|dnt|untranslatable|read only|keep|nicht ubersetzen|ne pas traduire|不翻译"
+_HEADINGS = {
+    "source": "source|source (?:term|text)|term|original|begriff|quelle|terme|原文|术语",
+    "target": "target|target (?:term|text)|translation|ubersetzung|ziel|traduction|cible|译文|翻译",
+    "status": "status|flags?|rule|type|usage|statut|状态",
+    "note": "notes?|comments?|description|definition|explanation|kommentar|anmerkung|commentaire|remarque|备注",
+    "forbidden": f"(?:{_FORBIDDEN})(?: terms?| translations?)?",
+    "keep": _KEEP,
+}
+_LANGUAGES = {"englisch": "en", "anglais": "en", "allemand": "de", "franzosisch": "fr", "英文": "en", "中文": "zh"}
+_YES, _NO = "x|y|yes|true|1|ja|wahr|oui|vrai|是|✓", "|n|no|false|0|nein|falsch|non|faux|否|n/a"
+_UNNAMED = {"source": 0, "target": 1, "status": 2, "note": 2}
+Row = tuple[int, list[str]]  # with its line
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    delimiter: str
+    columns: dict[str, int]
+    rows: list[Row]  # below the header
+    broken: list[int]  # lines
+
+
+def terms(text: str, direction: Direction, delimiter: str) -> Iterator[Term | Problem]:
+    """`delimiter` is the one that the file's name suggests."""
+    sheet, lines = _sheet(text, direction, delimiter), Lines(text)
+    for line in sheet.broken:
+        yield Problem(*lines.span(line), 'A quote is not closed, or is not doubled ("") within its cell.')
+    if "source" not in sheet.columns:
+        return
+    if sheet.rows and all(len(row) < 2 for _, row in sheet.rows):
+        yield Problem(*lines.span(sheet.rows[0][0]), "Expected a term and its translation in two columns.")
+    for _, row in sheet.rows:
+        cells = dict.fromkeys(_HEADINGS, "") | {name: row[at] for name, at in sheet.columns.items() if at < len(row)}
+        source, target, note = cells["source"], cells["target"], cells["note"]
+        flags = re.split(" ?[,;] ?", _plain(cells["status"]))
+        forbidden = _is(_YES, cells["forbidden"]) or any(_is(_FORBIDDEN, flag) for flag in flags)
+        keep = _is(_YES, cells["keep"]) or any(_is(_KEEP, flag) for flag in flags)
+        if sheet.columns is _UNNAMED and (forbidden or keep):
+            note = "".join(row[3:4])
+        if keep and source:
+            yield Term(source, source, Rule.KEEP, note)
+        elif target and (source or forbidden) and "target" in sheet.columns:
+            yield Term(source, target, Rule.FORBIDDEN if forbidden else Rule.USE, note)
+        if not _is(f"{_YES}|{_NO}", cells["forbidden"]) and "target" in sheet.columns:
+            words = filter(None, re.split(" ?[,;|，；] ?", cells["forbidden"]))
+            yield from (Term(source, word, Rule.FORBIDDEN) for word in words)
+
+
+def adding(text: str, term: Term, direction: Direction, delimiter: str) -> Replacement | None:
+    """A row at the end, in the file's columns. None if it has no column for something that the term says."""
+    rows = [] if text.strip("\ufeff \r\n") else [[direction.source, direction.target, "status", "note"]]
+    sheet = _sheet(delimiter.join(rows[0]) if rows else text, direction, delimiter)
+    cells = {"source": term.source, "target": term.target, "note": term.note}
+    if term.rule is not Rule.USE:
+        cells |= {"status": term.rule.value} if "status" in sheet.columns else {term.rule.name.lower(): "yes"}
+    columns = sheet.columns | {"note": 3} if sheet.columns is _UNNAMED and "status" in cells else sheet.columns
+    if any(value and name not in columns for name, value in cells.items()):
+        return None
+    placed = {columns[name]: value for name, value in cells.items() if value}
+    width = max(max(placed) + 1, *(len(row) for row in rows or [row for _, row in sheet.rows[-1:]] or [[]]))
+    rows.append([placed.get(at, "") for at in range(width)])
+    line_end = found[0] if (found := LINE_END.search(text)) else "\n"
+    written = io.StringIO(newline="")
+    csv.writer(written, delimiter=sheet.delimiter, lineterminator=line_end).writerows(rows)
+    unended = bool(text.strip("\ufeff")) and text[-1] not in "\r\n"
+    return Replacement(len(text), len(text), line_end * unended + written.getvalue())
+
+
+def _sheet(text: str, direction: Direction, suggested: str) -> _Sheet:
+    def merit(delimiter: str) -> tuple[bool, int]:
+        rows = [row for _, row in islice(_rows(text, delimiter, []), 50)]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return any(_columns(row, direction) for row in rows[:20]), max(widths.values(), default=0)
+
+    stated = re.match(r'\ufeff?"?sep=(.)', text)
+    tabbed = suggested == "\t" and "\t" in text
+    delimiter = stated[1] if stated else "\t" if tabbed else max((suggested, *"\t;,|"), key=merit)
+    broken: list[int] = []
+    rows = [row for row in _rows(text, delimiter, broken) if row[0] or not stated]
+    for at, (_, row) in enumerate(rows[:20]):
+        columns = _columns(row, direction)
+        leads = all(sum(map(bool, earlier)) < 2 for _, earlier in rows[:at])
+        if columns and (leads or {"source", "target"} <= columns.keys()):
+            return _Sheet(delimiter, columns, [other for other in rows[at:] if other[1] != row], broken)
+    return _Sheet(delimiter, _UNNAMED, rows, broken)
+
+
+def _rows(text: str, delimiter: str, broken: list[int]) -> Iterator[Row]:
+    """Without empty rows and comments."""
+    file = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = reader.line_num
+        try:
+            row = [" ".join(cell.split()) for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error:
+            broken.append(line)
+            continue
+        if any(row) and not row[0].startswith("# "):
+            yield line, row
+
+
+def _columns(row: list[str], direction: Direction) -> dict[str, int]:
+    """Empty if the row is no header. One that names other languages lacks the source or the target."""
+    columns: dict[str, int] = {}
+    languages = []
+    for at, cell in enumerate(row):
+        name = _plain(cell)
+        spellings = [cell, *re.findall(r"[\w-]+", name)[:3]] if "(" in cell else [cell, name]
+        tag = next(filter(None, (_LANGUAGES.get(word) or language_of(word) for word in spellings)), None)
+        if tag:
+            languages.append((tag, at))
+        elif heading := next((h for h, pattern in _HEADINGS.items() if _is(pattern, name.partition(" (")[0])), None):
+            columns.setdefault(heading, at)
+    named = len(languages) + len(columns.keys() & {"source", "target"})
+    for side, language in (("source", direction.source), ("target", direction.target)):
+        if places := [at for tag, at in languages if same_language(tag, language)]:
+            columns[side] = places[0]
+    return columns if named >= 2 and columns.keys() & {"source", "target"} else {}
+
+
+def _plain(cell: str) -> str:
+    return " ".join(re.sub("[-_]", " ", folded(cell)).split())
+
+
+def _is(pattern: str, cell: str) -> bool:
+    return bool(re.fullmatch(pattern, _plain(cell)))
