@@ -89,6 +89,11 @@ def test_a_recorded_commit_goes_before_history(repo):
     assert repo.write(TARGET, stamped(repo.head, more="")).drift() == []
 
 
+def test_a_change_that_the_target_was_patched_with_is_no_drift(repo):
+    first = repo.head
+    assert repo.replace(SOURCE, *WAIT).write(TARGET, stamped(first, DE.replace("5", "7"))).commit().drift() == []
+
+
 def test_sync_records_the_commit_once_in_step_and_only_then(repo):
     first = repo.head
     repo.write(TARGET, stamped(first)).commit().replace(SOURCE, *WAIT).replace(SOURCE, "full", "empty")

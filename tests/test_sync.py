@@ -73,6 +73,12 @@ def test_a_container_is_replaced_with_both_its_ends():
     check(*map(SOURCE_PAGE.format, (old, new)), *(TARGET_PAGE.format(german(blocks)) for blocks in (old, new)))
 
 
+def test_a_container_becomes_a_quote():
+    old = "{{% alert %}}\n\nNew thing.\n\nOther thing.\n\n{{% /alert %}}\n\n"
+    new = "> [!NOTE]\n>\n> New thing.\n>\n> Other thing.\n\n"
+    check(*map(SOURCE_PAGE.format, (old, new)), *(TARGET_PAGE.format(german(blocks)) for blocks in (old, new)))
+
+
 def test_an_item_keeps_its_bullet_while_text_hangs_on_it():
     target = "- Öffne 7.\n\n  Warte dann 8.\n"
     desk = Desk("- Open 7.\n\n  Then wait 8.\n", target).set(SOURCE, "- Then wait 8.\n")
@@ -205,6 +211,6 @@ def test_a_conflict_prefers_neither_side():
 
 
 def test_nothing_is_removed_through_an_uncertain_link():
-    target = "# Pumpe 1\n\nWarte 5 Minuten, sagt der Übersetzer, der hier aus Praxis noch viel mehr weiß.\n"
+    target = "# Pumpe 1\n\nWarte 5 Minuten, sagt der Übersetzer, der aus der Praxis viel mehr weiß.\n"
     desk = Desk("# Pump 1\n\nWait 5 minutes.\n", target).set(SOURCE, "# Pump 1\n")
     assert (desk.resync_all(), desk.states) == (target, [State.SOURCE_DELETED])

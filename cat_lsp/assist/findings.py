@@ -88,7 +88,10 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
             message = f"{summary(then, now)} in {name}. This sentence changed too: {_own_change(link)}"
             return [("out-of-sync", Severity.WARNING, message)]
         case State.RESHAPED, Side.TARGET if link.shapes:
-            message = f"The heading went from “{link.shapes[0]}” to “{link.shape(Side.SOURCE)}” in {name}"
+            was, shape = link.shapes[0], link.shape(Side.SOURCE)
+            message = f"The heading went from “{was}” to “{shape}” in {name}"
+            if not link.kind.startswith("heading"):
+                message = f"This went {'into' if len(shape) > len(was) else 'out of'} a quote in {name}"
             return [("out-of-sync", Severity.WARNING, message)]
         case State.COPY, Side.TARGET:
             changed = f" It changed since: {summary(then, now)}" if link.changed(Side.SOURCE) else ""

@@ -11,7 +11,7 @@ from cat_lsp.assist.translate import translation
 from cat_lsp.bitext import settling
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import structure, verbatim, writing
+from cat_lsp.formats import verbatim, writing
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
@@ -56,7 +56,7 @@ def stale_side(link: Link) -> Side | None:
 
 def offered(pair: Pair, link: Link) -> list[Fix]:
     """The fixes of its texts, or else of its place."""
-    if link.state is State.IN_STEP and pair.moving_with(link):
+    if link.state in (State.IN_STEP, State.RESHAPED) and pair.moving_with(link):
         return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
     return fixes(link)
 
@@ -148,13 +148,8 @@ def edit(pair: Pair, link: Link, fix: Fix) -> list[Replacement]:
     if not link.segments[side]:
         return placing.insertion(pair, link, side, fix.text)
     block = link.segments[side][0].block
-    if fix.action is Action.RESHAPE and link.shapes:
-        model = link.segments[Side.SOURCE][0].block
-        (old_level, _, old_anchor), (level, _, anchor) = (
-            x.partition(" ") for x in (link.shapes[0], link.shape(Side.SOURCE))
-        )
-        new_level = len(level) if level != old_level else int(block.kind[-1])
-        return structure.reshaping(document, block, new_level, model.anchor if anchor != old_anchor else block.anchor)
+    if fix.action is Action.RESHAPE:
+        return placing.reshape(pair, link)
     if block.is_opaque:
         lines = _merged(link) if fix.action is Action.MERGE else verbatim.copied(link.segments[0][0].block, block)
         return verbatim.replacing(document, block, lines or [])

@@ -1,4 +1,4 @@
-"""Where in a document a link's text goes when it is added, removed or moved."""
+"""Where in a document a link's text goes when it is added, removed, moved or reshaped."""
 
 from dataclasses import replace
 
@@ -67,6 +67,20 @@ def move(pair: Pair, link: Link) -> list[Replacement]:
     if any(a.start < b.end and b.start < a.end for a in gone for b in come):
         raise writing.UnsafeEdit
     return gone + come
+
+
+def reshape(pair: Pair, link: Link) -> list[Replacement]:
+    """Repeats in the target what changed about the source's block."""
+    if not link.shapes or not link.is_reshaped:
+        raise writing.UnsafeEdit
+    (source, target), (model, block) = pair.documents, (side[0].block for side in link.segments)
+    if not block.kind.startswith("heading"):
+        return structure.quoting(target, block, source, model)
+    (old_level, _, old_anchor), (level, _, anchor) = (
+        x.partition(" ") for x in (link.shapes[0], link.shape(Side.SOURCE))
+    )
+    kind = model.kind if level != old_level else block.kind
+    return structure.reshaping(target, block, int(kind[-1]), model.anchor if anchor != old_anchor else block.anchor)
 
 
 def _blocks(link: Link) -> list[object]:

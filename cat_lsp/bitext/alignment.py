@@ -88,7 +88,6 @@ class _Table:
         self.finished = np.array([bool(c and c.finished) for c in found])
         self.away = np.array([costs.away * (segment in away) for segment in sources])
         self.kinds = np.array([segment.block.kind if segment else "" for segment in sources])
-        self.kind_costs: dict[str, Floats] = {}
         self.holders: dict[tuple[bool, str], list[int]] = {}
         for i, c in enumerate(found):
             for token in _tokens(c.firm, c.loose) if c else ():
@@ -99,29 +98,28 @@ class _Table:
     def best(self) -> tuple[list[Match], float]:
         costs, n = self.costs, len(self.sources)
         skipped = np.concatenate([[0.0], np.where(self.is_boundary, costs.boundary, costs.missing).cumsum()])
+        jumped = np.linspace(0, 0.01 * n, n + 1)
         shapes = [(0, 1), (1, 1), (2, 1), (3, 1), (1, 2), (1, 3)]
         # Half a sentence is too little evidence to send it far ahead.
         jump = costs.jump_typing if self.typing and (last := self.targets[-1]) and clues(last).finished else costs.jump
         rows: list[Floats] = []
-        evidence: list[tuple[Floats, Floats]] = []
+        links = self._link_costs(shapes[1:])
         trail = []
         for j in range(len(self.targets) + 1):
             options = np.full((len(shapes), n + 1), _NEVER)
             if j == 0:
                 options[0, 0] = 0
-            elif (target := self.targets[j - 1]) is None:
+            elif self.targets[j - 1] is None:
                 options[0] = rows[-1] + costs.boundary
                 options[1, 1:] = rows[-1][:-1] + np.where(self.is_boundary, 0, _NEVER)
-                evidence = []
             else:
                 options[0] = rows[-1] + costs.extra
-                evidence = [*evidence[-2:], self._evidence(target)]
                 for shape, (a, b) in enumerate(shapes[1:], 1):
-                    if b <= len(evidence) and a <= n:
-                        options[shape, a:] = rows[-b][:-a] + self._link_costs(a, j - b, j, evidence[-b:])
+                    if b <= j and a <= n:
+                        options[shape, a:] = rows[-b][:-a] + links[a, b][j - b]
             linked = options.min(0)
             near, near_from = _running_best(linked, skipped)
-            far, far_from = _running_best(linked, np.linspace(0, 0.01 * n, n + 1))
+            far, far_from = _running_best(linked, jumped)
             far += jump
             rows = [*rows[-2:], np.minimum(near, far)]
             trail.append((options.argmin(0).astype(np.int8), np.where(near <= far, near_from, far_from)))
@@ -137,46 +135,62 @@ class _Table:
             i, j = i - a, j - b
         return matches[::-1], float(ends.min())
 
-    def _evidence(self, target: Segment) -> tuple[Floats, Floats]:
-        """For each source item, the reward for the tokens that it shares with `target`, and how many are firm."""
-        reward, firm = np.zeros(len(self.sources)), np.zeros(len(self.sources))
-        for token in _tokens(clues(target).firm, clues(target).loose):
-            if holders := self.holders.get(token):
-                rarity = math.log(self.count / max(len(holders), self.in_targets[token]))
-                reward[holders] += max(rarity, 0.3) * (self.costs.firm if token[0] else self.costs.loose)
-                firm[holders] += token[0]
+    def _evidence(self) -> tuple[Floats, Floats]:
+        """For each target item and source item, the reward for the tokens that they share, and how many are firm."""
+        reward, firm = np.zeros((2, len(self.targets), len(self.sources)))
+        for j, target in enumerate(self.targets):
+            for token in _tokens(clues(target).firm, clues(target).loose) if target else ():
+                if holders := self.holders.get(token):
+                    rarity = math.log(self.count / max(len(holders), self.in_targets[token]))
+                    at = holders if len(holders) > 1 else holders[0]
+                    reward[j, at] += max(rarity, 0.3) * (self.costs.firm if token[0] else self.costs.loose)
+                    if token[0]:
+                        firm[j, at] += 1
         return reward, firm
 
-    def _link_costs(self, a: int, first: int, last: int, evidence: list[tuple[Floats, Floats]]) -> Floats:
-        """Of linking each run of `a` source items with the targets from `first` to `last`."""
-        costs = self.costs
-        targets = [target for target in self.targets[first:last] if target]
-        found = [clues(target) for target in targets]
-        source_length, length = _windows(self.lengths, a) + 4, sum(c.length for c in found) + 4
-        variance = costs.spread**2 + costs.spread_short / np.maximum(source_length, length)
-        ratio = np.log(length / source_length)
-        cost = 3 * np.log1p(ratio**2 / (5 * variance)) + 0.5 * np.log(variance / costs.spread_unrelated**2)
-        reward, shared = (_windows(sum(e[k] for e in evidence), a) for k in (0, 1))
-        if a > 1 or len(evidence) > 1:
-            reward = 0.85 * reward  # a token that two sentences of one side hold is counted twice
-        only_target = np.maximum(sum(len(c.firm) for c in found) - shared, 0)
-        only_source = np.maximum(_windows(self.firm_counts, a) - shared, 0)
-        if not found[-1].finished and (self.typing or last == len(self.targets)):
-            partial = (ratio < 0) & (self.typing | self.finished[a - 1 :])
+    def _link_costs(self, shapes: list[tuple[int, int]]) -> dict[tuple[int, int], Floats]:
+        """For each shape (a, b), the cost of linking each run of b target items with each run of a source items."""
+        costs, targets = self.costs, self.targets
+        found = [target and clues(target) for target in targets]
+        # Columns, with a row for each target item.
+        lengths, firm_counts, boundaries, finished, opaque = np.array(
+            [
+                (c.length, len(c.firm), 0, c.finished, t.block.is_opaque) if c and t else (0, 0, 1, 0, 0)
+                for t, c in zip(targets, found, strict=True)
+            ],
+            dtype=float,
+        ).T[:, :, None]
+        open_ended = (finished == 0) & (self.typing | (np.arange(len(targets)) == len(targets) - 1))[:, None]
+        evidence, places = self._evidence(), self._kind_costs() + self.away
+        tables = {}
+        for a, b in ((a, b) for a, b in shapes if a <= len(self.sources) and b <= len(targets)):
+            source_length, length = _windows(self.lengths, a) + 4, _windows(lengths, b) + 4
+            variance = costs.spread**2 + costs.spread_short / np.maximum(source_length, length)
+            ratio = np.log(length / source_length)
+            cost = 3 * np.log1p(ratio**2 / (5 * variance)) + 0.5 * np.log(variance / costs.spread_unrelated**2)
+            reward, shared = (_windows(_windows(table, b).T, a).T for table in evidence)
+            if a > 1 or b > 1:
+                reward = 0.85 * reward  # a token that two sentences of one side hold is counted twice
+            only_target = np.maximum(_windows(firm_counts, b) - shared, 0)
+            only_source = np.maximum(_windows(self.firm_counts, a) - shared, 0)
+            if self.typing:
+                cost = np.where(ratio < 0, np.minimum(cost, costs.gaps), cost)
+            partial = open_ended[b - 1 :] & (ratio < 0) & (self.typing | self.finished[a - 1 :])
             cost, only_source = np.where(partial, np.minimum(cost, 0.3), cost), only_source * ~partial
-        elif self.typing:
-            cost = np.where(ratio < 0, np.minimum(cost, costs.gaps), cost)
-        if targets[0].block.is_opaque:
-            cost, reward = np.minimum(cost, 1.0), np.minimum(reward, 8.0)
-        cost += costs.unshared * np.minimum(only_source + only_target, 5) - np.minimum(reward, 25.0)
-        cost += (a - 1) * costs.merge + (len(targets) - 1) * costs.split + _NEVER * _windows(self.is_boundary, a)
-        return np.asarray(cost + (self._kind_costs(targets[0].block.kind) + self.away)[a - 1 :])
+            is_code = opaque[: len(cost)] > 0
+            cost, reward = np.where(is_code, np.minimum(cost, 1.0), cost), np.minimum(reward, np.where(is_code, 8, 25))
+            cost += costs.unshared * np.minimum(only_source + only_target, 5) - reward
+            crossed = _windows(self.is_boundary, a) + _windows(boundaries, b)
+            cost += (a - 1) * costs.merge + (b - 1) * costs.split + _NEVER * crossed
+            tables[a, b] = cost + places[: len(cost), a - 1 :]
+        return tables
 
-    def _kind_costs(self, kind: str) -> Floats:
-        if kind not in self.kind_costs:
-            names, at = np.unique(self.kinds, return_inverse=True)
-            self.kind_costs[kind] = np.array([self._kind_cost(kind, str(name)) for name in names])[at]
-        return self.kind_costs[kind]
+    def _kind_costs(self) -> Floats:
+        """For each target item and source item."""
+        theirs, rows = np.unique([target.block.kind if target else "" for target in self.targets], return_inverse=True)
+        ours, columns = np.unique(self.kinds, return_inverse=True)
+        table = np.array([[self._kind_cost(str(a), str(b)) for b in ours] for a in theirs])
+        return np.asarray(table[rows][:, columns], dtype=float)
 
     def _kind_cost(self, a: str, b: str) -> float:
         if a == b:
@@ -193,8 +207,10 @@ def _tokens(firm: frozenset[str], loose: frozenset[str]) -> list[tuple[bool, str
     return [*((True, token) for token in sorted(firm)), *((False, token) for token in sorted(loose))]
 
 
-def _windows(values: NDArray[np.generic] | int, size: int) -> Floats:
-    return np.asarray(values, dtype=float) if size == 1 else np.convolve(np.asarray(values, float), [1] * size, "valid")
+def _windows(values: NDArray[np.generic], size: int) -> Floats:
+    """The sums of each `size` neighbours along the first axis."""
+    rows, count = np.asarray(values, dtype=float), len(values) - size + 1
+    return sum((rows[k : k + count] for k in range(1, size)), rows[:count])
 
 
 def _running_best(row: Floats, skipped: Floats) -> tuple[Floats, NDArray[np.int32]]:

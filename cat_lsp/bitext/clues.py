@@ -19,7 +19,7 @@ _SOUNDS = str.maketrans("kzy", "cci")
 _LANGUAGE_FOLDER = re.compile(r"/[a-z]{2}(?:-\w{2,4})?(?=/)")
 # Chinese shares no spelling with English, so a few words that nearly always translate each other stand in.
 _COMMON = [
-    (re.compile(rf"\b(?:{english})\b|{chinese}", re.IGNORECASE), english)
+    (re.compile(english), re.compile(chinese))
     for english, chinese in {
         "i|me|my": "我(?!们)",
         "we|us|our": "我们",
@@ -56,6 +56,17 @@ def clues(segment: Segment) -> Clues:
     return _clues(segment.text, block.language, block.is_opaque, block.anchor)
 
 
+def _common(prose: str) -> list[str]:
+    found = [name for word in re.findall(r"\w+(?:['’]t\b)?", prose.lower()) for name in _common_names(word)]
+    is_chinese = not prose.isascii() and _UNSPACED.search(prose)
+    return found + [english.pattern for english, chinese in _COMMON if is_chinese and chinese.search(prose)]
+
+
+@lru_cache(maxsize=50_000)
+def _common_names(word: str) -> list[str]:
+    return [english.pattern for english, _ in _COMMON if english.fullmatch(word)]
+
+
 @lru_cache(maxsize=50_000)
 def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     prose = text if opaque else blanked(text)
@@ -65,7 +76,7 @@ def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     firm |= {mark for mark, forms in _MARKS.items() if any(form in prose for form in forms)}
     plain = unicodedata.normalize("NFKD", re.sub(f"[{HAN}]", " ", text)).encode("ascii", "ignore").decode()
     words = re.findall(r"[A-Za-z]{4,}|[A-Z][A-Za-z]+", plain)
-    common = [name for pattern, name in _COMMON if pattern.search(prose)] if language[:2] in ("en", "zh") else []
+    common = _common(prose) if language[:2] in ("en", "zh") else []
     words_only = " ".join(prose.split())
     length = len(words_only) + 2 * len(_UNSPACED.findall(words_only)) + 6 * len(spans)
     return Clues(

@@ -192,7 +192,7 @@ class Drafts:
 
 def _with_copies_back(pair: Pair) -> Pair:
     """A copy that stayed behind returns to its source once no draft claims that."""
-    left = {link.texts[1]: link for link in pair.links if link.state is State.EXTRA}
+    left = {link.texts[1]: link for link in pair.links if not link.segments[0] and link.state is State.EXTRA}
     changes: dict[Link, Link | None] = {}
     for link in pair.links if left else ():
         if link.state is State.MISSING and (copy := left.pop(link.texts[0], None)):

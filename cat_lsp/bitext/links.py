@@ -13,6 +13,7 @@ from cat_lsp.text.words import canonical, is_typo_fix, joined
 T = TypeVar("T")
 Texts = tuple[str, str]
 _REMEMBERED = 4  # earlier baselines that undo can return to
+PLAIN = "¶"  # the shape of a paragraph or an item that is in no quote
 _ids = count(1)
 
 
@@ -40,7 +41,7 @@ class State(Enum):
     BOTH_CHANGED = "both changed"
     SOURCE_DELETED = "the source was deleted"
     TARGET_DELETED = "the target was deleted"
-    RESHAPED = "the source's heading has another level or anchor"
+    RESHAPED = "the source's heading has another level or anchor, or its paragraph went into a quote or out of one"
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Link:
     polished: bool = False  # the target's change is saved
     expected: Baseline | None = None  # what an edit that was sent to the editor will make of it
     parts: tuple["Link", ...] = ()  # the links that it was merged from
-    shapes: Texts | None = None  # of its two headings when they last agreed, if they may have changed since
+    shapes: Texts | None = None  # of its two blocks when they last agreed, if they may have changed since
     moved: bool = False  # in the source
     id: int = field(default_factory=lambda: next(_ids))
 
@@ -109,24 +110,26 @@ class Link:
         return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
 
     def shape(self, side: Side) -> str:
-        """`## {#pump}` for a heading in a document, and nothing for all else."""
+        """`## {#pump}` or `>¶` where it starts a heading or a paragraph of a document, and nothing for all else."""
         first = self.segments[side][0] if self.segments[side] else None
-        if first is None or first.start or first.is_detached or not first.block.kind.startswith("heading"):
+        if first is None or first.start or first.is_detached:
             return ""
-        return f"{'#' * int(first.block.kind[-1])} {first.block.anchor.replace(' ', '')}".strip()
+        if (block := first.block).kind.startswith("heading"):
+            return f"{'#' * int(block.kind[-1])} {block.anchor.replace(' ', '')}".strip()
+        return ">" * block.quotes + PLAIN if block.kind in ("paragraph", "item") else ""
 
     @property
     def agreed_shapes(self) -> Texts | None:
-        if self.shapes or not self.kind.startswith("heading"):
-            return self.shapes
-        source, target = map(self.shape, Side)
+        source, target = self.shapes or map(self.shape, Side)
         return (source, target) if source and target else None
 
     @property
     def is_reshaped(self) -> bool:
-        """Whether the source's level or anchor has changed, and the target's has not followed."""
+        """Whether the source's shape has changed, and the target's has not followed."""
         if not self.shapes or not all(now := [self.shape(side) for side in Side]):
             return False
+        if len({shape.endswith(PLAIN) for shape in (*self.shapes, *now)}) > 1:
+            return False  # a heading that became a paragraph
         parts = zip(*(shape.partition(" ")[::2] for shape in (*self.shapes, *now)), strict=True)
         return any(was != source != target == theirs for was, theirs, source, target in parts)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from cat_lsp.bitext import shared, tracking
+from cat_lsp.bitext import repairs, shared, tracking
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.git import GitError, Repository, Revision
 from cat_lsp.bitext.links import Baseline, Link, State, Texts
@@ -56,7 +56,7 @@ class Past:
             documents = documents[0].edited(source), documents[1].edited(target)
             pair = tracking.resumed(pair, documents)
         if not self.from_shared:
-            pair = pair.with_links({x: x.settled(Baseline(x.texts)) for x in pair.links if x.state in _TARGETS_OWN})
+            pair = pair.with_links({x: x.settled(Baseline(x.texts)) for x in pair.links if _is_settled(x)})
         team = self.shared.decisions if self.shared and not self.from_shared else []
         return applied(self._with_own(pair, own), [*team, *decisions])
 
@@ -152,6 +152,13 @@ def _with_history(past: Past, settings: Settings, repository: Repository) -> Pas
         problems.append(f"{name} records the commit {stamp.commit}, which does not hold its source in this clone.")
     versions = list(filter(None, map(version, targets)))
     return replace(past, steps=_steps([now, *versions]), is_known=bool(versions), problems=tuple(problems))
+
+
+def _is_settled(link: Link) -> bool:
+    """What the translator did long ago is no news. A link may be mended in all languages at once, with no record."""
+    if link.state is State.SOURCE_CHANGED and link.has_prose:
+        return repairs.has_followed(link.texts[1], link.baseline.texts[0], link.texts[0])
+    return link.state in _TARGETS_OWN
 
 
 def same_text(a: str | None, b: str) -> bool:

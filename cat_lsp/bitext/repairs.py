@@ -35,6 +35,13 @@ def answers_in_code(old: str, new: str, old_other: str, other: str) -> bool:
     return not (was - now) & before and answers(old, new, old_other, other)
 
 
+def has_followed(target: str, old_source: str, source: str) -> bool:
+    """Whether only numbers, code or addresses changed, and the target has the new ones already."""
+    old, new, theirs = map(_literals, (old_source, source, target))
+    same_words = re.sub(r"\d", "", _letters(old_source)) == re.sub(r"\d", "", _letters(source))
+    return same_words and old != new and all(theirs[x] == new[x] for x in (old - new) + (new - old))
+
+
 def _literals(text: str) -> Counter[str]:
     """Numbers, code and addresses. How emphasis is spelt is formatting."""
     spans = (span.replace("_", "*") if not span.strip("*_") else span for span in markup(text))

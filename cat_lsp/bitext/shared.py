@@ -15,7 +15,7 @@ from typing import Any
 
 from cat_lsp.bitext import disk
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
-from cat_lsp.bitext.links import Baseline, Link, Side, State
+from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.store import StoreError
@@ -129,16 +129,17 @@ def _entry(link: Link) -> dict[str, Any] | None:
         target = link.texts[Side.TARGET]
     if not (source or target) or not any(link.segments) or link.is_new_copy:
         return None
-    notes = {"meant": link.baseline.confirmed, "shapes": link.agreed_shapes, "moved": link.moved}
+    shapes = None if link.agreed_shapes == (PLAIN, PLAIN) else link.agreed_shapes
+    notes = {"meant": link.baseline.confirmed, "shapes": shapes, "moved": link.moved}
     return {"kind": link.kind, "source": source, "target": target} | {key: v for key, v in notes.items() if v}
 
 
 def _link(entry: dict[str, Any]) -> Link:
     kind, source, target = entry["kind"], entry["source"], entry["target"]
-    first, second = entry.get("shapes", ("", ""))
+    first, second = entry.get("shapes", (PLAIN, PLAIN))
     if not all(isinstance(value, str) for value in (kind, source, target, first, second)):
         raise TypeError("a text is no string")
     sources, targets = ((Segment.detached(text, kind),) * bool(text) for text in (source, target))
     baseline = Baseline((source, target), bool(entry.get("meant")))
-    shapes = (first, second) if first else None
+    shapes = (first, second) if source and target else None
     return Link((sources, targets), baseline, kind, shapes=shapes, moved=bool(entry.get("moved")))

@@ -52,6 +52,11 @@ class Block:
         return self.raw[self.content[-1][1] :]
 
     @property
+    def quotes(self) -> int:
+        """How many block quotes it is in."""
+        return self.lead.count(">") if self.kind in ("paragraph", "item") or self.kind.startswith("heading") else 0
+
+    @property
     def anchor(self) -> str:
         """Of a heading, as it is written: `{#pump}`."""
         return self.trail.strip() if self.kind.startswith("heading") and "{" in self.trail else ""

@@ -77,6 +77,23 @@ def moving(document: Document, first: Block, last: Block, after: Block | None) -
     raise UnsafeEdit
 
 
+def quoting(document: Document, block: Block, original: Document, like: Block) -> list[Replacement]:
+    """The block in as many quotes as `like`, and in one quote with its neighbours where that is in `original`."""
+    edits = []
+    start, index = document.start_of(block), document.index[block]
+    for line in re.finditer(r"(?m)^([ \t]*)(?:> ?)+|^", block.raw):
+        marks = (line[1] or "") + "> " * like.quotes if like.quotes else ""
+        edits.append(Replacement(start + line.start(), start + line.end(), marks))
+    for step in (0, 1):
+        if 0 < index + step < len(document.blocks):
+            at, until = document.end_of(document.blocks[index + step - 1]), document.starts[index + step]
+            beside = document.blocks[index + 2 * step - 1].raw.lstrip().startswith(">")
+            joins = beside and ">" in _separator(original, original.index[like] + step)
+            blanks = re.compile(r"(?<=\n)[ \t>]*(?=\r?\n)").finditer(document.text, at, until)
+            edits += [Replacement(*blank.span(), ">" * joins) for blank in blanks]
+    return checked(document, edits, [block], block.text, 1)
+
+
 def reshaping(document: Document, heading: Block, level: int, anchor: str) -> list[Replacement]:
     """The heading at another level, or with another anchor."""
     start, text_end = document.start_of(heading), document.start_of(heading) + heading.content[-1][1]

@@ -39,7 +39,7 @@ def _is_free(text: str, at: int) -> bool:
 
 
 def _width(document: Document) -> int | None:
-    """The longest line that was broken within a sentence, unless more lines run on past it."""
+    """That of nine in ten lines which were broken within a sentence, unless more lines run on past it."""
     broken: list[int] = []
     last: list[int] = []
     for block in (block for block in document.blocks if block.kind in ("paragraph", "item")):
@@ -47,5 +47,6 @@ def _width(document: Document) -> int | None:
             length, line = end - max(block.raw.rfind("\n", 0, start) + 1, 0), block.raw[start:end]
             if "](" not in line and "://" not in line:
                 (last if i == len(block.content) or is_finished(line) else broken).append(length)
-    width = max((length for length in broken if length in _WIDTHS), default=None)
+    usual = sorted(length for length in broken if length in _WIDTHS)
+    width = usual[len(usual) * 9 // 10] if usual else None
     return width if width and sum(length > width + 10 for length in last) < len(broken) else None

@@ -149,7 +149,7 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
         case Action.MERGE:
             return f"Make the same change{where}: {summary(link.texts[fix.side], fix.text or '', 90)}"
         case Action.RESHAPE:
-            return f"Change the heading's level or anchor likewise{where}"
+            return f"Change its {'level or anchor' if link.kind.startswith('heading') else 'quoting'} likewise{where}"
         case Action.MOVE:
             return f"Move it to its new place{where}"
         case Action.TRANSLATE:

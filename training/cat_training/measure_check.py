@@ -31,10 +31,11 @@ def measure_check(path: Path, count: int = 1000, drifted: float = 1.0) -> None:
 
         pages: dict[Path, str] = {}
         names = [f"part{i % 20}/page{i}.md" for i in range(count)]
-        for name in names:
-            own = chance.sample(sentences, _PAGE)  # so that no cache knows a page from another
+        for number, name in enumerate(names):
+            own = chance.sample(sentences, _PAGE)
             for language in ("en", "fr"):
-                blocks = [" ".join(row[language] for row in own[i : i + 3]) for i in range(0, _PAGE, 3)]
+                texts = [row[language].replace(" ", f" {number} ", 1) for row in own]  # so that no cache knows them
+                blocks = [" ".join(texts[i : i + 3]) for i in range(0, _PAGE, 3)]
                 headed = (f"## {i}\n\n" * (i % 4 == 0) + f"{block}\n\n" for i, block in enumerate(blocks))
                 pages[root / language / name] = "".join(headed)
         commit(pages)
