@@ -61,6 +61,9 @@ def test_faults(source, target, code, marked, corrected):
         ("On 2024-03-15", "Am 15. März 2024"),
         ("In March 2024, 2.5 million", "2024 年 3 月，250 万"),
         ("%s has %d", "%2$d hat %1$s"),
+        ("80 feet deep in the 1950s", "25 Meter tief in den 50ern"),
+        ("<Unnamed> in `%s`, %d x %d, Rename%1", "<Unbenannt> in ‚%s‘, %dx%d, Umbenennen %1"),
+        (":mod:`the sites<a.b>`", ":mod:`die Seiten <a.b>`"),
         ("{n, plural, one {# file} other {# files}}", "{n, plural, other {# 个文件}}"),
         (
             "[a](/guide/#pump) [b](https://en.wikipedia.org/wiki/Pump)",

@@ -44,6 +44,8 @@ def faults(source: str, target: str, also_allowed: str = "") -> Iterator[Fault]:
         if code == "placeholder" and also_allowed:
             extra = [item for item in extra if item.name not in {other.name for other in items(also_allowed)}]
             missing = missing if extra or len(missing) > 1 else [item for item in missing if not _may_count(item)]
+        if code == "placeholder":  # one may stand within a code span on one side only
+            missing, extra = _outside_code(missing, target), _outside_code(extra, source)
         if code == "code-span":  # the same words without the markup, or with more of it, are the same code
             missing = [item for item in missing if not _spelt_in(item, target)]
             extra = [item for item in extra if not _spelt_in(item, source)]
@@ -54,6 +56,8 @@ def faults(source: str, target: str, also_allowed: str = "") -> Iterator[Fault]:
                 extra.remove(other)
                 if code == "link" and _host(item.name) != _host(other.name):
                     continue  # a page in the reader's language
+                if code == "tag" and all(_is_label(*x) for x in ((item, source), (other, target))):
+                    continue
                 if _habit(item, other) == TRANSLATES_EXAMPLES and _is_wording(item, other):
                     continue
                 fix = Replacement(*other.span, item.written) if certain and _fits(item, other) else None
@@ -152,6 +156,11 @@ def _unmatched(ours: list[Item], theirs: list[Item]) -> list[Item]:
     return list(found.values())
 
 
+def _outside_code(found: list[Item], other: str) -> list[Item]:
+    code = " ".join(item.written for item in items(other) if item.code == "code-span")
+    return [item for item in found if item.written not in code]
+
+
 def _is_positional(item: Item) -> bool:
     return item.code == "placeholder" and bool(re.fullmatch(r"%[^($]*[a-zX@]|\{\}", item.written))
 
@@ -171,6 +180,11 @@ def _is_wording(item: Item, other: Item) -> bool:
     ours, theirs = (re.sub(r"""(["']).*?\1""", "", x.name) for x in (item, other))
     changed = set(WORD.findall(ours)) ^ set(WORD.findall(theirs))
     return all(map(language_of, changed)) or any(map(is_unspaced, changed))
+
+
+def _is_label(item: Item, text: str) -> bool:
+    """Words in angle brackets, such as <Unnamed>, only look like a tag."""
+    return not re.search("[=/]", item.written) and f"</{item.name}" not in text
 
 
 def _fits(item: Item, other: Item) -> bool:

@@ -13,6 +13,10 @@ _MONTHS = r"jan|f[eé][bv]|m[aä]r[czs]|mar\b|a[pv]r|ma[iy]\b|jun|juin|jul|juil|
 _MONTH = re.compile(rf"(?i)\b(?:{_MONTHS})")
 _CLOCK = re.compile(r"(?i)\s?(?:[ap]\.?m\b|o'clock)")
 _SCALE = re.compile(r"(?i)\s?(?:[万亿千百萬億]|thousand|tausend|mill|billion|trillion|mio|mrd|bn\b|[kmb]\b)")
+_CONVERTIBLE = re.compile(  # units that a translation may convert, and decades
+    r"(?i)s\b|[ -]?(?:square |sq\.? )?(?:miles?|mph|feet|foot|ft|inch|yards?|acres?|pounds?|lbs?|gallons?|ounces?|oz"
+    r"|°\s?F|degrees F|lakh|crore)"
+)
 _NUMERALS = re.compile("[〇零二两三四五六七八九十百千万亿]")
 _WORDS = (
     "zero|null|zéro|cero|零 one|eins?|une?|一 two|zwei|beide|deux|dos|[二两] three|drei|trois|tres|三"
@@ -30,6 +34,8 @@ def faults(source: str, target: str) -> Iterator[Fault]:
     ours, theirs = (list(_NUMBER.finditer(blanked(text))) for text in (source, target))
     missing = [number for number in ours if not _stands_in(number, target)]
     extra = [number for number in theirs if not _stands_in(number, source)]
+    if extra:
+        missing = [number for number in missing if not _CONVERTIBLE.match(source, number.end())]
     if _MONTH.search(source):
         extra = [number for number in extra if not target[number.end() :].lstrip().startswith("月")]
     for number in missing:
@@ -66,6 +72,8 @@ def _stands_in(number: re.Match[str], text: str) -> bool:
         return bool({parts[0], str(int(parts[0]) + 12), str(int(parts[0]) - 12)} & known)
     if len(parts) == 3 and _MONTH.search(text):
         return len(set(parts) - known) <= 1
+    if len(parts) > 1 and digits in {_digits(joined) for joined in re.findall(r"\d+[万亿]\d+", text)}:
+        return True
     scaled = (m for m in _NUMBER.finditer(text) if any(_SCALE.match(x.string, x.end()) for x in (m, number)))
     return any(_digits(other[0]).rstrip("0") == digits.rstrip("0") for other in scaled)
 

@@ -30,12 +30,13 @@ _ROLE_END = re.compile(r"(?:\s*<[^`<>]*>)?`_{0,2}")
 _SELECTOR = r"=?[\w-]+\s*\{"  # of a branch of an ICU message
 PRINTF = (
     r"(?<!\d)%(?:\d+\$|\(\w+\))?[-+#0]?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll?|hh?|z)?[sdifxXrucg@](?![A-Za-z])"
-    r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\w%])%[1-9](?![\w$%])"
+    r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\d%])%[1-9](?![A-Za-z\d$%])"
+    r"|(?<!\d)%d(?=(?:px|ms|[smhx])(?![A-Za-z]))"
 )
 _PATTERN = re.compile(
     rf"""
     (?P<silent> &shy; | <!--.{{0,2000}}?--> | \{{/\*.{{0,2000}}?\*/\}} | \\(?=\s|$) )
-    | (?P<role> (?: {_ROLE}` | (?<![`\w])` (?=[^`]{{1,500}}`__?(?!\w)) ) (?=[^`<\s][^`<]{{0,300}}\s<[^`<>]{{1,500}}>`)
+    | (?P<role> (?: {_ROLE}` | (?<![`\w])` (?=[^`]{{1,500}}`__?(?!\w)) ) (?=[^`<\s][^`<]{{0,300}}<[^`<>]{{1,500}}>`)
         | :(?:dfn|guilabel|menuselection|emphasis|strong):` (?=[^`]{{1,300}}`) )
     | (?P<choice> \{{ \s*[\w.]+\s*,\s* (?:plural|select|selectordinal) \s*,\s* (?:offset:\s*\d+\s*)? {_SELECTOR} )
     | (?P<branch> \}} (?: (?P<selector>\s*{_SELECTOR}) | \s*\}} ) ) | (?P<count> \# )
