@@ -54,6 +54,14 @@ def test_baselines_that_the_team_settles_arrive(start, repo, target):
     eventually(lambda: marks(editor, target) == [])
 
 
+def test_saving_and_quitting_at_once_reaches_the_team(start, repo, target):
+    repo.replace(SOURCE, "5", "7").run("init")
+    with opened(start(), target) as editor:
+        editor.change(target, DE.replace("5", "7"))
+        editor.save(target)
+    assert '"Wait 7 minutes.", "target": "Warten Sie 7 Minuten."' in repo.read(".cat/baselines/de/a.md.jsonl")
+
+
 def test_two_editors_lose_nothing(start, write):
     write("cat-lsp.toml", 'models = "off"')
     source, target = write(SOURCE, EN), write(TARGET, DE)

@@ -157,6 +157,13 @@ def test_a_rename_without_git_keeps_the_baselines(repo, forget, team):
     assert ([path.name for path in repo.root.rglob("*.jsonl")], repo.drift()) == (["b.md.jsonl"], [WAIT])
 
 
+def test_a_first_commit_hides_no_drift_that_was_seen_before(repo):
+    shutil.rmtree(repo.root / ".git")
+    repo.run("init")
+    shutil.rmtree(repo.root / ".cat")
+    assert repo.start(EN.replace(*WAIT)).drift() == [WAIT]
+
+
 def test_history_goes_on_from_cat(repo, forget):
     repo.run("init")
     forget()

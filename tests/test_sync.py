@@ -197,7 +197,8 @@ def test_new_text_is_wrapped_as_the_document_is():
     desk = Desk(source, target).set(SOURCE, source[:-1] + " New thing.\n\n> - Other thing.\n")
     assert desk.resync_all(words={"New thing.": long, "Other thing.": long}) == target[:-1] + (
         " Ein neuer Satz, der so lang ist, dass er mit\n`ein Code hier drin` nicht in eine einzige Zeile passt.\n\n"
-        "> - Ein neuer Satz, der so lang ist, dass er mit\n>   `ein Code hier drin` nicht in eine einzige Zeile passt.\n"
+        "> - Ein neuer Satz, der so lang ist, dass er mit\n"
+        ">   `ein Code hier drin` nicht in eine einzige Zeile passt.\n"
     )
 
 
@@ -211,6 +212,6 @@ def test_a_conflict_prefers_neither_side():
 
 
 def test_nothing_is_removed_through_an_uncertain_link():
-    target = "# Pumpe 1\n\nWarte 5 Minuten, sagt der Übersetzer, der aus der Praxis viel mehr weiß.\n"
+    target = "# Pumpe 1\n\nWarte 5 Minuten, so der Übersetzer, der aus der Praxis viel mehr weiß.\n"
     desk = Desk("# Pump 1\n\nWait 5 minutes.\n", target).set(SOURCE, "# Pump 1\n")
     assert (desk.resync_all(), desk.states) == (target, [State.SOURCE_DELETED])

@@ -151,15 +151,10 @@ class _Table:
     def _link_costs(self, shapes: list[tuple[int, int]]) -> dict[tuple[int, int], Floats]:
         """For each shape (a, b), the cost of linking each run of b target items with each run of a source items."""
         costs, targets = self.costs, self.targets
-        found = [target and clues(target) for target in targets]
+        items = [(t.block.is_opaque, clues(t)) if t else (False, None) for t in targets]
+        facts = [(c.length, len(c.firm), 0, c.finished, code) if c else (0, 0, 1, 0, 0) for code, c in items]
         # Columns, with a row for each target item.
-        lengths, firm_counts, boundaries, finished, opaque = np.array(
-            [
-                (c.length, len(c.firm), 0, c.finished, t.block.is_opaque) if c and t else (0, 0, 1, 0, 0)
-                for t, c in zip(targets, found, strict=True)
-            ],
-            dtype=float,
-        ).T[:, :, None]
+        lengths, firm_counts, boundaries, finished, opaque = np.array(facts, dtype=np.float64).T[:, :, None]
         open_ended = (finished == 0) & (self.typing | (np.arange(len(targets)) == len(targets) - 1))[:, None]
         evidence, places = self._evidence(), self._kind_costs() + self.away
         tables = {}

@@ -44,13 +44,9 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
     for decision in decisions:
         if decision.ruling is not Ruling.LAYOUT:
             sources[canonical(decision.texts[1])].append(decision.texts[0])
-    pair = pair.with_links(
-        {
-            link: _ruled(link, known)
-            for link in pair.links
-            if link.state not in (State.IN_STEP, State.RESHAPED) and (known := sources.get(canonical(link.texts[1])))
-        }
-    )
+    drifted = (link for link in pair.links if link.state not in (State.IN_STEP, State.RESHAPED))
+    ruled = {link: _ruled(link, sources.get(canonical(link.texts[1]), [])) for link in drifted}
+    pair = pair.with_links({old: new for old, new in ruled.items() if new is not old})
     kept = {(d.texts[0], d.layout) for d in decisions if d.ruling is Ruling.LAYOUT}
     marked = [link for link in pair.links if kept and (link.moved or link.shapes)]
     return pair.with_links(

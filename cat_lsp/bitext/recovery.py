@@ -19,8 +19,10 @@ from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.shared import Shared
 from cat_lsp.formats.stamp import Stamp, stamp_of
 from cat_lsp.settings import Settings
+from cat_lsp.text.words import similarity
 
 _MOST_STEPS = 100  # versions of the source that are followed
+_ALIKE = 0.5  # two sources of one translation that are less alike were only aligned differently
 _TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
 _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines with cat-lsp init."
 
@@ -64,11 +66,18 @@ class Past:
         return Pair(self.pairing.documents(("", "")), tuple(links))
 
     def _with_own(self, pair: Pair, own: Sequence[Link]) -> Pair:
-        """What the user saw happen to the very same texts counts for more than what a first sight assumed."""
+        """What the user saw happen to a text counts for more than what a first sight assumed."""
         seen = {link.texts: link for link in own if any(link.texts)}
+        present = {link.texts[0] for link in pair.links}
+        first_seen = (link.baseline for link in own if not self.vouched and not link.baseline.is_witnessed)
+        outdated = {x.texts[1]: x for x in first_seen if all(x.texts) and x.texts[0] not in present}
         changed = {}
         for link in pair.links:
             if (mine := seen.pop(link.texts, None)) is None:
+                # The translation was committed or rebased after its source had changed.
+                old = outdated.get(link.texts[1]) if link.recorded == Baseline(link.texts) else None
+                if old and similarity(old.texts[0], link.texts[0]) >= _ALIKE:
+                    changed[link] = replace(link, recorded=old, unrepaired=link.texts[1])
                 continue
             unchanged = link.texts == link.baseline.texts
             if mine.texts == mine.baseline.texts:
@@ -110,7 +119,8 @@ def past_of(
 def share(past: Past, settings: Settings, pair: Pair) -> str | None:
     """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
     path, stamp = shared.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
-    return path and shared.save(path, pair, stamp and stamp.commit, past.shared and past.shared.path)
+    former = past.shared.path if past.shared else None
+    return shared.save(path, pair, stamp.commit if stamp else None, former) if path else None
 
 
 def _with_history(past: Past, settings: Settings, repository: Repository) -> Past:

@@ -91,7 +91,7 @@ def opened(pairs: Sequence[Found]) -> Iterator[Opened | Failed]:
     own, teams = store.abandoned(), cache(shared.abandoned)
     for root, group in by_root.items():
         with ExitStack() as stack:
-            repository = root and stack.enter_context(git.Repository(root))
+            repository = stack.enter_context(git.Repository(root)) if root else None
             if repository:
                 repository.expect([path for x in group for path in recovery.files_of(x.pairing, x.settings)])
             for found in group:

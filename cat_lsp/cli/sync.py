@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import difflib
+import os
 import re
 from collections.abc import Awaitable, Iterator, Sequence
 from pathlib import Path
@@ -22,7 +23,7 @@ from cat_lsp.server.models import Models, Priority
 from cat_models.tasks import Direction, Task
 
 
-class _Changed(Exception):
+class _Refused(Exception):
     pass
 
 
@@ -65,7 +66,7 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
         try:
             _deliver(item, batch, write)
             edits += len(batch.made)
-        except (_Changed, disk.Unreadable, StoreError, OSError) as error:
+        except (_Refused, disk.Unreadable, StoreError, OSError) as error:
             problems[str(error)], status = None, TROUBLE
             continue
         for entry in entries(batch.pair, source):
@@ -101,7 +102,10 @@ def _deliver(item: pairs.Opened, batch: Batch, write: bool) -> None:
     paths, sides = item.found.pairing.paths, list(batch.edits())
     for path, document in zip(paths, item.pair.documents, strict=True) if sides else ():
         if disk.read(path) != document.text or not disk.is_inside(path, item.found.root):
-            raise _Changed(f"{name_of(path)} changed meanwhile, so {name_of(paths[sides[0]])} is left as it is.")
+            raise _Refused(f"{name_of(path)} changed meanwhile, so {name_of(paths[sides[0]])} is left as it is.")
+    for side in sides:
+        if write and not os.access(paths[side], os.W_OK):
+            raise _Refused(f"{name_of(paths[side])} is read-only, so it is left as it is.")
     for side in sides:
         mark = "\ufeff" * paths[side].read_bytes().startswith(codecs.BOM_UTF8)
         old, new = (mark + pair.documents[side].text for pair in (item.pair, batch.pair))

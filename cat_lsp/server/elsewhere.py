@@ -29,13 +29,13 @@ def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
     """The past, if its origin is not the session's, and the pair, if that past adds to what the session knows."""
     (source, target), settings, root = session.on_disk, session.settings, git.root_of(session.pairing.paths[1].parent)
     with ExitStack() as stack:
-        repository, head, log = root and stack.enter_context(git.Repository(root)), None, None
+        repository, head, log = stack.enter_context(git.Repository(root)) if root else None, None, None
         with suppress(git.GitError):  # `past_of` names the cause
             head, log = (repository.head, repository.folder / "logs") if repository else (None, None)
         try:
             path, stamp = shared.location(settings.root, session.pairing.paths[1]), recovery.stamp_in(target, settings)
-            team = path and shared.load(path)
-            origin = Origin(head, log, team and team.text, stamp and stamp.commit)
+            team = shared.load(path) if path else None
+            origin = Origin(head, log, team.text if team else None, stamp.commit if stamp else None)
             if origin == session.origin:
                 return origin, None, None
             past = recovery.past_of(session.pairing, settings, (source, target), repository)

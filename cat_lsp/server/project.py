@@ -130,12 +130,12 @@ class Project:
             session.pair = session.clean = applied(pair, session.decisions)
             session.pulled = False
             self._follow(session)
-            self.update(session, applied(session.pair, session.decisions))
-        elif past:
-            self._changed(session)
+        decided = applied(session.pair, session.decisions)  # perhaps in another editor
+        if past or decided is not session.pair:
+            self.update(session, decided)
+        self.share(session)
         if session.acted:
             session.acted, session.witnessed = False, (session.clean or session.pair).links
-            self._share(session)
 
     def reread(self, session: Session) -> None:
         """Takes in what is on disk."""
@@ -181,18 +181,17 @@ class Project:
     def store(self, session: Session) -> None:
         if session.may_store and session.stored is not session.pair:
             try:
-                known = set(session.decisions)
                 session.decisions = store.decide(*session.pairing.paths, session.decisions)
-                pair = session.stored = applied(session.pair, [d for d in session.decisions if d not in known])
-                store.save(*session.pairing.paths, pair)
-                if pair is not session.pair:  # another editor has decided something
-                    self.update(session, pair)
+                store.save(*session.pairing.paths, session.pair)
+                session.stored = session.pair
             except OSError as error:
                 self._warn(f"Baselines cannot be saved, and will be lost when the editor closes: {error.strerror}.")
 
-    def _share(self, session: Session) -> None:
-        """Only what holds for the files as they are saved."""
-        if session.past and session.clean and session.origin:
+    def share(self, session: Session) -> None:
+        """Only after the user has acted, and only what holds for the files as they are saved."""
+        stamp = recovery.stamp_in(session.on_disk[Side.TARGET], session.settings)
+        is_current = session.origin and session.origin.commit == (stamp.commit if stamp else None)
+        if session.acted and is_current and session.past and session.clean and session.origin:
             try:
                 text = recovery.share(session.past, session.settings, applied(session.clean, session.decisions))
                 session.origin = replace(session.origin, shared=text)
@@ -215,8 +214,7 @@ class Project:
 
     def _end(self, session: Session) -> None:
         self.store(session)
-        if session.acted:
-            self._share(session)
+        self.share(session)
         del self.sessions[session.pairing.paths]
         self._changed(session)
 

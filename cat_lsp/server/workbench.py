@@ -84,7 +84,8 @@ class Workbench(Editor):
         folders: set[Path | None] = {path.parent for path in self.project.buffers}
         for (source, target), session in self.project.sessions.items():
             root, team = session.settings.root, shared.location(session.settings.root, target)
-            folders |= {source.parent, target.parent, root, team and team.parent, session.origin and session.origin.log}
+            log = session.origin.log if session.origin else None
+            folders |= {source.parent, target.parent, root, team and team.parent, log}
         self._watcher.watch(set(filter(None, folders)))
 
     async def caught_up(self, session: Session) -> None:
@@ -99,6 +100,7 @@ class Workbench(Editor):
     def store(self) -> None:
         for session in list(self.project.sessions.values()):
             self.project.store(session)
+            self.project.share(session)
 
     def diagnostic(self, session: Session, side: Side, finding: findings.Finding) -> types.Diagnostic:
         related = finding.related and self.location(session, side.other, finding.related)
