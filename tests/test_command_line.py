@@ -36,6 +36,13 @@ def test_what_was_never_translated_fails_only_a_strict_check(root):
     assert (repo.drift(), len(repo.drift("--strict"))) == ([], 1)
 
 
+def test_a_change_to_an_unlinked_sentence_counts_where_its_paragraph_is_translated(root):
+    repo = Repo(root).start(target=DE[: DE.index(" Warten")])
+    assert repo.replace(SOURCE, "5", "7").replace(SOURCE, "leaks", "drips").drift() == [
+        ("Wait 5 minutes.", "Wait 7 minutes.")
+    ]
+
+
 def test_a_copy_of_new_text_is_still_drift(stale):
     stale.replace(TARGET, "5", "7").commit()
     for name in (SOURCE, TARGET):

@@ -89,6 +89,13 @@ def test_a_recorded_commit_goes_before_history(repo):
     assert repo.write(TARGET, stamped(repo.head, more="")).drift() == []
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_recorded_commit_with_other_line_ends(repo, line_end):
+    first, latest = repo.head, repo.replace(SOURCE, *WAIT).commit().head
+    repo.write(TARGET, "\ufeff" + stamped(first).replace("\n", line_end)).commit().run("sync", "--write")
+    assert repo.read(TARGET) == "\ufeff" + stamped(latest, DE.replace("5", "7"), "").replace("\n", line_end)
+
+
 def test_a_change_that_the_target_was_patched_with_is_no_drift(repo):
     first = repo.head
     assert repo.replace(SOURCE, *WAIT).write(TARGET, stamped(first, DE.replace("5", "7"))).commit().drift() == []

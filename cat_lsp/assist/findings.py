@@ -33,9 +33,9 @@ class Finding:
 def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
     """The marks in the document on `side`. A source only ever gets hints."""
     findings = []
-    for state, run in groupby(pair.links, lambda link: link.state):
+    for (state, drifted), run in groupby(pair.links, lambda link: (link.state, _has_drifted(pair, link))):
         links = list(run) if state is not State.IN_STEP else []
-        if state is State.MISSING and side is Side.TARGET:
+        if state is State.MISSING and side is Side.TARGET and not drifted:
             count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
@@ -44,20 +44,22 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
         for link in links:
             for code, severity, message in _marks(link, side, other_name):
                 severity = Severity.HINT if side is Side.SOURCE else severity
-                findings.append(
-                    Finding(code, severity, message, *_places(pair, link, side), None, link, _has_drifted(link))
-                )
+                findings.append(Finding(code, severity, message, *_places(pair, link, side), None, link, drifted))
     return findings + [_move(pair, run, other_name) for run in pair.moves if side is Side.TARGET]
 
 
-def _has_drifted(link: Link) -> bool:
+def _has_drifted(pair: Pair, link: Link) -> bool:
     """Whether the source has changed since the baseline, in a way that the target has to follow."""
+    if link.state is State.MISSING and link.changed(Side.SOURCE):
+        # In a paragraph that is translated, its translation may be part of a neighbour's.
+        beside = filter(None, (pair.neighbour(link, Side.SOURCE, step) for step in (-1, 1)))
+        return any(x.was_translated and x.segments[0][0].block is link.segments[0][0].block for x in beside)
     outdated_copy = link.state is State.COPY and (link.changed(Side.SOURCE) or link.is_new_copy)
     return link.state in _DRIFTED or outdated_copy
 
 
 def count_drift(pair: Pair) -> int:
-    return sum(map(_has_drifted, pair.links)) + len(pair.moves)
+    return sum(_has_drifted(pair, link) for link in pair.links) + len(pair.moves)
 
 
 def _places(pair: Pair, link: Link, side: Side) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -98,6 +100,9 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
             return [("untranslated", Severity.INFORMATION, f"Still a copy of {name}.{changed}")]
         case State.MISSING | State.SOURCE_ADDED, Side.SOURCE:
             return [("untranslated", Severity.HINT, f"No translation in {name}.")]
+        case State.MISSING, Side.TARGET:
+            message = f"{summary(then, now)} in {name}, in a sentence that has no translation here: {shortened(now)}"
+            return [("untranslated", Severity.INFORMATION, message)]
         case State.SOURCE_ADDED, Side.TARGET:
             return [("untranslated", Severity.WARNING, f"{name} has new text here: {shortened(now)}")]
         case State.TARGET_DELETED, Side.TARGET:

@@ -21,6 +21,7 @@ from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.store import StoreError
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.document import Document
+from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.words import canonical
 
 VERSION = 1
@@ -87,7 +88,7 @@ def load(path: Path) -> Shared | None:
     commits, links, number = set(), [], 0
     try:
         text = path.read_bytes().decode("utf-8-sig")
-        for number, line in enumerate(text.split("\n"), 1):  # noqa: B007
+        for number, line in enumerate(LINE_END.split(text), 1):  # noqa: B007
             if not line.strip() or _CONFLICT_MARK.match(line):
                 continue
             entry = json.loads(line)

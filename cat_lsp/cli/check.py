@@ -14,6 +14,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import DRIFT, TROUBLE, name_of, show, warn
 from cat_lsp.cli.report import STYLES, Entry, Report
+from cat_lsp.text.positions import Lines
 
 _PER_PROCESS = 40  # fewer pairs are done before another process has started
 _MOST_PROCESSES = 8
@@ -71,7 +72,7 @@ def _flagged(item: pairs.Opened) -> Iterator[Entry]:
     stamp = recovery.stamp_in(text, item.found.settings)
     if stamp and stamp.flag and not item.past.vouched:
         message = f"The front matter says that this page has drifted since {stamp.commit}, which is not at hand."
-        yield Entry("out-of-sync", message, text.count("\n", 0, stamp.flag[0]) + 1, 1)
+        yield Entry("out-of-sync", message, Lines(text).number(stamp.flag[0]) + 1, 1)
 
 
 def _entry(pair: Pair, mark: Finding) -> Entry:

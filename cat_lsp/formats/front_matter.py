@@ -5,7 +5,9 @@ import re
 from cat_lsp.formats.blocks import Scanned
 from cat_lsp.text.positions import Lines
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?:(?=[\w#\[\"'])(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)")
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*(?>\r\n?|\n)(?:(?=[\w#\[\"'])(?s:.*?)[\r\n])??(?:\1|\.\.\.)[ \t]*(?![^\r\n])"
+)
 _FIELD = re.compile(
     r"(?i)[ \t-]*(title|description|summary|subtitle|tagline|excerpt|linkTitle|sidebar_label|label|details|abstract)"
     r"[ \t]*[:=](?:[ \t]+[>|][+-]?[ \t]*$|[ \t]*)"

@@ -31,7 +31,7 @@ def stamp_of(text: str, commit_key: str | None = None, drift_key: str | None = N
     head = text[: bom + front_matter.length(text[bom : bom + 50_000])]
 
     def field(keys: tuple[str, ...], value: str) -> re.Match[str] | None:
-        line = r"""(?m)^[ \t]*{}[ \t]*[:=][ \t]*["']?({})["']?[ \t]*(?:#[^\r\n]*)?\r?\n"""
+        line = r"""(?<=[\r\n])[ \t]*{}[ \t]*[:=][ \t]*["']?({})["']?[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n)"""
         return next(filter(None, (re.search(line.format(re.escape(key), value), head) for key in keys)), None)
 
     commit = field((commit_key,) if commit_key else _COMMIT_KEYS, "[0-9a-fA-F]{7,64}")
