@@ -1,9 +1,11 @@
 """Which models can serve a direction. The list itself is `catalogue.json`."""
 
 import json
+import os
 import re
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from cat_models.tasks import Direction
@@ -13,13 +15,31 @@ def choices(direction: Direction, device: str) -> list[str]:
     """Hub names, and paths of what ships with the package; the best first."""
     source, target = (language.partition("-")[0] for language in (direction.source, direction.target))
     return [
-        str(files("cat_models.weights") / model["name"])
-        if model.get("shipped")
-        else model["name"].format(source=source, target=target)
+        shipped_path(model["name"].format(source=source, target=target))
         for model in _catalogue()["models"]
         if source != target and re.fullmatch(model["directions"], str(direction))
         if model.get("device", device) == device
     ]
+
+
+def adapters() -> list[Path]:
+    """Those that serve by default. Each knows its directions and its base."""
+    return [Path(shipped_path(name)) for name in _catalogue()["adapters"] if shipped_path(name) != name]
+
+
+def table(direction: Direction) -> Path | None:
+    name = _catalogue()["tables"].get(str(direction))
+    return Path(shipped_path(name)) if name else None
+
+
+def shipped_path(name: str) -> str:
+    """The path of what ships under this name. Any other name stays as it is."""
+    return next((str(entry) for entry in files("cat_models.weights").iterdir() if entry.name == name), name)
+
+
+def located(name: str) -> str:
+    """For a command line: the path of a local or a shipped model. Any other name is the hub's."""
+    return os.path.abspath(name) if os.path.exists(name) else shipped_path(name)
 
 
 def prompt(model_type: str, direction: Direction) -> str:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from cat_models.kernels import Backend, Linear, Outliers
+from cat_models.adapters import Adapter
+from cat_models.kernels import Backend, Linear
 from cat_models.network import MAX_TOKENS, Attention, FeedForward, Layer, Network, Norm, Stack
+from cat_models.parts import Parts, Weights
 
 Config = dict[str, Any]
-Weights = dict[str, Tensor]
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
     "gelu": functional.gelu,
@@ -33,25 +34,28 @@ def read_config(folder: Path) -> Config:
     return config
 
 
-def load_network(folder: Path, backend: Backend) -> Network:
-    config = read_config(folder)
+def read_weights(folder: Path) -> Weights:
     if shards := sorted(folder.glob("model*.safetensors")):
-        weights = {name: tensor for shard in shards for name, tensor in load_file(shard).items()}
-    else:
-        weights = torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True)
-    return (_t5 if config["model_type"] == "t5" else _marian)(config, weights, backend)
+        return {name: tensor for shard in shards for name, tensor in load_file(shard).items()}
+    return dict(torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True))
 
 
-def _t5(config: Config, weights: Weights, backend: Backend) -> Network:
+def load_network(folder: Path, backend: Backend, adapter: Adapter | None = None) -> Network:
+    return build_network(read_config(folder), Parts(read_weights(folder), backend, adapter.read() if adapter else {}))
+
+
+def build_network(config: Config, parts: Parts) -> Network:
+    return (_t5 if config["model_type"] == "t5" else _marian)(config, parts)
+
+
+def _t5(config: Config, parts: Parts) -> Network:
     gated, _, activation = config.get("feed_forward_proj", "relu").rpartition("-")
     nonlinearity = ACTIVATIONS["gelu_new" if gated and activation == "gelu" else activation]
-    embedding = weights["shared.weight"].to(backend.device)
-
-    def linear(block: str, *names: str, outliers: Outliers = None) -> Linear:
-        return backend.linear(torch.cat([weights[f"{block}.{name}.weight"] for name in names]), outliers=outliers)
+    weights, linear = parts.weights, parts.linear
+    embed = parts.embedding(weights["shared.weight"])
 
     def norm(name: str) -> Norm:
-        gain = weights[f"{name}.weight"].to(backend.device, torch.float32, copy=True)
+        gain = parts.tensor(f"{name}.weight")
         return lambda x: torch.rms_norm(x, gain.shape, gain, config["layer_norm_epsilon"])
 
     def gate(x: Tensor) -> Tensor:
@@ -78,24 +82,23 @@ def _t5(config: Config, weights: Weights, backend: Backend) -> Network:
         table = weights[f"{name}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
         buckets = _buckets(len(table), config.get("relative_attention_max_distance", 128), name == "encoder")
         return Stack(
-            lambda tokens, _: embedding[tokens].float(),
+            lambda tokens, _: embed(tokens),
             [layer(f"{name}.block.{i}.layer", name == "decoder") for i in range(depth)],
             norm(f"{name}.final_layer_norm"),
-            table[buckets].T.contiguous().to(backend.device, torch.float32),
+            parts.distance_bias(table[buckets].T, name == "decoder"),
         )
 
-    head = weights.get("lm_head.weight", weights["shared.weight"])
-    if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
-        head = head * config["d_model"] ** -0.5
+    scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
     return Network(
         stack("encoder", config["num_layers"]),
         stack("decoder", config.get("num_decoder_layers") or config["num_layers"]),
-        backend.linear(head, outliers="channels"),
+        parts.head(weights.get("lm_head.weight", weights["shared.weight"]), None, config["d_model"] ** (-0.5 * scaled)),
+        parts.classifiers(),
         heads=config["num_heads"],
         scale=1.0,
         norm_first=True,
         start=config.get("decoder_start_token_id") or 0,
-        device=backend.device,
+        device=parts.backend.device,
     )
 
 
@@ -109,22 +112,24 @@ def _buckets(count: int, farthest: int, both_ways: bool) -> Tensor:
     return torch.where(distance < exact, distance, far.clamp(max=count - 1)) + (offsets > 0) * count * both_ways
 
 
-def _marian(config: Config, weights: Weights, backend: Backend) -> Network:
-    width, heads = config["d_model"], config["decoder_attention_heads"]
+@cache
+def _sinusoids(width: int) -> Tensor:
     angles = torch.arange(MAX_TOKENS + 1).double()[:, None] / 10000 ** (torch.arange(0, width, 2).double() / width)
-    sinusoids = torch.cat([angles.sin(), angles.cos()], 1).to(backend.device, torch.float32)
+    return torch.cat([angles.sin(), angles.cos()], 1)
+
+
+def _marian(config: Config, parts: Parts) -> Network:
+    width, heads = config["d_model"], config["decoder_attention_heads"]
+    weights, linear = parts.weights, parts.linear
+    sinusoids = _sinusoids(width).to(parts.backend.device, parts.dtype)
     scale = math.sqrt(width) if config.get("scale_embedding") else 1.0
 
     def embedding(name: str) -> Tensor:
         own = weights.get(f"{name}.embed_tokens.weight")
         return weights["model.shared.weight"] if own is None else own
 
-    def linear(block: str, *names: str, outliers: Outliers = None) -> Linear:
-        weight, bias = (torch.cat([weights[f"{block}.{n}.{part}"] for n in names]) for part in ("weight", "bias"))
-        return backend.linear(weight, bias, outliers=outliers)
-
     def norm(name: str) -> Norm:
-        gain, bias = (weights[f"{name}.{part}"].to(backend.device, torch.float32) for part in ("weight", "bias"))
+        gain, bias = parts.tensor(f"{name}.weight"), parts.tensor(f"{name}.bias")
         return lambda x: functional.layer_norm(x, gain.shape, gain, bias)
 
     def attention(block: str, *inputs: str, source: Linear | None = None) -> Attention:
@@ -145,22 +150,23 @@ def _marian(config: Config, weights: Weights, backend: Backend) -> Network:
         )
 
     def stack(name: str) -> Stack:
-        table = embedding(f"model.{name}").to(backend.device)
+        embed = parts.embedding(embedding(f"model.{name}"))
         return Stack(
-            lambda tokens, positions: table[tokens].float() * scale + sinusoids[positions],
+            lambda tokens, positions: embed(tokens) * scale + sinusoids[positions],
             [layer(f"model.{name}.layers.{i}", name == "decoder") for i in range(config[f"{name}_layers"])],
             lambda x: x,
-            torch.zeros(heads, 2 * MAX_TOKENS + 1, device=backend.device),
+            parts.distance_bias(torch.zeros(heads, 2 * MAX_TOKENS + 1), name == "decoder"),
         )
 
     head = weights.get("lm_head.weight", embedding("model.decoder"))
     return Network(
         stack("encoder"),
         stack("decoder"),
-        backend.linear(head, weights["final_logits_bias"][0] if "final_logits_bias" in weights else None, "channels"),
+        parts.head(head, weights["final_logits_bias"][0] if "final_logits_bias" in weights else None, 1.0),
+        parts.classifiers(),
         heads=heads,
         scale=(width // heads) ** -0.5,
         norm_first=False,
         start=config["decoder_start_token_id"],
-        device=backend.device,
+        device=parts.backend.device,
     )

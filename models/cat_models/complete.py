@@ -5,11 +5,13 @@ contexts, times how well the word itself does. `cat-train tune-completion` fits 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor
 
 from cat_models.letters import WORD, is_unspaced
 from cat_models.slots import Effort, Found, continuations, grow_words, word_starts
@@ -66,7 +68,8 @@ class Candidates:
     traits: Floats  # [rows, word traits]
 
 
-def complete(model: Translator, task: Complete) -> list[str]:
+def complete(model: Translator, task: Complete) -> dict[str, float]:
+    """Words with their scores, each in its likeliest case."""
     found = candidates(model, task)
     weights = ADJACENT_WORD if task.adjacent else GAP_WORD
     scores = np.exp(found.slots @ astuple(GAP_SLOT) + found.traits @ astuple(weights))
@@ -74,8 +77,28 @@ def complete(model: Translator, task: Complete) -> list[str]:
     for word, score in zip(found.words, scores.tolist(), strict=True):
         cases = forms.setdefault(word.lower(), {})
         cases[word] = cases.get(word, 0.0) + score
-    ranked = sorted(forms.values(), key=lambda cases: -sum(cases.values()))
-    return [max(cases, key=cases.__getitem__) for cases in ranked]
+    return {max(cases, key=cases.__getitem__): math.log(sum(cases.values()) + 1e-300) for cases in forms.values()}
+
+
+def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[float]:
+    """For words from elsewhere: their log-probability at the cursor, or that of their first token over all slots."""
+    if task.adjacent:
+        left = model.target_tokens(task.left)
+        left = left or tuple(t for t in model.target_tokens("的")[:1] if model.vocabulary.language.startswith("zh"))
+        return model.scores(model.tree(task.source), [left + word for word in words], len(left))
+    _, rows, log_probs = _places(model, task, Effort(samples=3))
+    priors = log_probs.new_tensor(rows @ astuple(GAP_SLOT))
+    return list((log_probs[:, [word[0] for word in words]] + priors[:, None]).logsumexp(0).tolist())
+
+
+def _places(model: Translator, task: Complete, effort: Effort) -> tuple[list[Prefix], Floats, Tensor]:
+    """The slots, their traits, and the scores of the token at each."""
+    left = model.target_tokens(task.left)
+    if task.adjacent:
+        return [left], np.zeros((1, len(astuple(GAP_SLOT)))), model.log_probs(model.tree(task.source), [left])[0]
+    sampled = continuations(model, task.source, left, effort)
+    slots, rows = _slots(model, sampled.paths, left, task.right)
+    return slots, rows, sampled.log_probs[[sampled.rows[slot] for slot in slots]]
 
 
 def candidates(model: Translator, task: Complete) -> Candidates:
@@ -83,17 +106,13 @@ def candidates(model: Translator, task: Complete) -> Candidates:
     spaced_language = not is_unspaced(task.left.rstrip()[-1:])
     at_cursor = (not left or (task.left[-1].isspace() and spaced_language),)
     effort = ADJACENT_EFFORT if task.adjacent else Effort()
-    if task.adjacent:
-        slots, rows = [left], np.zeros((1, len(astuple(GAP_SLOT))))
-        log_probs = model.log_probs(model.tree(task.source), slots)[0]
-    else:
-        sampled = continuations(model, task.source, left, effort)
-        slots, rows = _slots(model, sampled.paths, left, task.right)
-        log_probs = sampled.log_probs[[sampled.rows[slot] for slot in slots]]
+    slots, rows, log_probs = _places(model, task, effort)
     priors = (rows @ astuple(GAP_SLOT)).tolist()
     spaced = [at_cursor if slot == left else _spacing(model, slot) for slot in slots]
-    found = grow_words(model, task.source, task.typed, slots, log_probs, priors, spaced, effort)
-    found = [f for f in found if f.word != task.typed and (task.pinyin or not _is_pinyin(task.typed, f.word))]
+    found = grow_words(
+        model, model.tree(task.source), task.source, task.typed, slots, log_probs, priors, spaced, effort
+    )
+    found = [f for f in found if task.fits(f.word)]
     found.sort(key=lambda f: -priors[f.slot] - f.log_prob)
     joins = _joins(model, task, found[:_JOINED]) + [0.0] * len(found)
     context = [set(WORD.findall(text.lower())) for text in (task.left, task.right, task.source)]
@@ -151,7 +170,3 @@ def _joins(model: Translator, task: Complete, found: list[Found]) -> list[float]
     log_probs = model.log_probs(model.tree(task.source), prefixes)[0]
     joins = log_probs[range(len(prefixes)), list(right) * len(found)].view(len(found), -1).sum(1)
     return list((joins - _JOIN_FLOOR).clamp(min=0).tolist())
-
-
-def _is_pinyin(typed: str, word: str) -> bool:
-    return typed.isascii() and bool(typed) and not word.isascii() and is_unspaced(word[0])

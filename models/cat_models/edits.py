@@ -15,7 +15,7 @@ from cat_models.letters import UNIT
 from cat_models.tasks import Resync
 from cat_models.translator import Translator
 from cat_models.tree import Prefix
-from cat_models.vocabulary import Piece
+from cat_models.vocabulary import Piece, word_runs
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class EditSearch:
         shift = ((log_probs[0].exp() - log_probs[1].exp()).abs().sum(1) / 2).tolist()
         changed, wanted = attention[0][:, gone].sum(1).tolist(), attention[1][:, come].sum(1).tolist()
         self.words: list[Word] = []
-        for first, last in _word_runs(task.target, pieces):
+        for first, last in word_runs(task.target, pieces):
             lost = sum(before[first:last]) - sum(after[first:last])
             text = task.target[pieces[first - 1].end if first else 0 : pieces[last - 1].end]
             looks = sum(changed[first:last]) / (last - first)
@@ -212,15 +212,3 @@ def _changed(old: str, new: str, old_pieces: list[Piece], new_pieces: list[Piece
         return [i for i, p in enumerate(pieces) if any(p.start < end and p.end > start for start, end in spans)]
 
     return inside(old_pieces, [m.span() for m in gone]), inside(new_pieces, [m.span() for m in come])
-
-
-def _word_runs(text: str, pieces: list[Piece]) -> list[tuple[int, int]]:
-    """Groups tokens so that no group ends inside a word."""
-    ends = {match.end() for match in UNIT.finditer(text)}
-    cuts = [
-        i + 1
-        for i, piece in enumerate(pieces[:-2])
-        if piece.end in ends and piece.end > piece.start and pieces[i + 1].end > pieces[i + 1].start
-    ]
-    bounds = sorted({0, *cuts, len(pieces) - 1, len(pieces)})
-    return [(bounds[i], bounds[i + 1]) for i in range(len(bounds) - 1)]

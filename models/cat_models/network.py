@@ -3,7 +3,7 @@
 Shapes: S sources, L source tokens, N new target tokens, K cached ones, H heads of size D, width W.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -44,7 +44,8 @@ class Stack:
     embed: Callable[[Tensor, Tensor], Tensor]  # tokens, positions
     layers: Sequence[Layer]
     final_norm: Norm
-    distance_bias: Tensor  # [H, 2 * MAX_TOKENS + 1], by key position - query position + MAX_TOKENS
+    # [H, 2, 2 * MAX_TOKENS + 1]: by whether the key is another decoder's, and by its position less the query's
+    distance_bias: Tensor
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,12 @@ class Encoded:
     padding: Tensor | None  # [S, 1, 1, L], -inf on padding
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Network:
     encoder: Stack
     decoder: Stack
     head: Linear
+    classifiers: Mapping[str, Linear]  # an adapter's
     heads: int
     scale: float  # of attention scores
     norm_first: bool  # T5 normalises before a block, Marian after it
@@ -68,11 +70,11 @@ class Network:
         longest = max(map(len, sources))
         tokens = torch.tensor([[*ids, *[0] * (longest - len(ids))] for ids in sources], device=self.device)
         positions = torch.arange(longest, device=self.device)
-        bias = self.encoder.distance_bias[None, :, positions[None] - positions[:, None] + MAX_TOKENS]
+        bias = self.encoder.distance_bias[None, :, 0, positions[None] - positions[:, None] + MAX_TOKENS]
         padding = None
         if any(len(ids) < longest for ids in sources):
             lengths = torch.tensor([len(ids) for ids in sources], device=self.device)
-            padding = torch.where(positions < lengths[:, None], 0.0, -torch.inf)[:, None, None]
+            padding = torch.where(positions < lengths[:, None], 0.0, -torch.inf)[:, None, None].to(bias.dtype)
             bias = bias + padding
         x = self.encoder.embed(tokens, positions)
         for layer in self.encoder.layers:
@@ -86,27 +88,35 @@ class Network:
     def decode(
         self,
         encoded: Encoded,
-        tokens: Tensor,  # [N]
+        tokens: Tensor,  # [N]; this and the next three may also have a row for each source
         positions: Tensor,  # [K + N]
         sees: Tensor,  # [N, K + N], whether a new token attends to a token
-        cache: Tensor,  # [layers, 2, S, H, K + N, D], whose last N places this call fills
+        second: Tensor | None = None,  # [K + N], whether a token is the second decoder's
+        cache: Tensor | None = None,  # [layers, 2, S, H, K + N, D], whose last N places this call fills
         attention: list[Tensor] | None = None,  # receives each layer's cross-attention, [S, N, L]
     ) -> Tensor:
         """The states [S, N, W] that `head` turns into the logits of the next token."""
-        new = positions[-len(tokens) :]
-        bias = self.decoder.distance_bias[:, positions[None] - new[:, None] + MAX_TOKENS]
-        bias = bias.masked_fill_(~sees, -torch.inf)[None]
-        x = self.decoder.embed(tokens, new).expand(cache.shape[2], -1, -1)
-        for layer, own, source in zip(self.decoder.layers, cache, encoded.keys_values, strict=True):
+        count = tokens.shape[-1]
+        distances = positions[..., None, :] - positions[..., -count:, None] + MAX_TOKENS
+        if second is not None:
+            distances = distances + (second[..., None, :] != second[..., -count:, None]) * (2 * MAX_TOKENS + 1)
+        bias = self.decoder.distance_bias.flatten(1).index_select(1, distances.flatten()).view(-1, *distances.shape)
+        bias = bias.masked_fill(~sees, -torch.inf).view(self.heads, -1, *distances.shape[-2:]).transpose(0, 1)
+        x = self.decoder.embed(tokens, positions[..., -count:]).expand(encoded.keys_values[0].shape[1], -1, -1)
+        for depth, (layer, source) in enumerate(zip(self.decoder.layers, encoded.keys_values, strict=True)):
             assert layer.cross
             projected = self._split(layer.own.project(self._enter(layer.own.norm, x)), 3)
-            own[..., -len(tokens) :, :] = projected[1:]
-            x = self._attend(layer.own, x, projected[0], own[0], own[1], bias)
-            queries = self._split(layer.cross.project(self._enter(layer.cross.norm, x)), 1)[0]
+            queries, keys, values = projected
+            if cache is not None:
+                cache[depth, ..., -count:, :] = projected[1:]
+                keys, values = cache[depth]
+            x = self._attend(layer.own, x, queries, keys, values, bias)
+            queries = self._split(layer.cross.project(self._enter(layer.cross.norm, x)), 1).squeeze(0)
+            keys, values = source
             if attention is not None:
-                scores = queries @ source[0].mT * self.scale + (0 if encoded.padding is None else encoded.padding)
+                scores = queries @ keys.mT * self.scale + (0 if encoded.padding is None else encoded.padding)
                 attention.append(scores.softmax(-1).mean(1))
-            x = self._attend(layer.cross, x, queries, source[0], source[1], encoded.padding)
+            x = self._attend(layer.cross, x, queries, keys, values, encoded.padding)
             x = self._feed_forward(layer.feed_forward, x)
         return self.decoder.final_norm(x)
 
@@ -117,7 +127,11 @@ class Network:
     def _attend(
         self, block: Attention, x: Tensor, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None
     ) -> Tensor:
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=self.scale)
+        if queries.requires_grad and queries.is_cpu:  # where the fused kernel's gradient is several times slower
+            scores = queries.contiguous() @ keys.contiguous().mT * self.scale
+            mixed = (scores if bias is None else scores + bias).softmax(-1) @ values
+        else:
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=self.scale)
         return self._leave(block.norm, x + block.output(mixed.transpose(1, 2).flatten(2)))
 
     def _feed_forward(self, block: FeedForward, x: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor
 from cat_models.letters import WORD, is_unspaced
 from cat_models.spelling import UNKNOWN, missing_letters, respell
 from cat_models.translator import Translator
-from cat_models.tree import Prefix
+from cat_models.tree import Prefix, PrefixTree
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ def continuations(model: Translator, source: str, left: Prefix, effort: Effort) 
 
 def grow_words(
     model: Translator,
+    tree: PrefixTree,
     source: str,
     typed: str,
     slots: Sequence[Prefix],
@@ -76,16 +77,16 @@ def grow_words(
     priors: Sequence[float],
     spaced: Sequence[tuple[bool, ...]],  # for each slot, whether the word may follow a space, or no space, or both
     effort: Effort,
+    ended: bool = False,  # the model closes each word with its end token, so it knows where a Chinese word ends
 ) -> list[Found]:
     """A beam search from all slots at once, in which the typed letters are a hard constraint."""
-    tree = model.tree(source)
     beam = [_Partial(prior, 0.0, slot, slots[slot], "", typed) for slot, prior in enumerate(priors)]
     found: list[Found] = []
     floor = -math.inf
     for step in range(effort.longest_word):
         groups: dict[tuple[str, bool], list[int]] = {}
         for row, partial in enumerate(beam):
-            if partial.rest or not is_unspaced(partial.text[-1:]):
+            if ended or partial.rest or not is_unspaced(partial.text[-1:]):
                 for space in spaced[row] if step == 0 else (False,):
                     groups.setdefault((partial.rest, space), []).append(row)
         grown = [
@@ -97,7 +98,8 @@ def grow_words(
         if not beam:
             break
         log_probs = model.log_probs(tree, [partial.tokens for partial in beam])[0]
-        for partial, ends in zip(beam, (log_probs.exp() @ model.ends_word).clamp(min=1e-9).log().tolist(), strict=True):
+        closing = log_probs[:, model.vocabulary.end] if ended else (log_probs.exp() @ model.ends_word + 1e-9).log()
+        for partial, ends in zip(beam, closing.tolist(), strict=True):
             if partial.text and not partial.rest:
                 spelling = _spelling_cost(partial.text, typed, source, model.vocabulary.language)
                 found.append(Found(partial.text, partial.slot, partial.tokens, partial.log_prob + ends - spelling))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cat_models.letters import is_unspaced, untyped
+
 
 @dataclass(frozen=True)
 class Direction:
@@ -10,13 +12,20 @@ class Direction:
     source: str
     target: str
 
+    @property
+    def reversed(self) -> "Direction":
+        return Direction(self.target, self.source)
+
     def __str__(self) -> str:
         return f"{self.source}-{self.target}"
 
 
 @dataclass(frozen=True)
 class Complete:
-    """The word that starts with `typed`, somewhere between `left` and `right`. Answer: words, the best first."""
+    """The word that starts with `typed`, somewhere between `left` and `right`.
+
+    Answer: words with their log-probabilities, the best first.
+    """
 
     source: str
     left: str
@@ -24,6 +33,20 @@ class Complete:
     typed: str
     adjacent: bool  # the word directly follows `left`; otherwise words may be missing on both sides of it
     pinyin: bool = True  # Latin letters may stand for Chinese characters
+
+    def fits(self, word: str) -> bool:
+        """Whether `word` may be offered."""
+        latin_means_latin = not self.pinyin and self.typed.isascii() and self.typed and is_unspaced(word[0])
+        return word != self.typed and not latin_means_latin and untyped(self.typed, word) == ""
+
+
+@dataclass(frozen=True)
+class Continue:
+    """Answer: the text that follows `left`, up to `right` and as far as the model is confident; or nothing."""
+
+    source: str
+    left: str
+    right: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +61,7 @@ class Translate:
 class Resync:
     """Answer: versions of `target` that translate `new_source`, the best first. One may be `target` itself."""
 
-    old_source: str
+    old_source: str | None  # without it, this is a post-edit
     new_source: str
     target: str
 
@@ -52,7 +75,36 @@ class Locate:
     spans: tuple[tuple[int, int], ...]
 
 
-Task = Complete | Translate | Resync | Locate
+@dataclass(frozen=True)
+class Judge:
+    """Answer: the log-probability that `target` needs no edit to say what `source` does."""
+
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Infill:
+    """Answer: texts for the gaps between `parts`, which make a translation of `source`. The best set first."""
+
+    source: str
+    parts: tuple[str, ...]
+    longest: int  # tokens in a gap
+
+
+@dataclass(frozen=True)
+class Unmix:
+    """A sentence in `language`, of which every second part is in the direction's other language.
+
+    Answer: the sentence in `language`, and in the other one.
+    """
+
+    parts: tuple[str, ...]
+    language: str
+    known: str = ""  # the sentence in the other language, where that is there already
+
+
+Task = Complete | Continue | Translate | Resync | Judge | Locate | Infill | Unmix
 
 
 class CannotAnswer(Exception):

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -12,23 +13,26 @@ from cat_models.tasks import CannotAnswer
 from cat_models.tree import Prefix, PrefixTree
 from cat_models.vocabulary import Piece, Vocabulary
 
+Token = TypeVar("Token", int, Piece)
 _KEPT_TREES = 3
 _LARGEST_TREE = 700  # nodes; every pass attends to all of them, so a larger tree is slower than a new one
 _ROOM = 32  # tokens that a search may add to a given text
 
 
-class Translator:
-    def __init__(
-        self, network: Network, vocabulary: Vocabulary, prompt: str, pause: Callable[[], None] = lambda: None
-    ) -> None:
-        self.network, self.vocabulary, self.prompt, self.pause = network, vocabulary, prompt, pause
-        self._trees: OrderedDict[str, PrefixTree] = OrderedDict()
+class Reader:
+    """Texts to tokens, for one direction. Training needs no more of a model than this."""
+
+    def __init__(self, vocabulary: Vocabulary, prompt: str) -> None:
+        self.vocabulary, self.prompt = vocabulary, prompt
+
+    def source_tokens(self, text: str) -> Prefix:
+        return tuple(piece.token for piece in self.source_pieces(text))
 
     def source_pieces(self, text: str) -> list[Piece]:
-        return _within_limit(self.vocabulary.source_pieces(text, self.prompt))
+        return within_limit(self.vocabulary.source_pieces(text, self.prompt))
 
     def target_pieces(self, text: str) -> list[Piece]:
-        return _within_limit(self.vocabulary.target_pieces(text))
+        return within_limit(self.vocabulary.target_pieces(text))
 
     def target_tokens(self, text: str) -> Prefix:
         return tuple(piece.token for piece in self.target_pieces(text))
@@ -36,8 +40,17 @@ class Translator:
     def longest_target(self, source: str) -> int:
         return min(3 * len(self.source_pieces(source)) + 10, MAX_TOKENS - _ROOM)
 
+
+class Translator(Reader):
+    def __init__(
+        self, network: Network, vocabulary: Vocabulary, prompt: str, pause: Callable[[], None] = lambda: None
+    ) -> None:
+        super().__init__(vocabulary, prompt)
+        self.network, self.pause = network, pause
+        self._trees: OrderedDict[str, PrefixTree] = OrderedDict()
+
     def new_tree(self, *sources: str) -> PrefixTree:
-        return PrefixTree(self.network, [[p.token for p in self.source_pieces(s)] for s in sources], self.pause)
+        return PrefixTree(self.network, [self.source_tokens(source) for source in sources], self.pause)
 
     def tree(self, source: str) -> PrefixTree:
         """The tree that earlier searches grew for this source, so that a key costs only its own tokens."""
@@ -49,7 +62,17 @@ class Translator:
 
     def log_probs(self, tree: PrefixTree, prefixes: Sequence[Prefix]) -> Tensor:
         """[sources, prefixes, vocabulary], for the token after each prefix."""
-        return tree.logits(prefixes).index_fill_(-1, self._banned, -1e4).log_softmax(-1)
+        return self.allowed(tree.logits(prefixes)).log_softmax(-1)
+
+    def allowed(self, logits: Tensor) -> Tensor:
+        return logits.index_fill_(-1, self._banned, -1e4)
+
+    def scores(self, tree: PrefixTree, texts: Sequence[Prefix], given: int = 0) -> list[float]:
+        """The log-probability of each text's tokens after the first `given`, in one pass."""
+        rows: dict[Prefix, int] = {}
+        steps = [[(rows.setdefault(t[:i], len(rows)), t[i]) for i in range(given, len(t))] for t in texts]
+        table = self.log_probs(tree, list(rows))[0].cpu().numpy()
+        return [sum(float(table[step]) for step in each) for each in steps]
 
     def attention(self, tree: PrefixTree, target: Prefix) -> Tensor:
         """[sources, len(target) + 1, source tokens]: where a new tree looks to write each token, and the end."""
@@ -67,7 +90,7 @@ class Translator:
         return torch.tensor([token for token in silent if token != self.vocabulary.end], device=self.network.device)
 
 
-def _within_limit(pieces: list[Piece]) -> list[Piece]:
+def within_limit(pieces: list[Token]) -> list[Token]:
     if len(pieces) > MAX_TOKENS - _ROOM:
         raise CannotAnswer(f"The sentence is too long for the model ({len(pieces)} tokens of {MAX_TOKENS - _ROOM}).")
     return pieces

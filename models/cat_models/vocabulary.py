@@ -10,7 +10,7 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 
 from cat_models.checkpoints import read_config
-from cat_models.letters import WORD, is_unspaced, spellings, untyped
+from cat_models.letters import UNIT, WORD, is_unspaced, spellings, untyped
 from cat_models.spelling import UNKNOWN, missing_letters
 
 
@@ -35,6 +35,7 @@ class Vocabulary:
                 self._target_ids = json.loads((folder / "target_vocab.json").read_bytes())
         self.language = language
         self.end: int = config["eos_token_id"]
+        self.start: int = config.get("decoder_start_token_id") or 0
         self.unknown: int = self._target_ids["<unk>"]
         # What each token writes; nothing for the end, for padding and for other control tokens.
         self.texts = [""] * (config.get("decoder_vocab_size") or config["vocab_size"])
@@ -84,6 +85,18 @@ class Vocabulary:
                 for initial in {"", *(spelling[0] for spelling in spellings(letters[0]))}:
                     index[text != letters, initial].append((token, letters))
         return index
+
+
+def word_runs(text: str, pieces: list[Piece]) -> list[tuple[int, int]]:
+    """Groups tokens so that no group ends inside a word. The last token is a group of its own."""
+    ends = {match.end() for match in UNIT.finditer(text)}
+    cuts = [
+        i + 1
+        for i, piece in enumerate(pieces[:-2])
+        if piece.end in ends and piece.end > piece.start and pieces[i + 1].end > pieces[i + 1].start
+    ]
+    bounds = sorted({0, *cuts, len(pieces) - 1, len(pieces)})
+    return [(bounds[i], bounds[i + 1]) for i in range(len(bounds) - 1)]
 
 
 def _pieces(splitter: SentencePieceProcessor, ids: dict[str, int], text: str) -> list[Piece]:

@@ -1,7 +1,7 @@
 """The process in which models run. It speaks JSON lines on stdio, and ends when its input does.
 
 In: `load` a direction, `consent` to a download, `run` a task, `hurry` or `cancel` one.
-Out: `ask` for consent, `progress`, and an `id` with its `result` or `error`.
+Out: `ask` for consent, `progress`, and an `id` with its answer `so_far`, its `result` or its `error`.
 """
 
 import json
@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from dataclasses import dataclass
+from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +70,9 @@ class Worker:
             self._consents[number].put(message["granted"])
         with self._changed:
             if message["do"] == "run":
-                task = getattr(tasks, message["task"])(**message["fields"])
+                task = getattr(tasks, message["task"])(
+                    **{k: tuple(v) if isinstance(v, list) else v for k, v in message["fields"].items()}
+                )
                 self._waiting[number] = _Job(number, self._engines[message["engine"]], task, message["priority"])
                 self._changed.notify()
             for job in [*self._waiting.values(), *self._running]:
@@ -88,7 +91,7 @@ class Worker:
         try:
             import torch
 
-            from cat_models.engine import prepare
+            from cat_models.preparing import prepare
 
             torch.set_num_threads(min(torch.get_num_threads(), _MOST_THREADS))
             engine = prepare(Direction(*message["direction"]), message["chosen"], may_download, report, self._pause)
@@ -97,7 +100,8 @@ class Worker:
         else:
             self._engines[number] = engine
             about = {"name": engine.name, "device": engine.device, "news": engine.news}
-            self._send(id=number, result=about | {"translates": engine.translates})
+            able = {"translates": engine.translator is not None, "judges": engine.editors.edit_mt is not None}
+            self._send(id=number, result=about | able)
 
     def _pause(self) -> None:
         """Between two passes of a search: a key goes ahead of it, and stale work stops."""
@@ -114,13 +118,16 @@ class Worker:
                 self._running.append(self._waiting.pop(job.id))
             try:
                 if not job.cancelled:
-                    self._send(id=job.id, result=job.engine.answer(job.task))
+                    self._send(id=job.id, result=job.engine.answer(job.task, partial(self._send_so_far, job.id)))
             except _Cancelled:
                 pass
             except Exception as error:
                 self._fail(job.id, error)
             with self._changed:
                 self._running.pop()
+
+    def _send_so_far(self, number: int, answer: object) -> None:
+        self._send(id=number, so_far=answer)
 
     def _fail(self, number: int, error: Exception) -> None:
         if not isinstance(error, CannotAnswer):

@@ -1,7 +1,7 @@
 """Learns a word translation table: IBM model 1 in both directions, trained to agree (Liang et al. 2006)."""
 
-import random
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,22 +10,27 @@ from numpy.typing import NDArray
 from tqdm import trange
 
 from cat_models.table import VERSION, words
-from cat_training.corpus import parallel
+from cat_training.corpus import DataError, Row
 
 _LONGEST = 60  # words in a sentence
-_WORDS_PER_FILE = 500_000  # so that no one project's jargon takes over
 _ROUNDS = 6
 _DIAGONAL = 2.0  # how much words at the same share of their sentences prefer each other
-_KEPT = 0.004  # the least probability, in the likelier direction, of a pair that is written
+_KEPT = 0.003  # the least probability, in the likelier direction, of a pair that is written
 
 
-def train_table(files: Sequence[Path], languages: tuple[str, str], out: Path) -> None:
-    sentences = [pair for path in files for pair in _sample(path)]
-    forms, counts = zip(*(_vocabulary([pair[side] for pair in sentences]) for side in (0, 1)), strict=True)
+def train_table(rows: Sequence[Row], out: Path) -> None:
+    """A row's weight is how much its words count."""
+    if len({row.languages for row in rows}) > 1 or len(languages := rows[0].languages) != 2:
+        raise DataError("a table is for one pair of languages, in one order")
+    split = [(words(row.texts[0]), words(row.texts[1]), row.weight) for row in rows]
+    sentences = [pair for pair in split if 0 < len(pair[0]) <= _LONGEST and 0 < len(pair[1]) <= _LONGEST]
+    weights = [weight for *_, weight in sentences]
+    sides = [a for a, _, _ in sentences], [b for _, b, _ in sentences]
+    forms, counts = zip(*(_vocabulary(side, weights) for side in sides), strict=True)
     ids = [{form.lower(): i for i, form in enumerate(side)} for side in forms]
     cells, places, priors = [], ([], []), []  # type: ignore[var-annotated]
     seen = [0, 0]
-    for pair in sentences:
+    for pair in zip(*sides, strict=True):
         a, b = (np.array([ids[side][word.lower()] for word in pair[side]]) for side in (0, 1))
         i, j = np.divmod(np.arange(len(a) * len(b), dtype=np.int32), len(b))
         cells.append(a[i] * len(forms[1]) + b[j])
@@ -35,12 +40,13 @@ def train_table(files: Sequence[Path], languages: tuple[str, str], out: Path) ->
         seen = [seen[0] + len(a), seen[1] + len(b)]
     keys, cell = np.unique(np.concatenate(cells), return_inverse=True)
     pairs, place, prior = np.divmod(keys, len(forms[1])), [np.concatenate(p) for p in places], np.concatenate(priors)
+    weight = np.repeat(np.array(weights, dtype=np.float32), [len(each) for each in cells])
     given = [np.ones(len(keys), dtype=np.float32)] * 2  # given[s]: of the other side's word, given side s's
     for _ in trange(_ROUNDS, desc="rounds"):
         posteriors = [_shares(given[side][cell] * prior, place[1 - side], 0.002) for side in (0, 1)]
-        expected = np.bincount(cell, np.sqrt(posteriors[0] * posteriors[1]))
+        expected = np.bincount(cell, weight * np.sqrt(posteriors[0] * posteriors[1]))
         given = [_shares(expected, pairs[side], 0.3) for side in (0, 1)]
-    kept = (np.maximum(*given) > _KEPT) & (np.minimum(*given) > _KEPT / 100) & (expected > 0.12)
+    kept = (np.maximum(*given) > _KEPT) & (np.minimum(*given) > _KEPT / 100) & (expected > 0.06)
     arrays: dict[str, NDArray[np.generic]] = {"version": np.array(VERSION), "languages": np.array(languages)}
     for side in (0, 1):
         arrays[f"words{side}"] = np.frombuffer("\n".join(forms[side]).encode(), dtype=np.uint8)
@@ -51,24 +57,16 @@ def train_table(files: Sequence[Path], languages: tuple[str, str], out: Path) ->
     print(f"{out}: {int(kept.sum())} pairs of words from {len(sentences)} pairs of sentences")
 
 
-def _sample(path: Path) -> list[tuple[list[str], list[str]]]:
-    pairs = list(parallel(path))
-    random.Random(0).shuffle(pairs)
-    kept, total = [], 0
-    for source, target in pairs:
-        a, b = words(source), words(target)
-        if 0 < len(a) <= _LONGEST and 0 < len(b) <= _LONGEST and total < _WORDS_PER_FILE:
-            kept.append((a, b))
-            total += len(a)
-    return kept
-
-
-def _vocabulary(sentences: list[list[str]]) -> tuple[list[str], list[int]]:
+def _vocabulary(sentences: list[list[str]], weights: list[float]) -> tuple[list[str], list[int]]:
     """Each word in its usual case, the commonest first, and its count."""
-    counts = Counter(word.lower() for sentence in sentences for word in sentence)
+    counts: dict[str, float] = defaultdict(float)
+    for sentence, weight in zip(sentences, weights, strict=True):
+        for word in sentence:
+            counts[word.lower()] += weight
     cased = Counter(word for sentence in sentences for word in sentence[len(sentence) > 3 :])
     usual = {word.lower(): word for word, _ in reversed(cased.most_common())}
-    return [usual.get(word, word) for word, _ in counts.most_common()], [count for _, count in counts.most_common()]
+    ranked = sorted(counts, key=lambda word: -counts[word])
+    return [usual.get(word, word) for word in ranked], [math.ceil(counts[word]) for word in ranked]
 
 
 def _shares(values: NDArray[np.number], groups: NDArray[np.integer], slack: float) -> NDArray[np.float32]:

@@ -14,12 +14,13 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from cat_lsp.assist.resync import Revision
-from cat_models import complete, resync, table
-from cat_models.engine import prepare
+from cat_models import blend, complete, resync, table, table_completion
 from cat_models.letters import UNIT
-from cat_models.tasks import Complete, Direction
+from cat_models.preparing import prepare
+from cat_models.tasks import Direction
 from cat_models.translator import Translator
 from cat_training.corpus import DataError, rows
+from cat_training.measure_gwlan import completion_task
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,20 @@ class Case:
     values: list[float]  # for each candidate: 1 for the right word, or an edit's distance to the translator's
 
 
-def tune_completion(files: Sequence[Path], count: int) -> None:
-    cases = [case for path in files for case in completion_cases(path, count)]
-    is_table = cases[0].traits.shape[1] == len(fields(table.WEIGHTS))
-    start = [table.WEIGHTS] if is_table else [complete.GAP_SLOT, complete.GAP_WORD]
+def tune_completion(files: Sequence[Path], count: int, part: str) -> None:
+    """`part` is the slot search, the table, or the blend of all models; the blend builds on the other two."""
+    cases = [case for path in files for case in completion_cases(path, count, part)]
+    tabled = "zh" in str(_direction(files[0]))
+    starts: dict[str, list[object]] = {
+        "search": [complete.GAP_SLOT, complete.GAP_WORD],
+        "table": [table_completion.WEIGHTS],
+        "blend": [blend.WITH_TABLE if tabled else blend.WITHOUT_TABLE],
+    }
+    _report(starts[part], fit([case for case in cases if any(case.values)], starts[part], completion_loss))
 
-    def loss(scores: Tensor, right: Tensor) -> Tensor:
-        return -((scores.softmax(1) * right).sum(1) + 0.01).log().mean()
 
-    _report(start, fit([case for case in cases if any(case.values)], start, loss))
+def completion_loss(scores: Tensor, right: Tensor) -> Tensor:
+    return -((scores.softmax(1) * right).sum(1) + 0.01).log().mean()
 
 
 def tune_resync(files: Sequence[Path], count: int) -> None:
@@ -51,17 +57,20 @@ def resync_loss(scores: Tensor, distances: Tensor) -> Tensor:
 
 
 @torch.inference_mode()
-def completion_cases(path: Path, count: int) -> Iterator[Case]:
+def completion_cases(path: Path, count: int, part: str) -> Iterator[Case]:
     direction = _direction(path)
-    model = prepare(direction).model
-    gap = "" if direction.target == "zh" else " "
+    models = prepare(direction).completer
     for row in tqdm(rows(path, count), desc=path.name):
-        task = Complete(row["source"], row["left"] and row["left"] + gap, gap + row["right"], row["typed"], False)
-        if isinstance(model, table.Table):
-            words, traits = model.candidates(task)
-        else:
-            found = complete.candidates(model, task)
+        task = completion_task(row, direction)
+        if part == "blend":
+            words, traits = models.candidates(task, lambda so_far: None)
+        elif part == "table" and models.table:
+            words, traits = models.table.candidates(task)
+        elif part == "search" and models.translator:
+            found = complete.candidates(models.translator, task)
             words, traits = found.words, np.hstack([found.slots, found.traits])
+        else:
+            raise DataError(f"{direction} has no {part}")
         yield Case(traits, [float(word.lower() == row["word"]) for word in words])
 
 

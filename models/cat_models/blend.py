@@ -1,0 +1,88 @@
+"""Completion by all the models that a direction has. `cat-train tune-completion` fits the weights."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from cat_models import complete
+from cat_models.letters import is_unspaced
+from cat_models.table import Floats
+from cat_models.table_completion import TableCompleter
+from cat_models.tasks import Complete
+from cat_models.translator import Translator
+from cat_models.word_prediction import at_place, word_tokens
+
+Ranked = list[tuple[str, float]]
+_PROPOSED = 12  # by each model
+_FLOOR = -9.0  # the least that a model can say for a word
+
+
+@dataclass(frozen=True)
+class BlendTraits:
+    """The traits of a word, or the weight of each. The first three are its log-probability among the candidates."""
+
+    searched: float
+    predicted: float
+    tabled: float
+    short: float  # these two set right what several models count twice
+    saves: float
+
+
+WITHOUT_TABLE = BlendTraits(1.0, 0.0, 0.0, 0.0, 0.0)
+WITH_TABLE = BlendTraits(0.2, 0.4, 0.6, 0.0, 0.0)
+ADJACENT_WITH_TABLE = BlendTraits(0.7, 0.0, 0.5, -0.5, 0.3)
+
+
+@dataclass(frozen=True)
+class Completer:
+    translator: Translator | None = None
+    predictor: Translator | None = None  # with the word prediction model's adapter
+    table: TableCompleter | None = None
+
+    def complete(self, task: Complete, so_far: Callable[[Ranked], None] = lambda ranked: None) -> Ranked:
+        """Words with their log-probabilities, the best first. `so_far` gets the quick models' answer."""
+        if not self.table and (not self.predictor or (self.translator and task.adjacent)):
+            assert self.translator
+            return _ranked(complete.complete(self.translator, task))
+        words, traits = self.candidates(task, so_far)
+        weights = WITHOUT_TABLE if not self.table else ADJACENT_WITH_TABLE if task.adjacent else WITH_TABLE
+        alone = not self.translator and not (self.table and self.predictor)
+        scores = traits[:, :3].sum(1) if alone else traits @ astuple(weights)
+        return _ranked(dict(zip(words, scores.tolist(), strict=True)))
+
+    def candidates(self, task: Complete, so_far: Callable[[Ranked], None]) -> tuple[list[str], Floats]:
+        predicts = self.predictor and not (task.adjacent and self.translator)
+        place = at_place(self.predictor, task.source, task.left, task.right) if self.predictor and predicts else None
+        predicted = {w: s for w, s in place.words(task.typed).items() if task.fits(w)} if place else {}
+        tabled = self.table.complete(task, predicted) if self.table else {}
+        if quick := tabled or predicted:
+            so_far(_ranked(quick))
+        # A table knows where a Chinese word ends, which a translation model does not, so it proposes the words.
+        searched = complete.complete(self.translator, task) if self.translator and not self.table else {}
+        proposed = (word for scores in (predicted, tabled, searched) for word, _ in _ranked(scores)[:_PROPOSED])
+        words = list({word.lower(): word for word in proposed}.values())
+        if not words:
+            return [], np.zeros((0, len(astuple(WITH_TABLE))))
+        if self.translator and self.table:
+            spelt = [word_tokens(self.translator, word) for word in words]
+            searched = dict(zip(words, complete.wanted(self.translator, task, spelt), strict=True))
+        if place and (missing := [word for word in words if word not in predicted]):
+            for word, score in zip(missing, place.log_probs(missing), strict=True):
+                predicted[word] = score
+        sizes = np.array([3 * len(word) if is_unspaced(word[0]) else len(word) for word in words])
+        columns = [_shares(scores, words) for scores in (searched, predicted, tabled)]
+        return words, np.stack([*columns, sizes <= 3, np.log((sizes - len(task.typed)).clip(min=1))], 1)
+
+
+def _shares(scores: dict[str, float], words: Sequence[str]) -> Floats:
+    if not scores:
+        return np.zeros(len(words))
+    lowered = {word.lower(): score for word, score in reversed(_ranked(scores))}
+    return np.logaddexp([lowered.get(word.lower(), -math.inf) for word in words], _FLOOR)
+
+
+def _ranked(scores: dict[str, float]) -> Ranked:
+    total = float(np.logaddexp.reduce(list(scores.values()))) if scores else 0.0
+    return sorted(((word, score - total) for word, score in scores.items()), key=lambda each: -each[1])

@@ -1,0 +1,32 @@
+"""Loads a model, or an adapter on one, for a direction."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from cat_models import catalogue
+from cat_models.adapters import Adapter
+from cat_models.checkpoints import load_network, read_config
+from cat_models.kernels import Backend
+from cat_models.tasks import Direction
+from cat_models.translator import Reader, Translator
+from cat_models.vocabulary import Vocabulary
+
+_network = cache(load_network)  # one network serves several directions
+_vocabulary = cache(Vocabulary)
+
+
+def load_reader(folder: Path, direction: Direction) -> Reader:
+    prompt = catalogue.prompt(read_config(folder)["model_type"], direction)
+    return Reader(_vocabulary(folder, direction.target), prompt)
+
+
+def load_translator(
+    folder: Path,
+    direction: Direction,
+    backend: Backend,
+    adapter: Adapter | None = None,
+    pause: Callable[[], None] = lambda: None,
+) -> Translator:
+    reader = load_reader(folder, direction)
+    return Translator(_network(folder, backend, adapter), reader.vocabulary, reader.prompt, pause)

@@ -1,0 +1,151 @@
+"""Finds, downloads and loads the models for a direction."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from platformdirs import user_cache_path
+
+from cat_models import catalogue, hub
+from cat_models.adapters import Adapter
+from cat_models.blend import Completer
+from cat_models.dual import oriented
+from cat_models.editing import Editors
+from cat_models.engine import Engine
+from cat_models.kernels import Backend
+from cat_models.loading import load_translator
+from cat_models.proof import prove
+from cat_models.table import Table
+from cat_models.table_completion import TableCompleter
+from cat_models.tasks import CannotAnswer, Complete, Direction
+from cat_models.translator import Translator
+
+_loading = threading.Lock()
+# What an adapter is used for, by what it was trained on.
+_USES = {
+    "predictor": ("wpm", "wpm-prefix", "wpm-suffix", "wpm-zero", "wpm-bi"),
+    "edit_mt": ("edit-mt", "revision", "fuzzy"),
+    "edit_levt": ("edit-levt", "levt"),
+    "dual": ("dual", "independent"),
+}
+
+
+class _Declined(Exception):
+    pass
+
+
+@dataclass
+class _Fetcher:
+    may_download: Callable[[str, int], bool]
+    report: Callable[[str, int | None], None]
+    declined: bool = False
+
+    def fetch(self, names: list[str]) -> None:
+        """With one question for all that is missing."""
+        missing = [name for name in dict.fromkeys(names) if hub.on_disk(name) is None]
+        if missing and self.declined:
+            raise _Declined
+        files = {name: hub.needed_files(name) for name in missing}
+        if missing and not self.may_download(" and ".join(missing), sum(sum(f.values()) for f in files.values())):
+            self.declined = True
+            raise _Declined
+        for name, sizes in files.items():
+            hub.download(name, sizes, lambda percent: self.report(f"Downloading {name}", percent))  # noqa: B023
+
+
+def prepare(
+    direction: Direction,
+    chosen: str | None = None,
+    may_download: Callable[[str, int], bool] = lambda name, size: True,
+    report: Callable[[str, int | None], None] = lambda message, percent: None,
+    pause: Callable[[], None] = lambda: None,
+) -> Engine:
+    """The user's `chosen` model, or else the first in the catalogue that can be had, with the shipped adapters."""
+    backend, fetcher = Backend.best(), _Fetcher(may_download, report)
+    names = [catalogue.shipped_path(chosen)] if chosen else catalogue.choices(direction, backend.device)
+    note = user_cache_path("cat-lsp") / "serving" / str(direction)
+    last = note.read_text(encoding="utf-8") if note.is_file() else None
+    if last in names and not Path(last).is_absolute():  # so that a later start needs no network
+        names.sort(key=lambda name: name != last)
+    problems: list[str] = []
+    for name in names:
+        try:
+            engine = _engine(name, bool(chosen), direction, backend, fetcher, pause)
+        except _Declined:
+            problems.append(f"{name} was not downloaded")
+            continue
+        except Exception as error:  # whatever the hub, the disk or a foreign checkpoint raises: try the next
+            problems.append(f"{name} cannot be used: {_reason(error)}")
+            continue
+        news = f"{direction} is served by {engine.name} on {engine.device}."
+        news += "" if engine.translator else " It only completes words."
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(name, encoding="utf-8")
+        return replace(engine, news="" if name == last else " ".join([news, *(f"{p}." for p in problems)]))
+    if fetcher.declined:
+        raise CannotAnswer(f"Working without a model for {direction}. Restart the server to be asked again.")
+    raise CannotAnswer(
+        f"There is no model for {direction}: {'; '.join(problems) or 'the catalogue has none'}. "
+        f"Restart the server to try again, or name a model under [models] in cat-lsp.toml, as in "
+        f'{direction} = "path/to/folder". Drift, hover and navigation work without one.'
+    )
+
+
+@torch.inference_mode()
+def _engine(
+    name: str, chosen: bool, direction: Direction, backend: Backend, fetcher: _Fetcher, pause: Callable[[], None]
+) -> Engine:
+    shown = Path(name).name if name == catalogue.shipped_path(Path(name).name) else name
+    if name.endswith(".npz"):
+        table = TableCompleter(Table(hub.fetched(name), direction.source))
+        return Engine(direction, None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
+    own = Adapter.open(hub.fetched(name)) if name.endswith(".safetensors") else None
+    if own and str(direction) not in own.directions:
+        raise ValueError(f"it was trained for {', '.join(own.directions)}")
+    base = catalogue.shipped_path(own.base) if own else name
+    adapters = [a for a in map(Adapter.open, catalogue.adapters()) if str(direction) in a.directions]
+    # A model of the user's choice is no reason to download another.
+    adapters = [a for a in adapters if not chosen or catalogue.shipped_path(a.base) == base] + [own] * bool(own)  # type: ignore[operator]
+    bases = [catalogue.shipped_path(adapter.base) for adapter in adapters]
+    if hub.on_disk(base) is None:
+        fetcher.fetch([base, *bases])
+    with suppress(Exception):  # the base alone can do every task
+        fetcher.fetch(bases)
+    fetcher.report(f"Loading {Path(name).name}", None)
+    with _loading:
+        folder = hub.fetched(base)
+        plain = load_translator(folder, direction, backend)
+        prove(plain, folder, backend)
+        uses: dict[str, Translator] = {}
+        for adapter, place in zip(adapters, map(hub.on_disk, bases), strict=True):
+            for use, tasks in _USES.items():
+                if place and set(tasks) & set(adapter.tasks):
+                    way = oriented(direction) if use == "dual" else direction
+                    uses[use] = load_translator(place, way, backend, adapter)
+        # A chosen adapter does alone what it was trained for.
+        alone = {use for use, tasks in _USES.items() if own and set(tasks) & set(own.tasks)}
+        translator = load_translator(folder, direction, backend, own) if own and not alone else plain
+        words = catalogue.table(direction)
+        completer = Completer(
+            translator, uses.get("predictor"), TableCompleter(Table(words, direction.source)) if words else None
+        )
+        completer = Completer(predictor=uses["predictor"]) if "predictor" in alone else completer
+        editors = Editors(translator, uses.get("edit_mt"))
+        if "edit_mt" in alone or "edit_levt" in alone:
+            editors = Editors(**{use: uses[use] for use in alone & {"edit_mt", "edit_levt"}})
+        for adjacent in (True, False):  # builds the indexes that the first key needs
+            completer.complete(Complete("Ready.", "", "", "", adjacent))
+    for model in (translator, *uses.values()):
+        model.pause = pause
+    device = f"{backend.device} ({backend.precision})"
+    return Engine(direction, translator, completer, editors, uses.get("dual"), shown, device)
+
+
+def _reason(error: Exception) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return f"the hub answered {status}" if status else lines[0][:200].rstrip(".")

@@ -1,0 +1,5 @@
+import sys
+
+from cat_training.main import main
+
+sys.exit(main())

@@ -1,0 +1,125 @@
+"""A function for each command of `cat-train`. Each imports its own code, so that the others start quickly."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+
+from cat_training.corpus import Row, read_rows
+
+
+def adapt(given: Namespace) -> None:
+    from cat_training.adapt import adapt
+
+    print(adapt(given.project.resolve(), given.direction, given.steps, given.minutes))
+
+
+def train(given: Namespace) -> None:
+    from cat_training.runs import Run, run_training
+    from cat_training.trainer import Schedule
+
+    names = ("steps", "minutes", "tokens", "rate", "warmup", "rank", "seed", "checkpoint_seconds")
+    schedule = Schedule(**{name: getattr(given, name) for name in names})
+    tasks = {name: float(share or 1) for name, _, share in (task.partition("=") for task in given.tasks)}
+    run = Run(given.base, given.out, tasks, schedule, not given.one_way, given.start, given.material)
+    if done := run_training(run, _rows(given)):
+        print(
+            f"{given.out}: {done.examples} examples, {done.step} steps, {done.seconds / 60:.1f} min, loss {done.loss:.3f}"
+        )
+
+
+def new(given: Namespace) -> None:
+    from cat_training.new_marian import new_marian
+
+    new_marian(_rows(given), given.out, given.pieces, given.width, given.layers, given.meanings)
+
+
+def table(given: Namespace) -> None:
+    from cat_training.train_table import train_table
+
+    train_table(_rows(given), given.out)
+
+
+def lexicon(given: Namespace) -> None:
+    from cat_training.train_lexicon import train_lexicon
+
+    train_lexicon(_rows(given), given.out)
+
+
+def round_trips(given: Namespace) -> None:
+    from cat_models.tasks import Direction
+    from cat_training.opening import Named
+    from cat_training.round_trips import round_trips
+
+    random, rows = Random(0), [row for row in _rows(given) if max(map(len, row.texts)) < 250]
+    rows = [row.masked() for row in dict.fromkeys(random.choices(rows, [row.weight for row in rows], k=given.n))]
+    direction = Direction(*rows[0].languages)
+    forth, back = Named.of(given.models[0]).model(direction), Named.of(given.models[1]).model(direction.reversed)
+    initials = round_trips(forth, back, [row.texts[1] for row in rows], random)
+    made = zip(rows, initials, strict=True)
+    _write(
+        given.out,
+        ({"direction": str(direction), "source": r.texts[0], "initial": i, "target": r.texts[1]} for r, i in made if i),
+    )
+
+
+def gwlan(given: Namespace) -> None:
+    from cat_training.gwlan import CONTEXTS, make_cases
+
+    random = Random(0)
+    made = (make_cases(row.texts[0], row.texts[1], context, random) for row in _rows(given) for context in CONTEXTS)
+    _write(given.out, (asdict(case) | {"word": case.word.lower()} for cases in made for case in cases))
+
+
+def evaluate(given: Namespace) -> None:
+    from cat_training.evaluation import evaluate
+
+    print(evaluate(given.table, given.file, given.direction, given.models, given.material, given.n))
+
+
+def tune_completion(given: Namespace) -> None:
+    from cat_training.tuning import tune_completion
+
+    tune_completion(given.files, given.n, given.part)
+
+
+def tune_resync(given: Namespace) -> None:
+    from cat_training.tuning import tune_resync
+
+    tune_resync(given.files, given.n)
+
+
+def peers(given: Namespace) -> None:
+    from cat_training.measure_peers import measure_peers
+
+    measure_peers(given.data, given.n)
+
+
+def alignment(given: Namespace) -> None:
+    from cat_training.measure_alignment import measure_alignment
+
+    for name, size in (("paragraphs of three", 3), ("paragraphs of five", 5), ("one paragraph", 1000)):
+        print(name, {tag: measure_alignment(given.file, tag, size) for tag in ("de", "fr", "zh")})
+
+
+def check_speed(given: Namespace) -> None:
+    from cat_training.measure_check import measure_check
+
+    measure_check(given.file)
+
+
+def speed(given: Namespace) -> None:
+    from cat_training.measure_speed import measure_speed
+
+    measure_speed(given.file)
+
+
+def _rows(given: Namespace) -> list[Row]:
+    rows = read_rows(given.files, given.languages)
+    return [row.reversed() for row in rows] if getattr(given, "reverse", False) else rows
+
+
+def _write(path: Path, rows: Iterable[dict[str, str]]) -> None:
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")

@@ -1,0 +1,58 @@
+"""Bi-sync's table of basic edits (Xu et al. 2022)."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+
+from tqdm import tqdm
+
+from cat_models.edit_levt import edit_levt
+from cat_models.edit_mt import EditMT, Tags
+from cat_models.splicing import spliced
+from cat_models.tasks import Direction
+from cat_models.translator import Translator
+from cat_training.corpus import DataError, Row
+from cat_training.material import Material
+from cat_training.measure_gwlan import Scores
+from cat_training.opening import Named
+from cat_training.scoring import bleu
+from cat_training.triplets import KINDS
+
+System = Callable[[str, str, Tags], str]
+
+
+def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], material: Material) -> Scores:
+    if not (trips := material.trips.get(str(direction))):
+        raise DataError("name round trips of the test set in --material")
+    random = Random(0)
+    kinds = [kind for kind in KINDS if kind != "copy"]
+    sets = {
+        k: trips[: len(rows)] if k == "substitution" else [material.triplet(k, r, random) for r in rows] for k in kinds
+    }
+    systems: dict[str, System] = {"copy": lambda source, initial, tags: initial}
+    for named in map(Named.of, names):
+        model = named.model(direction)
+        if "edit-mt" in named.tasks:
+            systems[f"Edit-MT ({named.name})"] = partial(_edit_mt, model, False)
+            systems[f"Edit-MT + tag ({named.name})"] = partial(_edit_mt, model, True)
+        else:
+            systems[f"{'Edit-' * ('edit-levt' in named.tasks)}LevT ({named.name})"] = partial(_levt, model)
+    scores: Scores = {}
+    for label, system in systems.items():
+        began = time.process_time()
+        row = {
+            kind: bleu([system(s, i, KINDS[kind]) for s, i, _ in triplets], [t for *_, t in triplets], direction.target)
+            for kind, triplets in tqdm(sets.items(), desc=label)
+        }
+        spent = 1000 * (time.process_time() - began) / sum(map(len, sets.values()))
+        scores[label] = row | {"mean": sum(row.values()) / len(row), "processor ms": spent}
+    return scores
+
+
+def _edit_mt(model: Translator, forced: bool, source: str, initial: str, tags: Tags) -> str:
+    return spliced(model, initial, EditMT(model, source, initial).edited(tags if forced else None), source)
+
+
+def _levt(model: Translator, source: str, initial: str, tags: Tags) -> str:
+    return spliced(model, initial, edit_levt(model, source, initial), source)

@@ -1,0 +1,23 @@
+"""Scores of whole translations."""
+
+from collections.abc import Sequence
+
+from sacrebleu.metrics import BLEU, CHRF
+
+from cat_models.spelling import respell
+from cat_models.translate import beam_search
+from cat_models.translator import Translator
+
+
+def bleu(outputs: Sequence[str], references: Sequence[str], language: str) -> float:
+    return float(BLEU(trg_lang=language, force=True).corpus_score(outputs, [references]).score)
+
+
+def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
+    return float(CHRF().corpus_score(outputs, [references]).score)
+
+
+def greedy(model: Translator, source: str) -> str:
+    """Nothing, where the model does not finish."""
+    tokens = next(iter(beam_search(model, source, 1, model.longest_target(source))), ())
+    return respell(model.vocabulary.decode(tokens).strip(), source, model.vocabulary.language)
