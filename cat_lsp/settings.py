@@ -36,6 +36,8 @@ class PairRule:
     source: str
     target: str
     language: str | None = None  # of the target, where its path does not say
+    source_language: str | None = None
+    two_way: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Settings:
     root: Path | None = None  # the folder of the file; None without one
     source: str | None = None
     two_way: bool = False
-    pinyin: bool = True
+    pinyin: bool | None = None  # by default, until the user commits Chinese through an input method
     models_on: bool = True
     models: dict[Direction, str] = field(default_factory=dict)
     pairs: tuple[PairRule, ...] = ()
@@ -76,7 +78,7 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
         root,
         _language(data["source"]) if "source" in data else None,
         data.get("two_way", False),
-        data.get("pinyin", True),
+        data.get("pinyin"),
         models != "off",
         {_direction(key): _model(name, root) for key, name in chosen.items()},
         tuple(map(_rule, data.get("pairs", []))),
@@ -110,13 +112,13 @@ def _model(name: object, root: Path) -> str:
     if not isinstance(name, str) or not name:
         raise ValueError("a model is a hub name or a folder, as a string")
     folder = root / Path(name).expanduser()
-    return str(folder) if folder.is_dir() or name.startswith((".", "~", "/")) else name
+    return str(folder) if folder.exists() or name.startswith((".", "~", "/")) else name
 
 
 def _rule(table: object) -> PairRule:
     if not isinstance(table, dict):
         raise ValueError("pairs must be a list of [[pairs]] tables")
-    _check_keys(table, {"source": str, "target": str, "language": str})
+    _check_keys(table, {"source": str, "target": str, "language": str, "source_language": str, "two_way": bool})
     if "source" not in table or "target" not in table:
         raise ValueError("each of [[pairs]] needs a source and a target")
     source, target = (table[key].replace("\\", "/").removeprefix("./") for key in ("source", "target"))
@@ -126,4 +128,5 @@ def _rule(table: object) -> PairRule:
         raise ValueError("in [[pairs]], write {path} in both paths or in neither, and either {lang} or language")
     if any(path.startswith("/") or ".." in path.split("/") for path in (source, target)):
         raise ValueError("paths in [[pairs]] must stay inside the folder of cat-lsp.toml")
-    return PairRule(source, target, _language(table["language"]) if "language" in table else None)
+    languages = [_language(table[key]) if key in table else None for key in ("language", "source_language")]
+    return PairRule(source, target, languages[0], languages[1], table.get("two_way", False))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from cat_lsp.cli.client import Client
-from cat_models.engine import prepare
+from cat_models.preparing import prepare
 from cat_models.tasks import Direction
 from driving import DE, EN
 

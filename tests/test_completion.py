@@ -1,13 +1,11 @@
 import pytest
 
 from cat_lsp.assist.complete import question
-from cat_models.catalogue import choices
-from cat_models.engine import prepare
+from cat_models.preparing import prepare
 from cat_models.tasks import Direction
 from desk import SOURCE, TARGET, Desk
 
 BICYCLES = "We bought two new bicycles yesterday."
-SHIPPED_TABLE = choices(Direction("en", "zh"), "cpu")[-1]
 
 
 def asked(source, marked, *, start="", language="de", straight_on=False, side=TARGET, pinyin=True):
@@ -18,7 +16,7 @@ def asked(source, marked, *, start="", language="de", straight_on=False, side=TA
 
 def offered(engine, source, marked, **options):
     found = asked(source, marked, **options)
-    return found.suggestions(engine.answer(found.task))
+    return found.suggestions([word for word, _ in engine.answer(found.task)])
 
 
 @pytest.mark.parametrize(
@@ -49,8 +47,9 @@ def test_names_and_code_of_the_source(en_de):
 
 
 @pytest.mark.parametrize(("typed", "word"), [("xuy", "需要"), ("zj", "专家"), ("zhuanjia", "专家")])
-def test_pinyin_right_after_chinese(typed, word):
-    engine = prepare(Direction("en", "zh"), SHIPPED_TABLE)
+@pytest.mark.parametrize("model", ["table-en-zh.npz", "marian-en-zh"])
+def test_pinyin_right_after_chinese(model, typed, word):
+    engine = prepare(Direction("en", "zh"), model)
     assert offered(engine, "We need an expert.", f"我们{typed}$0", language="zh")[0] == word
     assert word not in offered(engine, "We need an expert.", f"我们{typed}$0", language="zh", pinyin=False)
 

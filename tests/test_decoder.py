@@ -11,8 +11,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, Mar
 
 from cat_models import hub
 from cat_models.checkpoints import load_network
-from cat_models.engine import prepare
+from cat_models.graphs import PaddedDecoder
 from cat_models.kernels import Backend
+from cat_models.preparing import prepare
 from cat_models.proof import divergence, prove
 from cat_models.slots import Effort, grow_words
 from cat_models.spelling import respell
@@ -129,6 +130,22 @@ def test_low_precision_stays_close(case, backend):
     assert divergence(translator(folder, prompt, backend), folder, sentence) < 0.03
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_padded_pass_equals_a_plain_one(case, device):
+    """On CUDA, that pass is a graph."""
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    network = load_network(case[0], Backend(device, "fp32"))
+    padded, encoded = PaddedDecoder(network), network.encode([[5, 6, 7, 1], [5, 1]])
+    like = encoded.keys_values[0]
+    caches = like.new_zeros(2, len(encoded.keys_values), *like.shape[:3], 30, like.shape[4])
+    for old, total in ((0, 20), (20, 23), (23, 24)):
+        positions = torch.arange(total, device=device)
+        given = encoded, positions[old:] % 9, positions // 2, positions <= positions[old:, None], positions % 2
+        expected = network.decode(*given, caches[0][..., :total, :])
+        torch.testing.assert_close(padded(*given, caches[1][..., :total, :]), expected, atol=1e-3, rtol=1e-3)
+
+
 def test_the_proof_catches_a_wrong_decoder(marian, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     model = translator(marian, ">>cmn_Hans<<")
@@ -141,8 +158,8 @@ def test_a_marian_folder_serves_every_task(marian, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     engine = prepare(Direction("en", "zh"), str(marian))
     assert engine.answer(Translate("they need water"))[0] == "他们需要水"
-    assert engine.answer(Complete("we need an expert", "我们", "", "xuy", adjacent=True))[0] == "需要"
-    assert engine.answer(Complete("we need an expert", "我们", "", "zj", adjacent=False))[0] == "专家"
+    assert engine.answer(Complete("we need an expert", "我们", "", "xuy", adjacent=True))[0][0] == "需要"
+    assert engine.answer(Complete("we need an expert", "我们", "", "zj", adjacent=False))[0][0] == "专家"
     assert "他们需要水" in engine.answer(Resync("we have water", "they need water", "我们有水"))
 
 
@@ -155,7 +172,7 @@ def test_the_word_search_equals_brute_force(marian):
     model, source = translator(marian, ">>cmn_Hans<<"), "we have water"
     tree, texts = model.tree(source), model.vocabulary.texts
     effort = Effort(beam=1000, longest_word=2, depth=math.inf)
-    found = grow_words(model, source, "e", [()], model.log_probs(tree, [()])[0], [0.0], [(False,)], effort)
+    found = grow_words(model, tree, source, "e", [()], model.log_probs(tree, [()])[0], [0.0], [(False,)], effort)
     letters = [token for token, text in enumerate(texts) if text.isascii() and text.isalpha()]
     expected = {}
     for tokens in [*itertools.product(letters), *itertools.product(letters, repeat=2)]:

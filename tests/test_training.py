@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cat_models.engine import prepare
+from cat_models.preparing import prepare
 from cat_models.resync import EditTraits
 from cat_models.tasks import Complete, Direction
 from cat_training.tuning import Case, fit, resync_loss
@@ -25,7 +25,10 @@ def test_a_table_learns_and_serves(write, root, monkeypatch):
         "table", write("a.tsv", "".join(lines * 5)), "--languages", "en", "de", "--out", out
     ).returncode
     engine = prepare(Direction("en", "de"), str(out))
-    assert [engine.answer(Complete("round pumps", "", "", c, adjacent=False))[0] for c in "rp"] == ["runde", "Pumpen"]
+    assert [engine.answer(Complete("round pumps", "", "", c, adjacent=False))[0][0] for c in "rp"] == [
+        "runde",
+        "Pumpen",
+    ]
 
 
 def test_a_bad_row_is_named(write, root):

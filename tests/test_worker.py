@@ -30,13 +30,13 @@ def test_a_slow_and_noisy_model_blocks_nothing(start, files, root):
     source, target = files
     gate = root / "gate"
     code = f"""
-import os, time, cat_models.engine as engine
-def slow(*arguments, prepare=engine.prepare):
+import os, time, cat_models.preparing as preparing
+def slow(*arguments, prepare=preparing.prepare):
     print("noise", flush=True)
     while not os.path.exists({str(gate)!r}):
         time.sleep(0.02)
     return prepare(*arguments)
-engine.prepare = slow"""
+preparing.prepare = slow"""
     editor = opened(start(command=with_worker(code)), source, target)
     editor.change(source, EN.replace("full", "empty"))
     eventually(lambda: marks(editor, target) and any(name == "$/progress" for name, _ in editor.received))
@@ -54,9 +54,9 @@ def test_only_the_newest_of_many_changes_reaches_the_model(start, files, root):
     log = root / "log"
     code = f"""
 from cat_models.engine import Engine
-def logged(self, task, answer=Engine.answer):
+def logged(self, task, so_far, answer=Engine.answer):
     result = answer(self, task)
-    print(task, file=open({str(log)!r}, "a"))
+    if type(task).__name__ == "Resync": print(task, file=open({str(log)!r}, "a"))
     return result
 Engine.answer = logged"""
     editor = opened(start(command=with_worker(code)), source, target)

@@ -10,8 +10,8 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.protected import protected_spans
 from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.words import gap_between, joined, typed_before
-from cat_models.letters import UNSPACED, is_unspaced, untyped
-from cat_models.tasks import Complete
+from cat_models.letters import UNIT, UNSPACED, is_unspaced, untyped
+from cat_models.tasks import Complete, Continue
 
 _OFFERED = 10
 _LINE_MARKERS = re.compile(r"[\s>|]*(?:(?:#+|[-*+]|\d+[.)])\s+)?")
@@ -23,22 +23,45 @@ class Question:
     task: Complete
     standins: Standins
 
-    def suggestions(self, words: list[str]) -> list[str]:
-        """The model's words, then the source's, so that its names and numbers are always on offer."""
-        typed = self.task.typed
-        names = re.findall(rf"[^\W_{UNSPACED}]+", self.task.source) if typed else []
+    def suggestions(self, words: list[str], more: str = "") -> list[str]:
+        """The model's words, then the source's names, numbers and code. `more` may follow the first word."""
+        typed, atoms = self.task.typed, self.standins.atoms
+        names = re.findall(rf"[^\W_{UNSPACED}]+", self.task.source)
+        written = self.standins.counts(f"{self.task.left} {self.task.right}")
+        spelt = {name: _first_word(atoms[name]) if name in atoms else name for name in names if not written[name]}
         names = [
             name
-            for name in names
-            if name != typed and not (name.isalpha() and name.islower()) and untyped(typed, name) == ""
+            for name, letters in spelt.items()
+            if (name in atoms or (typed and name != typed and not (name.isalpha() and name.islower())))
+            and letters
+            and untyped(typed, letters) == ""
         ]
         found: dict[str, str] = {}
-        for word in [*words[: _OFFERED - min(len(names), 2)], *names]:
-            if not self.standins.pattern.search(word):
-                found.setdefault(word.lower(), word)
-            elif not typed and word in self.standins.atoms:
-                found[word] = self.standins.atoms[word]
+        for word in [*([words[0] + more] if more else []), *words[: _OFFERED - min(len(names), 2)], *names]:
+            used = self.standins.pattern.findall(word)
+            if all(name in spelt and name in atoms for name in used) and (not used or not typed or word in names):
+                found.setdefault(word.lower(), self.standins.written(word))
         return list(found.values())[:_OFFERED]
+
+    def continuation(self, words: list[str]) -> Continue | None:
+        """More words than one are offered only before a letter is typed."""
+        task = self.task
+        if not words or task.typed or _starts_alike(words[0], task.right):
+            return None
+        return Continue(task.source, task.left + words[0], task.right)
+
+    def ghost(self, best: str, before: str, after: str) -> str:
+        """What `best` adds between two characters of the buffer. Ghost text cannot replace letters, such as pinyin."""
+        task = self.task
+        inside_word = after.isalnum() and before.isalnum() and not is_unspaced(after)
+        finished = not task.typed and (is_finished(task.left.rstrip()) or before in tuple(",;:"))
+        if inside_word or finished or _starts_alike(best, task.right) or not best.startswith(task.typed):
+            return ""
+        return best[len(task.typed) :] + " " * (after.isalnum() and not is_unspaced(after) and best[-1] not in "'’")
+
+    def first_task(self) -> Complete:
+        """One that does most of the work of any first letter here."""
+        return replace(self.task, typed=self.task.typed or "e", adjacent=False)
 
     def next_tasks(self, words: list[str]) -> list[Complete]:
         """What the next key is likely to ask: the next word, or another letter of this one."""
@@ -83,6 +106,15 @@ def next_word(asked: Question) -> Complete | None:
     if not left or is_unspaced(left[-1]):
         return None
     return replace(task, left=left + " ", typed="", adjacent=True)
+
+
+def _starts_alike(a: str, b: str) -> bool:
+    return UNIT.findall(a.lower())[:1] == UNIT.findall(b.lower())[:1]
+
+
+def _first_word(atom: str) -> str:
+    """What a typist would start a code span or a placeholder with. An address is not typed."""
+    return "" if "://" in atom else (re.findall(r"[^\W_]+", re.sub(r"\A:[\w:]+:", "", atom)) or ["?"])[0]
 
 
 def _place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> tuple[Link, str, str] | None:

@@ -101,6 +101,12 @@ def atoms_of(text: str) -> list[str]:
     return [text[span.start : span.end] for span in _spans(text) if span.role is Role.ATOM]
 
 
+def masked_offset(text: str, plain: str, at: int) -> int:
+    """Where an offset outside markup is, once the markup is masked; or the other way round."""
+    changes = word_hunks(text, plain)
+    return _moved(at, changes, opening=at < len(text) and (not at or not text[at - 1].isalnum()))
+
+
 def _spans(text: str) -> Iterable[Span]:
     spans = protected_spans(text)
     symbols = [Span(*m.span(), Role.ATOM) for m in _SYMBOLS.finditer(text)]

@@ -1,29 +1,45 @@
-"""The hover: a sentence's counterpart, what changed in it, and the model's translation."""
+"""The hover's text. A document's words stay text in it: never a link, an image or a command."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from cat_lsp.bitext.links import Link, Side
-from cat_lsp.bitext.pair import Pair
-from cat_lsp.text.words import summary
+from cat_lsp.assist.mixing import Span
+from cat_lsp.text.positions import Replacement, replaced
 
 _SPECIAL = re.compile(
-    r"(?P<code>(?<!`)`[^`\n]+`(?!`))|[\\`*_\[\]<>&|~$@]|:(?=//|\w)|(?<=www)\.|^[#+=-]|(?<=\d)[.)](?= )"
+    r"(?P<code>(?<![`\\])`[^`\n]+`(?!`))|[\\`*_\[\]<>&|~$@]|:(?=//|\w)|(?<=www)\.|^[#+=-]|(?<=\d)[.)](?= )"
 )
+_LONGEST = 1500  # characters in a row
 
 
-def preview(pair: Pair, link: Link, side: Side, other_name: str, machine: str | None, *, markdown: bool) -> str:
-    """For the sentence on `side`. `machine` is the model's translation of the source."""
-    quote, bold = (_escaped, "**") if markdown else (str, "")
-    counterpart, before = link.texts[side.other], link.baseline.texts[side.other]
-    title = f"{bold}{pair.documents[side.other].language}{bold} · {quote(other_name)}"
-    parts = [title, quote(counterpart) if counterpart else "No counterpart."]
-    if before and link.changed(side.other):
-        parts.append(f"{bold}Changed:{bold} {quote(summary(before, counterpart))}")
-    if machine:
-        parts.append(f"{bold}Model ({pair.documents[Side.TARGET].language}):{bold} {quote(machine)}")
-    return "\n\n".join(parts)
+@dataclass(frozen=True)
+class Row:
+    label: str
+    text: str
+    marked: Sequence[Span] = ()
+    file: str | None = None  # with it, the text stands below the label
 
 
-def _escaped(text: str) -> str:
-    """A document's text stays text: no link, image, tag, icon or list, and no bare address that turns into a link."""
-    return _SPECIAL.sub(lambda match: match[0] if match["code"] else "\\" + match[0], text)
+def preview(rows: Sequence[Row], *, markdown: bool) -> str:
+    quote, bold = (_escaped, "**") if markdown else (lambda text, marked=(): text, "")
+    shown = []
+    for row in rows:
+        text = quote(row.text[:_LONGEST], row.marked) + "…" * (len(row.text) > _LONGEST)
+        head = f"{bold}{row.label}{bold} · {quote(row.file)}\n\n" if row.file else f"{bold}{row.label}:{bold} "
+        shown.append(head + text)
+    return "\n\n".join(shown)
+
+
+def _escaped(text: str, marked: Sequence[Span] = ()) -> str:
+    """No link, image, tag, icon or list, and no bare address that turns into a link. The marked words are bold."""
+    found = list(_SPECIAL.finditer(text))
+    edits = [Replacement(m.start(), m.end(), "\\" + m[0]) for m in found if not m["code"]]
+    for start, end in marked:
+        # Bold must start and end at a letter, and outside code.
+        words = [m for m in re.finditer(r"[^\W_]+", text) if start <= m.start() and m.end() <= end] or list(
+            re.compile(r"[^\W_]+").finditer(text, start, end)
+        )
+        words = [m for m in words if not any(c["code"] and c.start() <= m.start() < c.end() for c in found)]
+        edits += [Replacement(at, at, "**") for at in (words[0].start(), words[-1].end())] if words else []
+    return replaced(text, edits)

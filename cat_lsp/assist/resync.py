@@ -68,6 +68,16 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
     return list(dict.fromkeys(versions))
 
 
+async def post_edit(source: str, target: str, document: Document, ask: Ask) -> str:
+    """Resync with no baseline."""
+    standins = Standins(source, target)
+    original, theirs = standins.mask(source), standins.mask(target)
+    for plain in await ask(Resync(None, original.plain, theirs.plain)):
+        if plain != theirs.plain and standins.counts(plain) in map(standins.counts, (original.plain, theirs.plain)):
+            return standins.unmask(theirs.reworded(in_house_style(plain, theirs.plain, document.text)))
+    raise CannotAnswer("The model found no edit of this sentence.")
+
+
 def _expected_markup(masked: Masked, standins: Standins) -> Counter[str]:
     atoms = [span for name in standins.pattern.findall(masked.plain) for span in markup(standins.written(name))]
     return Counter([*atoms, *(half for tag in masked.tags if tag.close for half in (tag.open, tag.close))])

@@ -61,6 +61,17 @@ class Pair:
         started = [link for segment, link in held if document.span(segment)[0] <= offset]
         return started[-1] if started else held[0][1] if held else None
 
+    def text_offset(self, link: Link, side: Side, offset: int) -> int | None:
+        """Where an offset of the document is in the link's text, if it is in it."""
+        document, at = self.documents[side], 0
+        for segment in link.segments[side]:
+            at = link.texts[side].index(segment.text, at)
+            start, end = document.span(segment)
+            if start <= offset <= end:
+                return at + segment.block.text_offset(offset - document.start_of(segment.block)) - segment.start
+            at += len(segment.text)
+        return None
+
     @cached_property
     def moves(self) -> list[list[Link]]:
         """The runs of links that moved in the source and not in the target."""

@@ -3,7 +3,7 @@
 import glob
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cat_lsp.bitext.git import root_of
@@ -18,6 +18,11 @@ from cat_lsp.text.words import similarity
 class Pairing:
     paths: tuple[Path, Path]  # source, target
     languages: tuple[str, str]
+    two_way: bool = False  # by its own rule
+
+    def under(self, settings: Settings) -> Settings:
+        """The project's settings, as they hold for this pair."""
+        return replace(settings, two_way=True) if self.two_way else settings
 
     def documents(self, texts: Sequence[str]) -> tuple[Document, Document]:
         """Both sides, from the texts of their files."""
@@ -114,13 +119,13 @@ def _ruled(path: Path, rule: PairRule, settings: Settings, read: Callable[[Path]
     source = root / rule.source.replace("{path}", shared)
     if not source.is_file() or source.suffix.lower() not in FORMATS:
         return []
-    source_language = settings.source or guess_language(read(source)) or "en"
+    source_language = rule.source_language or settings.source or guess_language(read(source)) or "en"
     found = []
     for target in sorted(root.glob(glob.escape(rule.target.replace("{path}", shared)).replace("{lang}", "*"))):
         fits = _pattern(rule.target).fullmatch(target.relative_to(root).as_posix())
         language = fits and _rule_language(rule, fits)
         if language and target != source and path in (source, target) and target.suffix.lower() in FORMATS:
-            found.append(Pairing((source, target), (source_language, language)))
+            found.append(Pairing((source, target), (source_language, language), rule.two_way))
     return found
 
 

@@ -17,6 +17,8 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
         return link
     if link.expected and all(same(a, b) for a, b in zip(link.expected.texts, link.texts, strict=True)):
         return link.settled(link.expected)
+    if link.expected and same(link.expected.texts[side], link.texts[side]):
+        return link  # an edit of both sides, whose other half is still to come
     link = replace(link, expected=None, polished=False)
     if link.kind in OPAQUE_KINDS and link.drafting is not side:
         follows = link.texts[side] and link.state is State.IN_STEP and any(link.recorded.texts)

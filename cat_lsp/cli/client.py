@@ -96,13 +96,13 @@ class Client:
         del self.texts[path]
         self.notify("textDocument/didClose", textDocument={"uri": path.as_uri()})
 
-    def at(self, method: str, path: Path, offset: int) -> Any:
+    def at(self, method: str, path: Path, offset: int, **more: object) -> Any:
         position = self._range(path, offset, offset)["start"]
-        return self.request(f"textDocument/{method}", textDocument={"uri": path.as_uri()}, position=position)
+        return self.request(f"textDocument/{method}", textDocument={"uri": path.as_uri()}, position=position, **more)
 
-    def actions(self, path: Path, **context: object) -> list[Json]:
-        """For the whole document."""
-        document, span = {"uri": path.as_uri()}, self._range(path, 0, len(self.texts[path]))
+    def actions(self, path: Path, within: tuple[int, int] | None = None, **context: object) -> list[Json]:
+        """By default, for the whole document."""
+        document, span = {"uri": path.as_uri()}, self._range(path, *(within or (0, len(self.texts[path]))))
         context = {"diagnostics": [], **context}
         return list(self.request("textDocument/codeAction", textDocument=document, range=span, context=context))
 

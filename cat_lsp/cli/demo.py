@@ -55,6 +55,8 @@ def _resync(editor: Client, source: Path, target: Path) -> None:
 
 
 def _hover(editor: Client, target: Path) -> None:
+    editor.at("hover", target, editor.texts[target].index("Die Pumpe"))
+    editor.settle()
     text = editor.at("hover", target, editor.texts[target].index("Die Pumpe"))["contents"]["value"]
     print(f"\nHover, on the first sentence of {target.name}")
     for paragraph in text.split("\n\n"):

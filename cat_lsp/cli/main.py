@@ -6,6 +6,7 @@ import pkgutil
 import sys
 from pathlib import Path
 
+from cat_lsp.cli import setup
 from cat_lsp.cli.console import TROUBLE, UsageError, warn
 
 
@@ -53,7 +54,6 @@ def _parser() -> argparse.ArgumentParser:
 
     server = command("serve", "main:serve", "run the language server on stdio")
     server.add_argument("--stdio", action="store_true", help="the default, and the only transport")
-    command("demo", "demo:demo", "show a completion, a resync and a hover on an example pair")
     check = command("check", "check:check", "list the translations that have drifted, and exit with 1 if any has")
     check.add_argument("--format", choices=("text", "json", "github"), default="text", dest="style")
     check.add_argument("--strict", action="store_true", help="also fail on what was never translated or has no source")
@@ -63,4 +63,5 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: this folder)")
     init = command("init", "init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
     init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
+    setup.add_commands(command)
     return parser

@@ -79,7 +79,7 @@ def find(paths: Sequence[Path]) -> list[Found]:
             if path not in found:
                 settings, root = project(path.parent)
                 for pairing in pairings(path, settings, text, store.source_of, folders):
-                    found[pairing.paths[1]] = Found(pairing, settings, root or _bounds(path, folders))
+                    found[pairing.paths[1]] = Found(pairing, pairing.under(settings), root or _bounds(path, folders))
     return [found[target] for target in sorted(found)]
 
 

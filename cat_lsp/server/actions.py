@@ -24,7 +24,7 @@ from cat_models.tasks import CannotAnswer
 FIX, REMEDY, RESYNC_ALL = "cat.fix", "cat.remedy", "cat.resync"
 SOURCE_RESYNC = "source.resync"  # not `source.fixAll`, which editors run unseen on save
 RELINK = "refactor.link"
-OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix, SOURCE_RESYNC, RELINK])
+KINDS = [types.CodeActionKind.QuickFix, SOURCE_RESYNC, RELINK]
 _WORKED_OUT = 5  # links in one menu whose resync is shown; the others are worked out when chosen
 _MOST_LINKS = 200
 _PATIENCE_S = 5.0

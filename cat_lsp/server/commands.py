@@ -25,7 +25,7 @@ from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.words import joined
-from cat_models.tasks import CannotAnswer, Task
+from cat_models.tasks import CannotAnswer
 
 
 class _Outdated(Exception):
@@ -35,7 +35,7 @@ class _Outdated(Exception):
 
 async def fix(ls: Workbench, order: Order) -> None:
     """`cat.fix`"""
-    await ls.spawn(_telling_failure(ls, _fix(ls, order)))
+    await ls.spawn(telling_failure(ls, _fix(ls, order)))
 
 
 async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: str) -> None:
@@ -51,30 +51,30 @@ async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: 
         link = pair.at(Side.TARGET, start)
         if link and link.state is State.IN_STEP and (mended := after.link(link.id)):
             expected[link] = settling.expecting(link, Side.TARGET, mended.texts[Side.TARGET])
-        await _send(ls, session, {Side.TARGET: [edit]}, expected)
+        await send(ls, session, {Side.TARGET: [edit]}, expected)
 
-    await ls.spawn(_telling_failure(ls, run()))
+    await ls.spawn(telling_failure(ls, run()))
 
 
 async def resync_all(ls: Workbench, uri: str) -> None:
     """`cat.resync`: every preferred fix of a pair, as one edit that one undo takes back."""
-    await ls.spawn(_telling_failure(ls, _resync_all(ls, uri)))
+    await ls.spawn(telling_failure(ls, _resync_all(ls, uri)))
 
 
 async def _fix(ls: Workbench, order: Order) -> None:
     if order.spans:
         return _relink(ls, order, order.spans)
-    session, link = _link(ls, order)
+    session, link = ordered_link(ls, order)
     chosen = Fix(Action(order.action), Side(order.side), text=order.text)
     if chosen.action is Action.CONFIRM:
         decisions = Decision.confirming(session.pair, link)
         is_text = decisions[0].ruling is Ruling.IN_STEP
         ls.project.decide(session, decisions, settling.confirmed(session.pair, link) if is_text else None)
         if stamping := stamp_edits(session.pair, session.past, session.settings):
-            await _send(ls, session, {Side.TARGET: stamping}, {})
+            await send(ls, session, {Side.TARGET: stamping}, {})
         return
     chosen = await _worked_out(ls, session, link, chosen)
-    session, link = _link(ls, order)
+    session, link = ordered_link(ls, order)
     batch = Batch(session.pair, two_way=session.settings.two_way)
     batch.add(link, chosen)
     if not batch.made:
@@ -129,13 +129,11 @@ async def _send_fixes(
     now = {link.id: link for link in session.pair.links}
     expected = {now[link.id]: fixes.expecting(now[link.id], fix) for link, fix in made if link.id in now}
     session.decisions += tuple(settling_decisions(made))
-    await _send(ls, session, edits, expected)
+    await send(ls, session, edits, expected)
 
 
 async def _worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
-    async def ask(task: Task) -> list[object]:  # loads a model only once one is needed
-        return await ls.asker(ls.model(session, pending.side), Priority.ASKED)(task)
-
+    ask = ls.lazy_asker(session, pending.side, Priority.ASKED)
     return await fixes.worked_out(pair or session.pair, link, pending, ask)
 
 
@@ -147,7 +145,7 @@ def _session(ls: Workbench, target: str) -> Session:
     raise _Outdated
 
 
-def _link(ls: Workbench, order: Order) -> tuple[Session, Link]:
+def ordered_link(ls: Workbench, order: Order) -> tuple[Session, Link]:
     session = _session(ls, order.target)
     link = session.pair.link(order.link)
     if link is None or digest(*link.texts) != order.texts:
@@ -155,7 +153,7 @@ def _link(ls: Workbench, order: Order) -> tuple[Session, Link]:
     return session, link
 
 
-async def _send(
+async def send(
     ls: Workbench, session: Session, edits: dict[Side, list[Replacement]], expected: dict[Link, Link]
 ) -> None:
     """The editor's answer proves nothing. A link settles when the change that it expects comes back."""
@@ -164,6 +162,7 @@ async def _send(
         path, lines = session.pairing.paths[side], session.pair.documents[side].lines
         buffer = ls.project.buffers.get(path)
         document = types.OptionalVersionedTextDocumentIdentifier(ls.uri(path), buffer.version if buffer else None)
+        ls.input_method.offered(edit.text for edit in replacements)
         ordered = sorted(replacements, key=lambda r: (r.start, r.end))
         changes.append(
             types.TextDocumentEdit(document, [types.TextEdit(ls.range(lines, r.start, r.end), r.text) for r in ordered])
@@ -175,7 +174,7 @@ async def _send(
         raise _Outdated
 
 
-async def _telling_failure(ls: Workbench, work: Awaitable[None]) -> None:
+async def telling_failure(ls: Workbench, work: Awaitable[None]) -> None:
     try:
         await work
     except (CannotAnswer, UnsafeEdit, _Outdated) as error:

@@ -1,39 +1,48 @@
-"""The completion popup, and the work that is done ahead of the next key."""
+"""The completion popup, ghost text, and the work that is done ahead of the next key."""
 
-from contextlib import suppress
+import asyncio
+import time
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from lsprotocol import types
 
 from cat_lsp.assist.complete import Question, next_word, question
+from cat_lsp.assist.habits import Habits
 from cat_lsp.bitext.links import Side
 from cat_lsp.server import files
 from cat_lsp.server.models import Model, Priority
 from cat_lsp.server.project import Buffer, Session
 from cat_lsp.server.workbench import Workbench
-from cat_models.tasks import CannotAnswer, Complete
+from cat_models.tasks import Complete, Task
 
 # Neovim asks only on these, and so does VS Code in front of Chinese text.
 _LETTERS = "abcdefghijklmnopqrstuvwxyzäöüßàâçéèêëîïôùûœăîșțáíóúñ"
 OPTIONS = types.CompletionOptions(trigger_characters=sorted({*_LETTERS, *_LETTERS.replace("ß", "").upper()}))
+_LATE_S = 0.2  # after this, a rough answer is better than none
+_PHRASE_S = 0.035  # the popup waits no longer than this in all for more words than one
+_GHOST_S = 0.3
+
+
+@dataclass(frozen=True)
+class _Place:
+    buffer: Buffer
+    cursor: int
+    session: Session
+    side: Side
+    asked: Question
 
 
 async def complete(ls: Workbench, params: types.CompletionParams) -> types.CompletionList:
     """The likeliest words that start with the typed letters, in an order that the editor keeps."""
-    path = files.path_of(params.text_document.uri)
-    buffer = ls.project.buffers.get(path) if path else None
-    cursor = ls.offset(buffer.lines, params.position) if buffer else 0
-    if not buffer or not (found := _question(ls, buffer, cursor)):
+    if not (place := _requested(ls, params)):
         return types.CompletionList(is_incomplete=bool(ls.located(params.text_document.uri)), items=[])
-    session, side, asked = found
-    typed = asked.task.typed
-    span = ls.range(buffer.lines, cursor - len(typed), cursor)
-    ls.wake(session)
-    words: list[str] = []
-    if (model := ls.model(session, side)) and model.name:
-        with suppress(CannotAnswer):
-            words = await ls.spawn(ls.models.ask(model, Priority.KEY, asked.task))
-        ls.restart("next letter", partial(_ask_ahead, ls, model, asked.next_tasks(words)))
+    typed = place.asked.task.typed
+    span = ls.range(place.buffer.lines, place.cursor - len(typed), place.cursor)
+    ls.wake(place.session)
+    offered = await _suggestions(ls, place, _PHRASE_S)
+    ls.input_method.offered(offered)
     items = [
         types.CompletionItem(
             word,
@@ -43,28 +52,101 @@ async def complete(ls: Workbench, params: types.CompletionParams) -> types.Compl
             preselect=rank == 0,
             text_edit=types.TextEdit(span, word),
         )
-        for rank, word in enumerate(asked.suggestions(words))
+        for rank, word in enumerate(offered)
     ]
     return types.CompletionList(is_incomplete=True, items=items)
 
 
+async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> types.InlineCompletionList:
+    """The next word, or the rest of this one, and further words as far as the model is confident."""
+    place = _requested(ls, params)
+    asked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
+    if not place or not (asked or place.session.awake):
+        return types.InlineCompletionList([])
+    ls.wake(place.session)
+    text, at = place.buffer.lines.text, place.cursor
+    span = ls.range(place.buffer.lines, at, at)
+    for best in (await _suggestions(ls, place, _GHOST_S))[:1]:
+        if ghost := place.asked.ghost(best, text[at - 1 : at], text[at : at + 1]):
+            ls.input_method.offered([ghost])
+            return types.InlineCompletionList([types.InlineCompletionItem(ghost, range=span)])
+    return types.InlineCompletionList([])
+
+
 def anticipate(ls: Workbench, buffer: Buffer) -> None:
     """Works out the next word before its space is typed."""
-    if buffer.typed and (found := _question(ls, buffer, buffer.typed[1])):
-        session, side, asked = found
-        if (model := ls.model(session, side, load=False)) and model.name and (task := next_word(asked)):
-            ls.restart("next word", partial(_ask_ahead, ls, model, [task]))
+    place = buffer.typed and _place(ls, buffer, buffer.typed[1])
+    if place and (model := _ready(ls, place, load=False)) and (task := next_word(place.asked)):
+        ls.restart("next word", partial(_ask_ahead, ls, model, place, task))
 
 
-def _question(ls: Workbench, buffer: Buffer, cursor: int) -> tuple[Session, Side, Question] | None:
+def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
+    """An editor that asks for actions tells where its cursor is, so the first key there finds the sentence read."""
+    buffer = ls.project.buffers.get(path) if (path := files.path_of(params.text_document.uri)) else None
+    place = buffer and _place(ls, buffer, ls.offset(buffer.lines, params.range.start))
+    automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    typing = buffer and buffer.typed and place and buffer.typed[1] == place.cursor
+    if place and automatic and not typing and (model := _ready(ls, place, load=False)):
+        ls.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
+
+
+async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[str]:
+    asked, began = place.asked, time.monotonic()
+    if not (model := _ready(ls, place)):
+        return asked.suggestions(_habits(ls, place).ranked([], asked.task))
+    found = await _within(ls, model, asked.task, _LATE_S)
+    if found is None and (found := ls.models.so_far(model, asked.task)) is None:
+        found = await _within(ls, model, asked.task, None)
+    words = _habits(ls, place).ranked(found or [], asked.task)
+    more = None
+    if model.translates and (task := asked.continuation(words)):
+        more = await _within(ls, model, task, max(phrase_s - (time.monotonic() - began), 0.001))
+    ls.restart("next letter", partial(_ask_all, ls, model, asked.next_tasks(words)))
+    return asked.suggestions(words, more[0] if more else "")
+
+
+async def _within(ls: Workbench, model: Model, task: Task, seconds: float | None) -> list[Any] | None:
+    """The work goes on when the time is up, until another key makes it stale."""
+    work = ls.spawn(ls.models.answer(model, Priority.KEY, task))
+    ls.replace_work(type(task), [work])
+    await asyncio.wait([work], timeout=seconds)
+    return work.result() if work.done() and not work.cancelled() else [] if work.done() else None
+
+
+def _ready(ls: Workbench, place: _Place, *, load: bool = True) -> Model | None:
+    return model if (model := ls.model(place.session, place.side, load=load)) and model.name else None
+
+
+def _habits(ls: Workbench, place: _Place) -> Habits:
+    language = place.session.pair.documents[place.side].language
+    documents = [d for session in ls.project.sessions.values() for d in session.pair.documents]
+    habits = ls.habits.setdefault(language, Habits(language))
+    if not place.asked.task.typed[1:]:  # once a word is enough
+        habits.follow(block for document in documents if document.language == language for block in document.blocks)
+    return habits
+
+
+def _requested(ls: Workbench, params: types.CompletionParams | types.InlineCompletionParams) -> _Place | None:
+    buffer = ls.project.buffers.get(path) if (path := files.path_of(params.text_document.uri)) else None
+    return _place(ls, buffer, ls.offset(buffer.lines, params.position)) if buffer else None
+
+
+def _place(ls: Workbench, buffer: Buffer, cursor: int) -> _Place | None:
     """From the first pair that has something to say, where a source has several."""
     typed_from = buffer.typed[0] if buffer.typed and buffer.typed[0] <= cursor <= buffer.typed[1] else None
     for session, side in ls.located(buffer.uri):
-        if asked := question(session.pair, side, cursor, typed_from, pinyin=session.settings.pinyin):
-            return session, side, asked
+        pinyin = not ls.input_method.in_use if session.settings.pinyin is None else session.settings.pinyin
+        if asked := question(session.pair, side, cursor, typed_from, pinyin=pinyin):
+            return _Place(buffer, cursor, session, side, asked)
     return None
 
 
-async def _ask_ahead(ls: Workbench, model: Model, tasks: list[Complete]) -> None:
+async def _ask_ahead(ls: Workbench, model: Model, place: _Place, task: Complete) -> None:
+    words = _habits(ls, place).ranked(await ls.models.ask(model, Priority.BACKGROUND, task), task)
+    if model.translates and (further := Question(task, place.asked.standins).continuation(words)):
+        await ls.models.ask(model, Priority.BACKGROUND, further)
+
+
+async def _ask_all(ls: Workbench, model: Model, tasks: list[Complete]) -> None:
     for task in tasks:
         await ls.models.ask(model, Priority.BACKGROUND, task)

@@ -6,6 +6,7 @@ from cat_lsp.formats.document import FORMATS
 from cat_lsp.server import completion, files
 from cat_lsp.server.project import Buffer
 from cat_lsp.server.workbench import Workbench
+from cat_lsp.settings import FILE_NAME
 from cat_lsp.text.positions import Lines, Replacement, difference
 
 
@@ -28,12 +29,24 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
     for change in params.content_changes:
         if isinstance(change, types.TextDocumentContentChangePartial):
             start, end = sorted(ls.offset(buffer.lines, at) for at in (change.range.start, change.range.end))
-            buffer.apply(Replacement(start, end, change.text))
+            edit = Replacement(start, end, change.text)
         else:
-            buffer.apply(difference(buffer.lines.text, change.text))
+            edit = difference(buffer.lines.text, change.text)
+        left_open = [
+            s
+            for s, side in ls.located(buffer.uri)
+            if s.pairing.languages[side][:2] == "zh" and s.settings.pinyin is None
+        ]
+        if left_open and ls.input_method.sees(buffer.lines.text[edit.start : edit.end], edit.text):
+            ls.tell(
+                f"You use an input method, so Latin letters are no longer read as pinyin. Set pinyin in {FILE_NAME} to decide yourself."
+            )
+        buffer.apply(edit)
     buffer.version = params.text_document.version
     ls.project.edited(path)
     completion.anticipate(ls, buffer)
+    for listener in ls.edit_listeners:
+        listener(path)
 
 
 def did_save(ls: Workbench, params: types.DidSaveTextDocumentParams) -> None:

@@ -7,8 +7,13 @@ from typing import BinaryIO
 
 from lsprotocol import types
 
-from cat_lsp.server import actions, commands, completion, documents, reading
+from cat_lsp.server import actions, commands, completion, documents, hover, reading, workflow, writing
 from cat_lsp.server.workbench import Workbench
+
+
+async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
+    completion.on_cursor(ls, params)
+    return await actions.code_actions(ls, params) + await writing.code_actions(ls, params)
 
 
 def serve(protocol_out: BinaryIO) -> None:
@@ -28,13 +33,17 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.feature(types.SHUTDOWN)(documents.shutdown)
     ls.feature(types.EXIT)(leave)
     ls.feature(types.TEXT_DOCUMENT_COMPLETION, completion.OPTIONS)(completion.complete)
-    ls.feature(types.TEXT_DOCUMENT_HOVER)(reading.hover)
+    ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(completion.ghost_text)
+    ls.feature(types.TEXT_DOCUMENT_HOVER)(hover.hover)
     ls.feature(types.TEXT_DOCUMENT_DEFINITION)(reading.definition)
-    ls.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions.OPTIONS)(actions.code_actions)
-    ls.command("cat.status")(reading.status)
+    ls.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([*actions.KINDS, *writing.KINDS]))(
+        _code_actions
+    )
     ls.command(actions.FIX)(commands.fix)
     ls.command(actions.REMEDY)(commands.remedy)
     ls.command(actions.RESYNC_ALL)(commands.resync_all)
+    ls.command(writing.COMMAND)(writing.rewrite)
+    workflow.register(ls)
     signal.signal(signal.SIGTERM, leave)
     ls.start_io(stdout=protocol_out)
     leave()

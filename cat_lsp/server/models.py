@@ -21,6 +21,7 @@ class Priority(IntEnum):
     KEY = 0
     ASKED = 1
     BACKGROUND = 2
+    IDLE = 3
 
 
 class Listener(Protocol):
@@ -38,6 +39,7 @@ class Model:
     name: str | None = None  # once it is ready
     device: str | None = None
     translates: bool = True  # as far as is known
+    judges: bool = False
     problem: str | None = None
 
 
@@ -47,6 +49,7 @@ class _Job:
     priority: Priority
     answer: asyncio.Future[Any]
     waiters: int = 0
+    so_far: list[Any] | None = None
 
 
 class Models:
@@ -99,11 +102,24 @@ class Models:
             self._answers.popitem(last=False)
         return answer
 
+    async def answer(self, model: Model, priority: Priority, task: Task) -> list[Any]:
+        """Nothing, where the model cannot answer."""
+        try:
+            return await self.ask(model, priority, task)
+        except CannotAnswer:
+            return []
+
+    def so_far(self, model: Model, task: Task) -> list[Any] | None:
+        """The answer to a task that was asked, or a rough one while it is being worked out."""
+        job = self._jobs.get((model, task))
+        return job.so_far if job else self._answers.get((model, task))
+
     async def _loaded(self, model: Model, reply: asyncio.Future[Any]) -> None:
         self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
         try:
             about = await reply
             model.name, model.device, model.translates = about["name"], about["device"], about["translates"]
+            model.judges = about["judges"]
             if about["news"]:
                 self._listener.tell(about["news"])
         except CannotAnswer as error:
@@ -145,6 +161,9 @@ class Models:
             self._listener.spawn(self._consent(message["ask"], message["name"], message["size"]))
         elif "progress" in message:
             self._listener.show_progress(f"cat-{message['progress']}", message["text"], message["percent"])
+        elif "so_far" in message:
+            for job in self._jobs.values():
+                job.so_far = message["so_far"] if job.id == message["id"] else job.so_far
         elif reply := self._replies.pop(message["id"], None):
             settle: Callable[[Any], None] = reply.set_exception if "error" in message else reply.set_result
             settle(CannotAnswer(message["error"]) if "error" in message else message["result"])

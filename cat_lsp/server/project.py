@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cat_lsp.bitext import disk, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
-from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
@@ -58,6 +58,7 @@ class Session:
     acted: bool = False  # the user has saved or decided since then
     origin: Origin | None = None
     past: Past | None = None
+    verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
 
     def side(self, path: Path) -> Side:
         return Side(self.pairing.paths.index(path))
@@ -165,14 +166,14 @@ class Project:
             same_files = any(set(p.paths) == set(session.pairing.paths) for p in wanted)
             all_open = all(p in self.buffers for p in session.pairing.paths)
             if session.pairing in wanted:
-                session.settings = settings
+                session.settings = session.pairing.under(settings)
                 session.awake |= settings.root is not None
-            elif same_files or not all_open or settings != session.settings:
+            elif same_files or not all_open or session.pairing.under(settings) != session.settings:
                 self._end(session)
         for pairing in wanted:
             if pairing.paths not in self.sessions:
                 try:
-                    self.sessions[pairing.paths] = session = self._begin(pairing, settings)
+                    self.sessions[pairing.paths] = session = self._begin(pairing, pairing.under(settings))
                     self._follow(session)
                     self._look_around(session)
                 except disk.Unreadable as error:

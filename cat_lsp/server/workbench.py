@@ -1,15 +1,18 @@
 """Ties the project to the editor and the models: after each change it publishes, prepares and stores."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 
-from cat_lsp.assist import checks, findings, fixes, stamping
+from cat_lsp.assist import checks, findings, fixes, hints, stamping
 from cat_lsp.assist.asking import Ask, no_model
+from cat_lsp.assist.habits import Habits
+from cat_lsp.assist.input_method import InputMethod
 from cat_lsp.bitext import shared
 from cat_lsp.bitext.links import Side, State
 from cat_lsp.formats.document import FORMATS
@@ -25,6 +28,7 @@ _PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
 _PREPARE_DELAY_S = 0.15
 _STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
 _PREPARED = 3  # stale links whose fix is worked out ahead
+_MOST_JUDGED = 300  # links of a pair, so that a book does not keep the processor busy
 _MOST_FINDINGS = 1000  # in a document; warnings go first
 
 
@@ -34,6 +38,10 @@ class Workbench(Editor):
         self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around)
         self.models = Models(self)
         self.trusted = True  # whether a project may choose its own models
+        self.habits: dict[str, Habits] = {}  # by language
+        self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
+        self.input_method = InputMethod()
+        self._replaceable: dict[Hashable, Sequence[asyncio.Task[Any]]] = {}
         self._watcher = Watcher(self._changed_on_disk)
         self._latest: dict[Hashable, asyncio.Task[None]] = {}
         self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
@@ -65,6 +73,16 @@ class Workbench(Editor):
     def asker(self, model: Model | None, priority: Priority) -> Ask:
         return partial(self.models.ask, model, priority) if model else no_model
 
+    def lazy_asker(self, session: Session, into: Side, priority: Priority, *, load: bool = True) -> Ask:
+        """Loads a model only once one is needed."""
+        return lambda task: self.asker(self.model(session, into, load=load), priority)(task)
+
+    def replace_work(self, key: Hashable, work: Sequence[asyncio.Task[Any]]) -> None:
+        """Cancels the earlier work under this key, once the new work has taken over what the two have in common."""
+        for task in self._replaceable.get(key, ()):
+            asyncio.get_running_loop().call_soon(task.cancel)
+        self._replaceable[key] = work
+
     def restart(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
         """Only the newest work under a key runs."""
 
@@ -95,7 +113,8 @@ class Workbench(Editor):
 
     def faults(self, session: Session) -> list[findings.Finding]:
         """Of the target."""
-        return checks.check(session.pair) + stamping.stale_stamp(session.pair, session.past, session.settings)
+        stamps = stamping.stale_stamp(session.pair, session.past, session.settings)
+        return checks.check(session.pair) + stamps + hints.mismatches(session.pair, session.verdicts)
 
     def store(self) -> None:
         for session in list(self.project.sessions.values()):
@@ -150,6 +169,7 @@ class Workbench(Editor):
             if session.awake:
                 marks = findings.drift(session.pair, side, session.name(side.other))
                 marks += self.faults(session) if side is Side.TARGET else []
+                marks += hints.mixed(session.pair, side) if session.settings.models_on else []
                 for problem in session.past.problems if session.past else ():
                     self.tell(problem)
                 found += [(session, side, finding) for finding in marks]
@@ -172,7 +192,7 @@ class Workbench(Editor):
         pair = session.pair
         stale = [link for link in pair.links if link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED)]
         stale = [link for link in stale if fixes.stale_side(link) is not None]
-        self.model(session, Side.TARGET)
+        forward = self.model(session, Side.TARGET)
         if stale:
             await asyncio.sleep(_PREPARE_DELAY_S)
         for link in stale[:_PREPARED]:
@@ -181,3 +201,17 @@ class Workbench(Editor):
             if model := self.model(session, offered[0].side, load=False):
                 with suppress(CannotAnswer):
                     await fixes.with_resync(pair, link, offered, self.asker(model, Priority.BACKGROUND))
+        if forward and len(session.verdicts) < _MOST_JUDGED:
+            await self._judge(session, forward)
+
+    async def _judge(self, session: Session, model: Model) -> None:
+        """Has the model read the pairs that nothing is known about."""
+        new = [x.texts for x in session.pair.links if x.texts not in session.verdicts and hints.is_assumed(x)]
+        await model.settled.wait()
+        if new and model.judges:
+            await asyncio.sleep(_PREPARE_DELAY_S)
+            for texts in new[: _MOST_JUDGED - len(session.verdicts)]:
+                verdict = await self.models.answer(model, Priority.IDLE, hints.judgement(texts))
+                session.verdicts[texts] = verdict[0] if verdict else 0.0
+                if session.verdicts[texts] < hints.DOUBTFUL:
+                    self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))

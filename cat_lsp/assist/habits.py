@@ -1,0 +1,82 @@
+"""How a project writes one language: the words that it uses, and whether it says du or Sie, tu or vous."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from cat_lsp.formats.blocks import Block
+from cat_models.letters import UNSPACED, is_unspaced, untyped
+from cat_models.tasks import Complete
+
+Scored = list[tuple[str, float]]
+_USED = 1.5  # what a word gains, in nats, for having been written before
+_RECALLED = -4.0  # the score of such a word that no model proposes
+_OTHER_ADDRESS = -4.0
+_TERM = re.compile(rf"[^\W\d_{UNSPACED}]{{5,}}")
+_RUN = re.compile(f"[{UNSPACED}]+")
+# Each formal word, and the informal ones that stand for it.
+_ADDRESS = {
+    "de": {"Sie": ("du", "dich"), "Ihnen": ("dir",)}
+    | {f"Ihr{ending}": (f"dein{ending}",) for ending in ("", "e", "en", "em", "er", "es")},
+    "fr": {"vous": ("tu", "te", "toi"), "votre": ("ton", "ta"), "vos": ("tes",)},
+}
+
+
+class Habits:
+    def __init__(self, language: str) -> None:
+        self._address = _ADDRESS.get(language, {})
+        self._informal = {word: formal for formal, words in self._address.items() for word in words}
+        self._blocks: set[Block] = set()
+        self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character
+        self._formality = 0  # formal words less informal ones
+
+    def follow(self, blocks: Iterable[Block]) -> None:
+        """Only the blocks that came or went are read."""
+        now = {block for block in blocks if not block.is_opaque}
+        for sign, changed in ((1, now - self._blocks), (-1, self._blocks - now)):
+            for text in (block.text for block in changed):
+                han = [run[i : i + n] for run in _RUN.findall(text) for n in (2, 3, 4) for i in range(len(run) - n + 1)]
+                for word in (*_TERM.findall(text), *han):
+                    held = self._words.setdefault(_key(word), Counter())
+                    held[word] += sign
+                    if not held[word]:
+                        del held[word]
+                # At the start of a sentence, Sie may be "she" or "they".
+                for first, word in re.findall(r"(^|[.!?:] )?\b(\w{2,6})\b", text) if self._address else ():
+                    formal = (word in self._address and not first) or word.lower() in self._address
+                    self._formality += sign * (formal - (word.lower() in self._informal))
+        self._blocks = now
+
+    def ranked(self, found: Scored, task: Complete) -> list[str]:
+        """The model's words, reordered, with the project's own where enough of one is typed."""
+        scores: dict[str, float] = {}
+        for word, score in found:
+            for form, change in self._addressed(word, task):
+                scores[form] = max(score + change + _USED * self._is_used(form, task), scores.get(form, -1e9))
+        if len(task.typed) >= 3:
+            for word, _ in self._words.get(_key(task.typed), Counter()).most_common(200):
+                if task.fits(word) and self._is_used(word, task):
+                    scores.setdefault(word, _RECALLED)
+        for word in self._informal if self._formality < 0 and task.typed else ():
+            if task.fits(word) and re.search(r"\b[Yy]our?\b", task.source):
+                scores[word] = max(scores.get(word, -1e9), -1.0 - 0.1 * len(word))
+        return sorted(scores, key=lambda word: -scores[word])
+
+    def _is_used(self, word: str, task: Complete) -> bool:
+        """Elsewhere than in this sentence, where a word seldom comes twice."""
+        held = self._words.get(_key(word))
+        return bool(held and held[word]) and word not in task.left and word not in task.right
+
+    def _addressed(self, word: str, task: Complete) -> Scored:
+        formal = word if word in self._address else word.lower()
+        if self._formality < 0 and formal in self._address:
+            cased = str.capitalize if not task.left.strip() else str
+            others = [(cased(other), -0.3 * i) for i, other in enumerate(self._address[formal])]
+            return [(word, _OTHER_ADDRESS), *(each for each in others if task.fits(each[0]))]
+        return [(word, _OTHER_ADDRESS * (self._formality > 0 and word.lower() in self._informal))]
+
+
+def _key(word: str) -> str:
+    if is_unspaced(word[0]):
+        return word[0]
+    return "".join(next((c for c in "aeiouycn" if untyped(c, letter) == ""), letter.lower()) for letter in word[:2])

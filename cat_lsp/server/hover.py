@@ -1,0 +1,126 @@
+"""The hover. It answers at once with what is ready; the models go on, and the next hover has the rest."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from lsprotocol import types
+
+from cat_lsp.assist import fixes, mixing
+from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.bilingual import translated_spans
+from cat_lsp.assist.masking import Standins, masked_offset
+from cat_lsp.assist.preview import Row, preview
+from cat_lsp.assist.translate import translation
+from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.blocks import OPAQUE_KINDS
+from cat_lsp.server import writing
+from cat_lsp.server.models import Priority
+from cat_lsp.server.project import Session
+from cat_lsp.server.reading import links_at
+from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.words import summary
+from cat_models.letters import UNIT
+from cat_models.tasks import CannotAnswer, Locate
+
+_PATIENCE_S = 0.035
+
+
+async def hover(ls: Workbench, params: types.HoverParams) -> types.Hover | None:
+    """The sentence in each paired file, or both clean versions of a mixed one."""
+    found = [item for item in links_at(ls, params) if item[2].kind not in OPAQUE_KINDS]
+    if not found:
+        return None
+    wants = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
+    markdown = bool(wants and types.MarkupKind.Markdown in (wants.content_format or ()))
+    session, side, link = found[0]
+    span = ls.location(session, side, session.pair.place(link, side)).range
+    cursor = ls.offset(session.pair.documents[side].lines, params.position)
+    # Over a source with many targets, a hover is no reason to fetch a model for each.
+    sheets = [_Sheet(ls, *item, cursor, load=len(found) == 1) for item in found]
+    work = [ls.spawn(job()) for sheet in sheets for job in sheet.jobs]
+    ls.replace_work("hover", work)
+    late = (await asyncio.wait(work, timeout=_PATIENCE_S))[1] if work else ()
+    parts = [preview([row for _, row in sorted(sheet.rows.items())], markdown=markdown) for sheet in sheets]
+    text = ("\n\n---\n\n" if markdown else "\n\n").join(parts) + "\n\nMore on the next hover…" * bool(late)
+    kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
+    return types.Hover(types.MarkupContent(kind, text), span)
+
+
+class _Sheet:
+    """The rows for one pair, by their place. Each job adds to them."""
+
+    def __init__(self, ls: Workbench, session: Session, side: Side, link: Link, cursor: int, load: bool) -> None:
+        self._ls, self._session, self._side, self._link, self._load = ls, session, side, link, load
+        self._pair: Pair = session.pair
+        self._languages = [document.language for document in self._pair.documents]
+        text, counterpart, before = link.texts[side], link.texts[side.other], link.baseline.texts[side.other]
+        self.rows = {
+            0: Row(self._languages[side.other], counterpart or "No counterpart.", file=session.name(side.other))
+        }
+        jobs: list[Callable[[], Awaitable[None]]] = []
+        if foreign := mixing.hinted(text, self._languages[side], self._languages[side.other], counterpart):
+            jobs.append(partial(self._unmixed, foreign))
+        else:
+            if before and link.changed(side.other):
+                self.rows[1] = Row("Changed", summary(before, counterpart))
+            if counterpart and (at := self._pair.text_offset(link, side, cursor)) is not None:
+                jobs.append(partial(self._marked, at))
+            jobs += [self._proposed] * (fixes.stale_side(link) is not None)
+            jobs += [partial(self._translated, into) for into in (Side.TARGET, Side.SOURCE)[: 1 + side]]
+        self.jobs = [partial(_quietly, job) for job in jobs] if session.settings.models_on else []
+
+    def _ask(self, into: Side, *, load: bool = True) -> Ask:
+        return self._ls.lazy_asker(self._session, into, Priority.ASKED, load=load and self._load)
+
+    async def _unmixed(self, foreign: list[mixing.Span]) -> None:
+        versions = await writing.versions(self._ls, self._session, self._link, self._side, foreign)
+        for place, text, side in ((-2, versions.own, self._side), (-1, versions.other, self._side.other)):
+            self.rows[place] = Row(self._languages[side], text, translated_spans(self._link.texts[self._side], text))
+        if self._link.texts[self._side.other] in ("", versions.other):
+            del self.rows[0]
+
+    async def _marked(self, at: int) -> None:
+        """The words of the counterpart that go with the word under the cursor."""
+        text, counterpart = self._link.texts[self._side], self._link.texts[self._side.other]
+        standins = Standins(text, counterpart)
+        source, target = (standins.mask(each).plain for each in self._link.texts)
+        plain, other = (source, target)[self._side], (source, target)[self._side.other]
+        at = masked_offset(text, plain, at)
+        if not (word := next((m.span() for m in UNIT.finditer(plain) if m.start() <= at < m.end()), None)):
+            return
+        if self._side is Side.SOURCE:
+            spans = await self._ask(Side.TARGET)(Locate(source, target, (word,)))
+        else:  # the same model, asked about each word of the source, so that no second model is needed
+            words = tuple(m.span() for m in UNIT.finditer(source) if m[0].isalnum())
+            places = await self._ask(Side.TARGET)(Locate(source, target, words))
+            spans = [span for span, (a, b) in zip(words, places, strict=True) if a <= word[0] < b]
+        marks = [(masked_offset(other, counterpart, a), masked_offset(other, counterpart, b)) for a, b in spans]
+        self.rows[0] = Row(
+            self.rows[0].label,
+            counterpart,
+            [(min(marks)[0], max(marks)[1])] if len(marks) < 4 and marks else (),
+            self.rows[0].file,
+        )
+
+    async def _proposed(self) -> None:
+        offered = fixes.fixes(self._link)
+        side = next(fix.side for fix in offered if fix.action is fixes.Action.RESYNC)
+        for fix in (await fixes.with_resync(self._pair, self._link, offered, self._ask(side)))[:1]:
+            if fix.preferred and fix.text:
+                self.rows[2] = Row(
+                    f"Proposed ({self._languages[side]})", fix.text, translated_spans(self._link.texts[side], fix.text)
+                )
+
+    async def _translated(self, into: Side) -> None:
+        if sentences := [segment.text for segment in self._link.segments[into.other]]:
+            label = "Model" if into is Side.TARGET else "Back"
+            text = await translation(sentences, self._ask(into), quick=True)
+            self.rows[4 - into] = Row(f"{label} ({self._languages[into]})", text)
+
+
+async def _quietly(job: Callable[[], Awaitable[None]]) -> None:
+    with suppress(CannotAnswer):
+        await job()

@@ -1,0 +1,120 @@
+"""Code actions that help with writing a sentence: both versions of a mixed one, and other wordings."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from lsprotocol import types
+
+from cat_lsp.assist import fixes, hints, mixing
+from cat_lsp.assist.bilingual import Versions, both_versions
+from cat_lsp.assist.fixes import Action, Fix
+from cat_lsp.assist.resync import post_edit, resync
+from cat_lsp.assist.wordings import other_wordings
+from cat_lsp.bitext.links import Link, Side, State, same
+from cat_lsp.formats.blocks import OPAQUE_KINDS
+from cat_lsp.formats.writing import escaped
+from cat_lsp.server import commands
+from cat_lsp.server.actions import FIX, Order, digest
+from cat_lsp.server.models import Priority
+from cat_lsp.server.project import Session
+from cat_lsp.server.workbench import Workbench
+from cat_models.tasks import CannotAnswer
+
+BILINGUAL, REWORD = "refactor.rewrite.bilingual", "refactor.rewrite.wording"
+KINDS = [BILINGUAL, REWORD]
+COMMAND = "cat.rewrite"
+_POST_EDIT = "post-edit"
+_PATIENCE_S = 2.0
+
+
+async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
+    automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    only = params.context.only
+    kinds = [kind for kind in (*KINDS, "quickfix") if not only or any(f"{kind}.".startswith(f"{k}.") for k in only)]
+    actions = []
+    located = ls.located(params.text_document.uri)
+    for session, side in located:
+        pair = session.pair
+        start, end = (ls.offset(pair.documents[side].lines, at) for at in (params.range.start, params.range.end))
+        link = pair.at(side, start)
+        if not (session.awake and session.settings.models_on and link and link.has_prose) or link.kind in OPAQUE_KINDS:
+            continue
+        text, first, last = link.texts[side], *(pair.text_offset(link, side, at) for at in (start, end))
+        span = (first, last) if first is not None and last is not None and first < last < first + len(text) else None
+        languages = pair.documents[side].language, pair.documents[side.other].language
+        order = Order(ls.uri(session.pairing.paths[Side.TARGET]), link.id, digest(*link.texts), BILINGUAL, side)
+        if "quickfix" in kinds and session.verdicts.get(link.texts, 0) < hints.DOUBTFUL and hints.is_assumed(link):
+            actions += _doubt_actions(session, side, replace(order, side=Side.TARGET))
+        # Unasked, it would light the bulb on every sentence.
+        if BILINGUAL in kinds and (not automatic or span or mixing.hinted(text, *languages, link.texts[side.other])):
+            title = f"Write it in {languages[0]} here and in {languages[1]} in {session.name(side.other)}"
+            title += f", taking the selection as {languages[1]}" if span else ""
+            actions.append(_action(title, replace(order, spans=span and list(span))))
+        if REWORD in kinds and span and not automatic and link.texts[side.other] and len(located) == 1:
+            ask = ls.lazy_asker(session, side, Priority.ASKED)
+            work = ls.spawn(other_wordings(link.texts[side.other], text, span, ask))
+            with suppress(CannotAnswer, TimeoutError):
+                for wording, sentence in (await asyncio.wait_for(work, _PATIENCE_S)).items():
+                    actions.append(_action(f"Reword: “{wording}”", replace(order, action=REWORD, text=sentence)))
+    return actions
+
+
+async def rewrite(ls: Workbench, order: Order) -> None:
+    """`cat.rewrite`"""
+    await ls.spawn(commands.telling_failure(ls, _rewrite(ls, order)))
+
+
+async def versions(ls: Workbench, session: Session, link: Link, side: Side, foreign: list[mixing.Span]) -> Versions:
+    """A counterpart that is there keeps the translator's wording, as far as the writer's foreign words allow."""
+    document, text, counterpart = session.pair.documents[side], link.texts[side], link.texts[side.other]
+    own, other = (ls.lazy_asker(session, into, Priority.ASKED) for into in (side, side.other))
+    found = await both_versions(text, foreign, document.language, counterpart * (not same(*link.texts)), own, other)
+    if found.other != counterpart and link.was_translated and counterpart:
+        with suppress(CannotAnswer):
+            theirs = session.pair.documents[side.other]
+            for edited in await resync(link.baseline.texts[side], [found.own], counterpart, theirs, other):
+                if all(text[a:b].lower() in edited.lower() for a, b in foreign):
+                    return Versions(found.own, edited)
+    return found
+
+
+async def _rewrite(ls: Workbench, order: Order) -> None:
+    session, link = commands.ordered_link(ls, order)
+    side, texts = Side(order.side), link.texts
+    if order.text is not None:
+        texts = side.put(order.text, texts)
+    elif order.action == _POST_EDIT:
+        ask, document = ls.lazy_asker(session, side, Priority.ASKED), session.pair.documents[side]
+        texts = side.put(await post_edit(texts[side.other], texts[side], document, ask), texts)
+        session, link = commands.ordered_link(ls, order)
+    else:
+        own, other = (session.pair.documents[each].language for each in (side, side.other))
+        foreign = [(order.spans[0], order.spans[1])] if order.spans else mixing.likeliest(texts[side], own, other)
+        settled = link.state is State.IN_STEP and link.drafting is None
+        if settled and not order.spans and not mixing.stretches(texts[side], own, other):
+            raise CannotAnswer(f"No words here look like {other}. Select those that are, and ask again.")
+        found = await versions(ls, session, link, side, foreign)
+        texts = side.put(found.own, (found.other, found.other))
+        session, link = commands.ordered_link(ls, order)
+    block = link.segments[side][0].block
+    changed = [each for each in Side if texts[each] != link.texts[each]]
+    for each in changed:
+        texts = each.put(escaped(texts[each], link.segments[each][0].block if link.segments[each] else block), texts)
+    edits = {each: fixes.edit(session.pair, link, Fix(Action.TRANSLATE, each, text=texts[each])) for each in changed}
+    settles = order.text is None or link.state is State.IN_STEP
+    expected = replace(link, expected=link.baseline.then(texts, (side, link.texts[side])))
+    if edits:
+        await commands.send(ls, session, edits, {link: expected} if settles else {})
+
+
+def _doubt_actions(session: Session, side: Side, order: Order) -> list[types.CodeAction]:
+    where = f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
+    return [
+        _action(f"Post-edit it to match its source{where}", replace(order, action=_POST_EDIT), "quickfix"),
+        _action("Still correct", replace(order, action=Action.CONFIRM), "quickfix", FIX),
+    ]
+
+
+def _action(title: str, order: Order, kind: str | None = None, command: str = COMMAND) -> types.CodeAction:
+    return types.CodeAction(title, kind or order.action, command=types.Command(title, command, arguments=[vars(order)]))
