@@ -19,7 +19,7 @@ _NAMED = re.compile(r"""\{[:/* ]*#([^\s{}*]+)|\b(?:id|name)=["']([^"']+)""")
 
 def check(pair: Pair) -> list[Finding]:
     """Of the target."""
-    if pair.documents[Side.TARGET].format == "plain":
+    if pair.documents[Side.TARGET].format not in ("markdown", "mdx"):
         return []
     return [*_broken_anchors(pair), *_unclosed_emphasis(pair.documents[Side.TARGET])]
 

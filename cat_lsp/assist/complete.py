@@ -7,6 +7,8 @@ from cat_lsp.assist.masking import Standins
 from cat_lsp.bitext.leftovers import has_leftover, without_leftovers
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.messages import Message
 from cat_lsp.formats.protected import protected_spans
 from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.words import gap_between, joined, typed_before
@@ -22,6 +24,13 @@ _UNFINISHED_MARKUP = re.compile(r"(?:`[^`\s]*|\]\([^)\s]*|</?[A-Za-z][^<>\s]*|\{
 class Question:
     task: Complete
     standins: Standins
+    link: Link | None = None
+    around: tuple[str, str] = ("", "")  # the link's text before the typed letters and after them, unmasked
+    message: Message | None = None  # that the cursor is in
+
+    def spelt(self, text: str) -> str:
+        """As it must be typed here."""
+        return self.message.escaped(text) if self.message else text
 
     def suggestions(self, words: list[str], more: str = "") -> list[str]:
         """The model's words, then the source's names, numbers and code. `more` may follow the first word."""
@@ -80,9 +89,16 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     """
     document = pair.documents[side]
     line_start = document.lines.starts[document.lines.number(cursor)]
-    typed = typed_before(document.text[line_start:cursor], pinyin=pinyin and document.language.startswith("zh"))
+    before: str | None = document.text[max(line_start - 1, 0) : cursor]
+    message = None
+    if isinstance(document, Catalog):
+        message = block if isinstance(block := document.block_before(cursor), Message) else None
+        before = message.before(cursor - document.start_of(message)) if message else None
+    if before is None:
+        return None
+    typed = typed_before(before, pinyin=pinyin and document.language.startswith("zh"))
     start = cursor - len(typed)
-    if not (place := _place(pair, side, line_start, start, cursor)):
+    if not document.text.startswith(typed, start) or not (place := _place(pair, side, line_start, start, cursor)):
         return None
     link, left, right = place
     original = link.texts[side.other]
@@ -92,11 +108,12 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     if over_copy or has_leftover(link.texts[side], original):
         left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
     standins = Standins(original, left, right)
+    spaced = before.removesuffix(typed)[-1:].isspace()
+    around = left.strip() + " " * (spaced and bool(left.strip())), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
-    spaced = document.text[start - 1 : start].isspace()
     left = left.strip() + " " * (spaced and bool(left.strip()))
     adjacent = not typed or (typed_from is not None and typed_from < start)
-    return Question(Complete(source, left, right.rstrip(), typed, adjacent, pinyin), standins)
+    return Question(Complete(source, left, right.rstrip(), typed, adjacent, pinyin), standins, link, around, message)
 
 
 def next_word(asked: Question) -> Complete | None:
@@ -142,6 +159,7 @@ def _place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> 
     at = max(sum(segment.start <= first for segment, _ in held) - 1, 0)
     segment, link = held[at]
     starts_sentence = first >= segment.end and is_finished(segment.text) and not link.over_copy
+    starts_sentence &= not isinstance(block, Message)
     ends_gap = document.text[start - 1 : start].isspace() or not gap_between(segment.text, "x")
     if start == cursor and starts_sentence and ends_gap and (vacant := _vacant_after(pair, side, link)):
         return vacant, "", ""

@@ -1,11 +1,14 @@
-"""What is marked in a document: drift, and faults of its Markdown."""
+"""What is marked in a document: drift, and what keeps a file from being read."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
 
+from cat_lsp.bitext import former_sources, keyed
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.document import Document
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, summary
 
@@ -13,6 +16,7 @@ _DRIFTED = (State.SOURCE_CHANGED, State.BOTH_CHANGED, State.SOURCE_ADDED, State.
 
 
 class Severity(IntEnum):
+    ERROR = 1
     WARNING = 2
     INFORMATION = 3
     HINT = 4
@@ -34,8 +38,8 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
     """The marks in the document on `side`. A source only ever gets hints."""
     findings = []
     for (state, drifted), run in groupby(pair.links, lambda link: (link.state, _has_drifted(pair, link))):
-        links = list(run) if state is not State.IN_STEP else []
-        if state is State.MISSING and side is Side.TARGET and not drifted:
+        links = [link for link in run if state is not State.IN_STEP or keyed.is_fuzzy(link)]
+        if state is State.MISSING and side is Side.TARGET and not drifted and not links[0].segments[side]:
             count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
@@ -46,6 +50,11 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
                 severity = Severity.HINT if side is Side.SOURCE else severity
                 findings.append(Finding(code, severity, message, *_places(pair, link, side), None, link, drifted))
     return findings + [_move(pair, run, other_name) for run in pair.moves if side is Side.TARGET]
+
+
+def syntax(document: Document) -> list[Finding]:
+    problems = document.problems if isinstance(document, Catalog) else ()
+    return [Finding("syntax", Severity.ERROR, problem.message, (problem.start, problem.end)) for problem in problems]
 
 
 def _has_drifted(pair: Pair, link: Link) -> bool:
@@ -84,6 +93,12 @@ def _own_change(link: Link) -> str:
 def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]:
     now, then = link.texts[side.other], link.baseline.texts[side.other]
     match link.state, side:
+        case State.IN_STEP, Side.TARGET if now and link.texts[side]:
+            return [("fuzzy", Severity.INFORMATION, "This is still marked as unfinished. Confirm it if it is right.")]
+        case _, Side.TARGET if former_sources.is_unknown(link):
+            return [("out-of-sync", Severity.WARNING, "This is marked as unfinished, and its old source is not known.")]
+        case State.MISSING, Side.TARGET if link.segments[side]:
+            return [("untranslated", Severity.INFORMATION, f"Not translated yet: {shortened(now)}")]
         case (State.SOURCE_CHANGED, Side.TARGET) | (State.TARGET_CHANGED, Side.SOURCE):
             return [("out-of-sync", Severity.WARNING, f"{summary(then, now)} in {name}")]
         case State.BOTH_CHANGED, Side.TARGET:

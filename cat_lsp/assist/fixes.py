@@ -3,16 +3,17 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from cat_lsp.assist import placing
+from cat_lsp.assist import catalog_edits, placing
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import patched
 from cat_lsp.assist.resync import resync
 from cat_lsp.assist.translate import translation
-from cat_lsp.bitext import settling
+from cat_lsp.bitext import former_sources, keyed, settling
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import verbatim, writing
 from cat_lsp.formats.blocks import OPAQUE_KINDS
+from cat_lsp.formats.catalog import Catalog
 from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
 
@@ -51,14 +52,14 @@ _LACKING = {
 
 def stale_side(link: Link) -> Side | None:
     """The side whose words need a resync."""
-    return None if link.kind in OPAQUE_KINDS else _STALE.get(link.state)
+    return None if link.kind in OPAQUE_KINDS or former_sources.is_unknown(link) else _STALE.get(link.state)
 
 
 def offered(pair: Pair, link: Link) -> list[Fix]:
     """The fixes of its texts, or else of its place."""
     if link.state in (State.IN_STEP, State.RESHAPED) and pair.moving_with(link):
         return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
-    return fixes(link)
+    return [fix for fix in fixes(link) if fix.side is Side.TARGET or not pair.is_one_file]
 
 
 def moving(link: Link) -> Fix:
@@ -72,6 +73,9 @@ def fixes(link: Link) -> list[Fix]:
         repair, confirm = Fix(Action.RESYNC, side, state is not State.BOTH_CHANGED), Fix(Action.CONFIRM, side)
         repairs = [repair, confirm] if repair.preferred else [confirm, repair, Fix(Action.RESYNC, side.other)]
         return [*repairs, Fix(Action.TRANSLATE, side)]
+    if former_sources.is_unknown(link):
+        found = [Fix(Action.TRANSLATE, Side.TARGET, state is State.SOURCE_CHANGED), Fix(Action.CONFIRM, Side.TARGET)]
+        return found if found[0].preferred else found[::-1]
     if state is State.RESHAPED:
         return [Fix(Action.RESHAPE, Side.TARGET, True, link.texts[Side.TARGET]), Fix(Action.CONFIRM, Side.TARGET)]
     if state is State.SOURCE_CHANGED:
@@ -80,7 +84,7 @@ def fixes(link: Link) -> list[Fix]:
         outdated = [] if same(*link.texts) else [Fix(Action.COPY, Side.TARGET)]
         return [Fix(Action.TRANSLATE, Side.TARGET), *outdated, Fix(Action.CONFIRM, Side.TARGET)]
     if state is State.IN_STEP:
-        return []
+        return [Fix(Action.CONFIRM, Side.TARGET, True)] if keyed.is_fuzzy(link) and all(link.texts) else []
     side, repeat = _LACKING[state]
     found = []
     if state is not State.EXTRA:
@@ -137,10 +141,14 @@ async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
     return replace(fix, text=writing.escaped(text, (link.segments[fix.side] or originals)[0].block))
 
 
-def edit(pair: Pair, link: Link, fix: Fix) -> list[Replacement]:
+def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Replacement]:
     """Raises `UnsafeEdit` where the document would not parse as it should."""
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
+    if isinstance(document, Catalog):
+        if fix.action is Action.REMOVE:
+            return catalog_edits.removal(pair, link, side)
+        return catalog_edits.writing(pair, link, side, fix.text, reviewed=reviewed)
     if fix.action is Action.REMOVE:
         return placing.removal(pair, link, side)
     if fix.action is Action.MOVE:

@@ -22,7 +22,12 @@ from cat_models.tasks import CannotAnswer
 def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
     """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way."""
     found = [(link, fix) for link in pair.links for fix in fixes(link)[:1] if fix.preferred]
-    found = [(link, fix) for link, fix in found if fix.action is not Action.CONFIRM and not is_uncertain(pair, link)]
+    # A fresh translation would replace words that a person may have written, and that may well be right.
+    found = [
+        (link, fix)
+        for link, fix in found
+        if fix.action not in (Action.CONFIRM, Action.TRANSLATE) and not is_uncertain(pair, link)
+    ]
     found += [(run[0], moving(run[0])) for run in pair.moves]
     allowed = [(link, fix) for link, fix in found if fix.side is Side.TARGET or two_way]
     # Removals go first and from the end, so that a list item or a table's header has nothing left that hangs on it.
@@ -40,7 +45,9 @@ def settling_decisions(made: list[tuple[Link, Fix]]) -> list[Decision]:
 class Batch:
     """Makes each fix on the result of those before it, so that new sentences and blocks find their places."""
 
-    def __init__(self, pair: Pair, *, two_way: bool) -> None:
+    def __init__(self, pair: Pair, *, two_way: bool, reviewed: bool = True) -> None:
+        """Unless the edits are `reviewed` in an editor, messages keep or get their mark as unfinished."""
+        self._reviewed = reviewed
         self.made: list[tuple[Link, Fix]] = []
         self._before = self.pair = pair
         self._two_way = two_way
@@ -70,18 +77,21 @@ class Batch:
         if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE):
             return
         document = self.pair.documents[fix.side]
-        edited = document.edited(replaced(document.text, edit(self.pair, now, fix)))
+        edited = document.edited(replaced(document.text, edit(self.pair, now, fix, reviewed=self._reviewed)))
         pair = self.pair.with_links({now: expecting(now, fix)})
-        self.pair = tracking.edited(pair, fix.side.put(edited, pair.documents), two_way=self._two_way)
+        self.pair = tracking.edited(pair, pair.with_document(fix.side, edited), two_way=self._two_way)
         self.made.append((link, fix))
 
     def amend(self, edits: list[Replacement]) -> None:
         """Further edits of the target, outside its segments."""
-        source, target = self.pair.documents
-        self.pair = tracking.edited(self.pair, (source, target.edited(replaced(target.text, edits))))
+        target = self.pair.documents[Side.TARGET]
+        self.pair = tracking.edited(
+            self.pair, self.pair.with_document(Side.TARGET, target.edited(replaced(target.text, edits)))
+        )
 
     def edits(self) -> dict[Side, list[Replacement]]:
-        texts = {side: (self._before.documents[side].lines, self.pair.documents[side].lines) for side in Side}
+        sides = [Side.TARGET] if self.pair.is_one_file else list(Side)
+        texts = {side: (self._before.documents[side].lines, self.pair.documents[side].lines) for side in sides}
         return {side: _difference(old, new) for side, (old, new) in texts.items() if old.text != new.text}
 
     def _finish(self, action: Action) -> None:

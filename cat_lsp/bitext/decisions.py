@@ -19,13 +19,18 @@ class Ruling(StrEnum):
     IN_STEP = "in step"  # with one text empty: a translator's addition, or left out on purpose
     LINKED = "linked"
     LAYOUT = "layout"  # the target need not follow the source's place or heading
+    DISMISSED = "dismissed"  # a check does not apply to these texts
 
 
 @dataclass(frozen=True)
 class Decision:
     ruling: Ruling
     texts: Texts
-    layout: str = ""
+    layout: str = ""  # or the code of a dismissed check
+
+    @staticmethod
+    def dismissing(code: str, texts: Texts) -> "Decision":
+        return Decision(Ruling.DISMISSED, (canonical(texts[0]), canonical(texts[1])), code)
 
     @staticmethod
     def confirming(pair: Pair, link: Link) -> list["Decision"]:
@@ -42,7 +47,7 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
         pair = _with_link(pair, decision.texts)
     sources: dict[str, list[str]] = defaultdict(list)
     for decision in decisions:
-        if decision.ruling is not Ruling.LAYOUT:
+        if decision.ruling in (Ruling.IN_STEP, Ruling.LINKED):
             sources[canonical(decision.texts[1])].append(decision.texts[0])
     drifted = (link for link in pair.links if link.state not in (State.IN_STEP, State.RESHAPED))
     ruled = {link: _ruled(link, sources.get(canonical(link.texts[1]), [])) for link in drifted}

@@ -15,7 +15,7 @@ _STRAY = (State.EXTRA, State.MISSING)
 def is_uncertain(pair: Pair, link: Link) -> bool:
     """Whether its baseline's texts fit badly, or a sentence beside them in the block never found a partner."""
     texts = link.baseline.texts
-    if not all(texts) or link.baseline.is_witnessed or link.kind in OPAQUE_KINDS:
+    if not all(texts) or link.baseline.is_witnessed or link.kind in (*OPAQUE_KINDS, "message"):
         return False
     source, target = (_length(text, document.language) for text, document in zip(texts, pair.documents, strict=True))
     if abs(math.log((target + _SLACK) / (source + _SLACK))) > _MISFIT:

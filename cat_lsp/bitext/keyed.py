@@ -60,7 +60,13 @@ def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
 
 
 def is_fuzzy(link: Link) -> bool:
-    return any(message.fuzzy for message in messages_of(link.segments[Side.TARGET]))
+    segments = link.segments[Side.TARGET]
+    return bool(segments) and isinstance(message := segments[0].block, Message) and message.fuzzy
+
+
+def is_told_by_file(pair: Pair, link: Link) -> bool:
+    """A finished PO entry is its own baseline, so none need be stored."""
+    return pair.documents[Side.TARGET].format == "po" and not is_fuzzy(link)
 
 
 def may_clear_flag(pair: Pair, link: Link) -> bool:
@@ -98,7 +104,8 @@ def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:
     cleared = was_fuzzy and not is_fuzzy(new) and link.state is not State.IN_STEP
     # The source of a bilingual file is never brought up to its translation.
     reworded = format in BILINGUAL and link.state in (State.TARGET_CHANGED, State.TARGET_DELETED)
-    return replace(new, id=old.id) if flagged or cleared or reworded else link
+    redone = format in BILINGUAL and not is_fuzzy(new) and not any(map(same, old.texts, new.texts)) and all(old.texts)
+    return replace(new, id=old.id) if flagged or cleared or reworded or redone else link
 
 
 def _in_place(pair: Pair, catalogs: Catalogs, old: Link, new: Link) -> bool:

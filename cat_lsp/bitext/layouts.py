@@ -42,17 +42,29 @@ def versions(path: Path, root: Path | None, folders: Folders) -> dict[Path, str 
 
     Folders above `root` are not looked into.
     """
+    if path.suffix.lower() == ".json" and (named := _named(path, folders, 0.5)):
+        return named
     for base, tag, depth in _unmarked_forms(path, root):
         found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth, folders)), path: tag}
         if unmarked := next(_existing(base), None):
             found.setdefault(unmarked, None)
         if len(found) > 1:
             return found
+    return _named(path, folders, 1)
+
+
+def language_in(name: str) -> str | None:
+    """The language that a name is, or ends in."""
+    return language_of(name) or next((language_of(tag) for _, tag in _split_tags(name)), None)
+
+
+def _named(path: Path, folders: Folders, share: float) -> dict[Path, str | None]:
+    """`en.md` and `de.md`, where at least this share of the folder's files of their kind have such a name."""
     if not language_of(path.stem):
         return {}
     siblings = [path.with_name(name) for name in folders.names(path.parent) if name.endswith(path.suffix)]
     named: dict[Path, str | None] = {sibling: sibling.stem for sibling in siblings if language_of(sibling.stem)}
-    return named if path in named and len(named) == len(siblings) else {}  # `en.md` and `de.md`, and no others
+    return named if path in named and len(named) >= max(share * len(siblings), 2) else {}
 
 
 def _unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str | None, int | None]]:

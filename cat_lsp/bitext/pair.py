@@ -7,6 +7,7 @@ from functools import cached_property
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
+from cat_lsp.formats.catalog import BILINGUAL
 from cat_lsp.formats.document import Document
 from cat_models.tasks import Direction
 
@@ -16,6 +17,11 @@ class Pair:
     documents: tuple[Document, Document]
     links: tuple[Link, ...]  # in the source's order; every segment is in exactly one
 
+    @property
+    def is_one_file(self) -> bool:
+        """Its source is then never edited."""
+        return self.documents[Side.TARGET].format in BILINGUAL
+
     def direction(self, into: Side) -> Direction:
         return Direction(self.documents[into.other].language, self.documents[into].language)
 
@@ -24,6 +30,11 @@ class Pair:
 
     def with_links(self, changed: dict[Link, Link]) -> "Pair":
         return replace(self, links=tuple(changed.get(link, link) for link in self.links)) if changed else self
+
+    def with_document(self, side: Side, document: Document) -> tuple[Document, Document]:
+        """Both documents after a change to the file of one."""
+        source, target = side.put(document, self.documents)
+        return source.edited(target.text) if self.is_one_file else source, target
 
     def span(self, link: Link, side: Side) -> tuple[int, int] | None:
         segments, document = link.segments[side], self.documents[side]

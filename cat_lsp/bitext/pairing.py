@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cat_lsp.bitext import bilingual_files
 from cat_lsp.bitext.git import root_of
 from cat_lsp.bitext.layouts import Folders, versions
-from cat_lsp.formats.document import FORMATS, Document
+from cat_lsp.formats.catalog import Catalog, bilingual
+from cat_lsp.formats.document import CATALOG_FORMATS, FORMATS, Document
 from cat_lsp.settings import PairRule, Settings
 from cat_lsp.text.languages import AMBIGUOUS, guess_language, language_of
 from cat_lsp.text.words import similarity
@@ -16,20 +18,27 @@ from cat_lsp.text.words import similarity
 
 @dataclass(frozen=True)
 class Pairing:
-    paths: tuple[Path, Path]  # source, target
+    paths: tuple[Path, Path]  # source, target; the same twice for a file that holds both
     languages: tuple[str, str]
     two_way: bool = False  # by its own rule
 
+    @property
+    def is_one_file(self) -> bool:
+        return self.paths[0] == self.paths[1]
+
+    @property
+    def format(self) -> str:
+        """Of the target."""
+        return FORMATS[self.paths[1].suffix.lower()]
+
     def under(self, settings: Settings) -> Settings:
         """The project's settings, as they hold for this pair."""
-        return replace(settings, two_way=True) if self.two_way else settings
+        return replace(settings, two_way=(settings.two_way or self.two_way) and not self.is_one_file)
 
     def documents(self, texts: Sequence[str]) -> tuple[Document, Document]:
         """Both sides, from the texts of their files."""
-        source, target = (
-            Document(FORMATS[path.suffix.lower()], language).edited(text)
-            for path, language, text in zip(self.paths, self.languages, texts, strict=True)
-        )
+        empty = bilingual(self.format, *self.languages) if self.is_one_file else map(_empty, self.paths, self.languages)
+        source, target = (document.edited(text) for document, text in zip(empty, texts, strict=True))
         return source, target
 
 
@@ -43,12 +52,17 @@ def pairings(
     """The pairs that `path` is in: one for a target, one for each target for a source."""
     if path.suffix.lower() not in FORMATS:
         return []
+    if path.suffix.lower() in CATALOG_FORMATS and bilingual_files.holds_both(path, read(path)):
+        both = bilingual_files.languages_of(path, read(path), settings.source)
+        return [Pairing((path, path), both)] if both else []
     if settings.root and (ruled := [p for rule in settings.pairs for p in _ruled(path, rule, settings, read)]):
         return ruled
     project = settings.root or root_of(path.parent)
     # An untranslated page is sometimes a symbolic link to its source, and must not be edited as a target.
     files = sorted(versions(path, project, folders or Folders()).items(), key=lambda item: item[0] == item[0].resolve())
-    tags = {real: tag for file, tag in files if (real := file.resolve()).suffix.lower() in FORMATS}
+    tags = {real: tag for file, tag in files if _are_alike(path, real := file.resolve())}
+    if path.suffix.lower() == ".json":  # most JSON files hold no messages
+        tags = {file: tag for file, tag in tags.items() if tag}
     languages = _languages(tags, settings, read)
     if path not in languages or len(languages) < 2:
         return []
@@ -61,13 +75,27 @@ def pairings(
     return [pairing for pairing in found if path in pairing.paths]
 
 
+def _empty(path: Path, language: str) -> Document:
+    if format := CATALOG_FORMATS.get(path.suffix.lower()):
+        return Catalog("xliff-keys" if format == "xliff" else format, language)
+    return Document(FORMATS[path.suffix.lower()], language)
+
+
+def _are_alike(a: Path, b: Path) -> bool:
+    """Whether their formats can be linked: running text with running text, and messages in one format."""
+    first, second = a.suffix.lower(), b.suffix.lower()
+    return first in FORMATS and second in FORMATS and CATALOG_FORMATS.get(first) == CATALOG_FORMATS.get(second)
+
+
 def _languages(
     tags: dict[Path, str | None], settings: Settings, read: Callable[[Path], str]
 ) -> dict[Path, tuple[str, bool]]:
     """Each file's language, and whether its path says so."""
     marked = {path: language for path, tag in tags.items() if tag and (language := language_of(tag))}
     unmarked = next((path for path, tag in tags.items() if tag is None), None)
-    for path in [path for path, language in marked.items() if language != "en"]:
+    for path in [
+        path for path, language in marked.items() if language != "en" and path.suffix.lower() not in CATALOG_FORMATS
+    ]:
         if _is_no_translation(read(path), str(tags[path]).lower(), (read(other) for other in tags if other != path)):
             del marked[path]
     found = {path: (language, True) for path, language in marked.items()}
@@ -124,7 +152,7 @@ def _ruled(path: Path, rule: PairRule, settings: Settings, read: Callable[[Path]
     for target in sorted(root.glob(glob.escape(rule.target.replace("{path}", shared)).replace("{lang}", "*"))):
         fits = _pattern(rule.target).fullmatch(target.relative_to(root).as_posix())
         language = fits and _rule_language(rule, fits)
-        if language and target != source and path in (source, target) and target.suffix.lower() in FORMATS:
+        if language and target != source and path in (source, target) and _are_alike(source, target):
             found.append(Pairing((source, target), (source_language, language), rule.two_way))
     return found
 

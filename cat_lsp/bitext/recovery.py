@@ -4,12 +4,12 @@ The start is the commit that the target records, or else the team's `.cat/`, or 
 later commit of the target is then followed as if it were saved in an editor, so a typo fix there settles nothing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from cat_lsp.bitext import repairs, shared, tracking
+from cat_lsp.bitext import former_sources, repairs, shared, tracking
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.git import GitError, Repository, Revision
 from cat_lsp.bitext.links import Baseline, Link, State, Texts
@@ -22,6 +22,7 @@ from cat_lsp.settings import Settings
 from cat_lsp.text.words import similarity
 
 _MOST_STEPS = 100  # versions of the source that are followed
+_MOST_PO_VERSIONS = 20  # in which the source of a fuzzy entry is looked for
 _ALIKE = 0.5  # two sources of one translation that are less alike were only aligned differently
 _TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
 _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines with cat-lsp init."
@@ -39,14 +40,18 @@ class Past:
     is_known: bool = False  # there is more than the present
     commit: str | None = None  # to record once the pair is in step; it holds the present source
     problems: tuple[str, ...] = ()
+    former: Mapping[str, str] = field(default_factory=dict)  # the sources that a PO file's fuzzy targets had
 
     @property
     def may_have_drifted(self) -> bool:
-        return self.from_shared or len(self.steps) > 1
+        return self.pairing.is_one_file or self.from_shared or len(self.steps) > 1
 
     def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = ()) -> Pair:
         """The present texts, with the baselines that the project and the user's `own` last snapshot give them."""
         documents = self.pairing.documents(self.steps[0])
+        if self.pairing.format == "po":
+            pair = former_sources.recalled(tracking.first_sight(documents), lambda text: [self.former.get(text, "")])
+            return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])
         if own and not self.is_known:
             return applied(tracking.resumed(self._detached(own), documents), decisions)
         linked = [decision for decision in decisions if decision.ruling is Ruling.LINKED]
@@ -85,6 +90,7 @@ class Past:
             else:
                 assumed = not self.vouched and not link.baseline.is_witnessed
                 better = unchanged and (assumed or mine.state in _TARGETS_OWN)
+                better |= former_sources.is_unknown(link) and all(mine.baseline.texts)
             layout = link if self.vouched or link.moved or link.shapes else mine
             kept = replace(mine, segments=link.segments, parts=()) if better else replace(link, id=mine.id)
             changed[link] = replace(kept, moved=layout.moved, shapes=layout.shapes)
@@ -111,16 +117,29 @@ def past_of(
         team = shared.load(former) if former else None
     past = Past(pairing, (texts,), team, bool(team), bool(team), bool(team))
     try:
+        if pairing.format == "po":
+            return _with_former_sources(replace(past, from_shared=False, is_known=True), repository)
         return _with_history(past, settings, repository) if repository else past
     except GitError as error:
         return replace(past, problems=(str(error),))
 
 
-def share(past: Past, settings: Settings, pair: Pair) -> str | None:
+def share(past: Past, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
     """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
     path, stamp = shared.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
     former = past.shared.path if past.shared else None
-    return shared.save(path, pair, stamp.commit if stamp else None, former) if path else None
+    return shared.save(path, pair, stamp.commit if stamp else None, former, decisions) if path else None
+
+
+def _with_former_sources(past: Past, repository: Repository | None) -> Past:
+    """A PO file says itself what is stale. Its history only tells what an entry without `#| msgid` translated."""
+
+    def versions() -> Iterator[str]:
+        for revision in repository.revisions(past.pairing.paths[1])[:_MOST_PO_VERSIONS] if repository else ():
+            assert repository
+            yield repository.text(revision.commit, revision.name) or ""
+
+    return replace(past, former=former_sources.in_versions(past.steps[-1][1], versions()) if repository else {})
 
 
 def _with_history(past: Past, settings: Settings, repository: Repository) -> Past:

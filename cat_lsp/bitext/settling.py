@@ -75,7 +75,9 @@ def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
         if link.drafting is side:
             # An editor may save by itself in the middle of a heading, or after a colon.
             ends = link.texts[side][-1:] not in ":;：；" or link.texts[side.other][-1:] in ":;：；"
-            finished = ends and link.segments[side] and clues(link.segments[side][-1]).finished
+            finished = (
+                ends and link.segments[side] and (link.kind == "message" or clues(link.segments[side][-1]).finished)
+            )
             changed[link] = draft_ended(link) if finished else link
         elif side is Side.TARGET and link.state is State.TARGET_CHANGED and not link.polished:
             changed[link] = replace(link, polished=True)

@@ -6,16 +6,16 @@ segment, the one that fits the documents counts.
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cat_lsp.bitext import disk
+from cat_lsp.bitext import disk, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
-from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State
+from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.store import StoreError
@@ -35,6 +35,7 @@ class Shared:
     text: str
     commits: frozenset[str | None]  # what the target's front matter recorded; a merge may leave several
     links: tuple[Link, ...]  # their segments are detached
+    dismissals: tuple[Decision, ...] = ()
 
     @property
     def decisions(self) -> list[Decision]:
@@ -85,7 +86,7 @@ def load(path: Path) -> Shared | None:
     _refuse_links(path)
     if not path.exists():
         return None
-    commits, links, number = set(), [], 0
+    commits, links, dismissals, number = set(), [], list[Decision](), 0
     try:
         text = path.read_bytes().decode("utf-8-sig")
         for number, line in enumerate(LINE_END.split(text), 1):  # noqa: B007
@@ -94,6 +95,7 @@ def load(path: Path) -> Shared | None:
             entry = json.loads(line)
             if "version" not in entry:
                 links.append(_link(entry))
+                dismissals += [Decision.dismissing(str(code), links[-1].texts) for code in entry.get("dismissed", ())]
             elif entry["version"] > VERSION:
                 raise StoreError(f"{path} was written by a newer cat-lsp. Upgrade to use those baselines.")
             else:
@@ -102,14 +104,22 @@ def load(path: Path) -> Shared | None:
             raise ValueError("it has no version")
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise StoreError(f"{path}:{number} cannot be read ({error}). Restore it, or delete it.") from error
-    return Shared(path, text, frozenset(commits), tuple(links))
+    return Shared(path, text, frozenset(commits), tuple(links), tuple(dismissals))
 
 
-def save(path: Path, pair: Pair, commit: str | None, former: Path | None = None) -> str:
+def save(
+    path: Path, pair: Pair, commit: str | None, former: Path | None = None, decisions: Sequence[Decision] = ()
+) -> str:
     """Gives what the file holds now. What others have settled in it meanwhile is kept. `former` is its old name."""
     old = load(path)
     pair = applied(pair, old.decisions if old else [])
-    entries = [{"version": VERSION} | ({"commit": commit} if commit else {}), *filter(None, map(_entry, pair.links))]
+    dismissed = defaultdict[Texts, set[str]](set)
+    for decision in (*decisions, *(old.dismissals if old else ())):
+        if decision.ruling is Ruling.DISMISSED:
+            dismissed[decision.texts].add(decision.layout)
+    codes = ((x, sorted(dismissed.get(Decision.dismissing("", x.baseline.texts).texts, ()))) for x in pair.links)
+    kept = (_entry(link, own) for link, own in codes if own or not keyed.is_told_by_file(pair, link))
+    entries = [{"version": VERSION} | ({"commit": commit} if commit else {}), *filter(None, kept)]
     text = "\n".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
     if old and old.text.replace("\r\n", "\n") == text:
         return old.text
@@ -124,14 +134,14 @@ def _refuse_links(path: Path) -> None:
         raise StoreError(f"{path} is reached through a symbolic link, so baselines are not kept there.")
 
 
-def _entry(link: Link) -> dict[str, Any] | None:
+def _entry(link: Link, dismissed: list[str]) -> dict[str, Any] | None:
     source, target = link.baseline.texts
     if link.state is State.TARGET_CHANGED and link.polished:
         target = link.texts[Side.TARGET]
     if not (source or target) or not any(link.segments) or link.is_new_copy:
         return None
     shapes = None if link.agreed_shapes == (PLAIN, PLAIN) else link.agreed_shapes
-    notes = {"meant": link.baseline.confirmed, "shapes": shapes, "moved": link.moved}
+    notes = {"meant": link.baseline.confirmed, "shapes": shapes, "moved": link.moved, "dismissed": dismissed}
     return {"kind": link.kind, "source": source, "target": target} | {key: v for key, v in notes.items() if v}
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from platformdirs import user_state_path
 
-from cat_lsp.bitext import disk
+from cat_lsp.bitext import disk, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
@@ -75,7 +75,8 @@ def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Store
 
 def save(source: Path, target: Path, pair: Pair) -> None:
     """Atomically, and readable by the user alone."""
-    data = {"version": VERSION, "source": str(source), "target": str(target), "links": [*map(_write_link, pair.links)]}
+    links = [_write_link(link) for link in pair.links if not keyed.is_told_by_file(pair, link)]
+    data = {"version": VERSION, "source": str(source), "target": str(target), "links": links}
     disk.write(location(source, target), json.dumps(data).encode(), 0o600)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext import settling
+from cat_lsp.bitext import keyed, settling
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
 from cat_lsp.bitext.links import Link, Side, merged, unmerged
@@ -10,6 +10,7 @@ from cat_lsp.bitext.moves import with_moves_noted
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
 
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
@@ -17,6 +18,8 @@ _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may 
 
 def first_sight(documents: tuple[Document, Document]) -> Pair:
     """With nothing known about them, two documents are taken to be in step."""
+    if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
+        return keyed.first_sight((documents[0], documents[1]))
     sources, targets = ([s for block in document.blocks for s in block.segments] for document in documents)
     matches = align_documents(sources, targets)
     linked = {segment for match in matches for side in match for segment in side}
@@ -34,6 +37,8 @@ def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool
 
 def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = False, typing: bool = True) -> Pair:
     """The pair after a change to one of its documents or both."""
+    if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
+        return keyed.edited(pair, (documents[0], documents[1]), two_way=two_way)
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
     if not sides:
         return pair

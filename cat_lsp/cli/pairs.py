@@ -49,7 +49,7 @@ class Opened:
         paths = self.found.pairing.paths
         store.decide(*paths, [*(self.stored.decisions if self.stored else ()), *decisions])
         store.save(*paths, pair)
-        recovery.share(self.past, self.found.settings, pair)
+        recovery.share(self.past, self.found.settings, pair, self.stored.decisions if self.stored else ())
 
 
 def find(paths: Sequence[Path]) -> list[Found]:
@@ -125,4 +125,8 @@ def _files(start: Path) -> list[Path]:
     for folder, inner, names in () if listed else os.walk(start):
         inner[:] = [name for name in inner if not name.startswith(".") and name not in _NOT_DOCUMENTS]
         listed += [Path(folder, name) for name in names]
-    return [path for path in sorted(listed) if path.suffix.lower() in FORMATS and path.is_file()]
+    return [
+        path
+        for path in sorted(listed)
+        if path.suffix.lower() in FORMATS and shared.FOLDER not in path.parts and path.is_file()
+    ]

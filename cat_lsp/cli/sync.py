@@ -91,7 +91,7 @@ async def _resynced(item: pairs.Opened, models: Models) -> Batch:
         has_model = settings.models_on and direction.source != direction.target
         return await fixes.worked_out(pair, link, fix, ask if has_model else no_model)
 
-    batch = Batch(pair, two_way=settings.two_way)
+    batch = Batch(pair, two_way=settings.two_way, reviewed=False)
     await batch.run(work_out)
     batch.amend(stamp_edits(batch.pair, item.past, settings))
     return batch

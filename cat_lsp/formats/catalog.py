@@ -10,7 +10,6 @@ from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import Entry, Key, Message, Problem
 from cat_lsp.text.positions import difference
 
-CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
 BILINGUAL = ("po", "xliff")
 _SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
     "po": po.scan,

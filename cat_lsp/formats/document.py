@@ -11,7 +11,14 @@ from cat_lsp.formats import front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
 from cat_lsp.text.positions import LINE_END, Lines, difference
 
-FORMATS = {".md": "markdown", ".markdown": "markdown", ".mdx": "mdx", ".txt": "plain", ".text": "plain"}
+CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
+FORMATS = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "mdx",
+    ".txt": "plain",
+    ".text": "plain",
+} | CATALOG_FORMATS
 _SCANNERS: dict[str, Callable[[str], list[Scanned]]] = {
     "markdown": markdown.scan,
     "mdx": partial(markdown.scan, mdx=True),

@@ -42,6 +42,12 @@ class Message(Block):
         """As it must be typed within the message."""
         return text
 
+    def before(self, raw_offset: int) -> str | None:
+        """Its value up to a place in `raw`. None where what is typed there would be no part of it."""
+        if not any(start <= raw_offset <= end for start, end in self.content):
+            return None
+        return self.value[: bisect_left(self._places, (raw_offset,))]
+
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
         """The edits of `raw` that make `changes` to the value. `neighbours` show how the file is laid out."""
         edits = []

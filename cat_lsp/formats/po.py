@@ -43,6 +43,9 @@ class PoMessage(Message):
     def escaped(self, text: str) -> str:
         return text.translate(_SPELLINGS)
 
+    def before(self, raw_offset: int) -> str | None:
+        return None if self.start is None else super().before(raw_offset)
+
     @property
     def spelt(self) -> list[str]:
         return [self.raw[start:end] for start, end in self.content]

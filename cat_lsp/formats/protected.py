@@ -33,8 +33,9 @@ PRINTF = (
     r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\d%])%[1-9](?![A-Za-z\d$%])"
     r"|(?<!\d)%d(?=(?:px|ms|[smhx])(?![A-Za-z]))"
 )
-_PATTERN = re.compile(
+_PATTERN = re.compile(  # the lookahead lists how a span can start, which spares most characters the rest
     rf"""
+    (?= [&<{{}}\\:`\#$%\[\]!*_~] | [BCEFILSXZ]< | https?: | ftp: | www\. | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ ) (?:
     (?P<silent> &shy; | <!--.{{0,2000}}?--> | \{{/\*.{{0,2000}}?\*/\}} | \\(?=\s|$) )
     | (?P<role> (?: {_ROLE}` | (?<![`\w])` (?=[^`]{{1,500}}`__?(?!\w)) ) (?=[^`<\s][^`<]{{0,300}}<[^`<>]{{1,500}}>`)
         | :(?:dfn|guilabel|menuselection|emphasis|strong):` (?=[^`]{{1,300}}`) )
@@ -60,7 +61,7 @@ _PATTERN = re.compile(
     | (?P<tag> {TAG} )
     | (?P<bracket> !?\[ )
     | (?P<target> \] (?: \( (?:[^()]|\([^()]*+\)){{0,2000}}+ \) | \[[^\[\]]{{0,200}}\] )? )
-    | (?P<emphasis> \*{{1,3}} | _{{1,3}} | ~~ )
+    | (?P<emphasis> \*{{1,3}} | _{{1,3}} | ~~ ) )
     """,
     re.VERBOSE,
 )

@@ -44,6 +44,10 @@ class XliffMessage(Message):
         gaps = zip([0, *(tag.end() for tag in tags)], [*(tag.start() for tag in tags), len(text)], strict=True)
         return replaced(text, [Replacement(a, b, escape(text[a:b], habits)) for a, b in gaps])
 
+    def before(self, raw_offset: int) -> str | None:
+        is_open = self.element is not None and not self.raw.startswith("/>", self.content[0][0])
+        return super().before(raw_offset) if is_open else None
+
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
         """The whole target is written, since a change may fall within a tag. Kept text keeps its spelling."""
         (start, end), written = self.content[0], self.escaped(replaced(self.value, changes))

@@ -12,6 +12,7 @@ from cat_lsp.assist.asking import no_model
 from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
 from cat_lsp.assist.linking import relinkings
 from cat_lsp.assist.sync import bulk_fixes
+from cat_lsp.bitext import keyed
 from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
@@ -69,7 +70,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             title = f"Resync all of {session.name(Side.TARGET)}" + " and its source" * session.settings.two_way
             command = types.Command(title, RESYNC_ALL, arguments=[ls.uri(session.pairing.paths[Side.TARGET])])
             actions.append(types.CodeAction(title, SOURCE_RESYNC, command=command))
-        if not automatic and (link := session.pair.at(side, start)):
+        if not automatic and (link := session.pair.at(side, start)) and link.kind != "message":
             doubtful = link.state in (State.EXTRA, State.MISSING) or is_uncertain(session.pair, link)
             if {RELINK, "refactor"}.intersection(only) if only else doubtful and start == end:
                 actions += _relinkings(ls, session, link, side, start)
@@ -131,7 +132,10 @@ def _is_possible(ls: Workbench, session: Session, fix: Fix) -> bool:
 def _drifted(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     """In the range. For a cursor that is in none, those on its line."""
     moved = {run[0] for run in pair.moves}
-    places = [(x, pair.place(x, side)) for x in pair.links if x.state is not State.IN_STEP or x in moved]
+    marked = [x for x in pair.links if x.state is not State.IN_STEP or x in moved or keyed.is_fuzzy(x)]
+    if pair.is_one_file and start == end:  # anywhere in its entry
+        return [link for link in [pair.at(side, start)] if link and link in marked]
+    places = [(x, pair.place(x, side)) for x in marked]
     lines = pair.documents[side].lines
     line = lines.span(lines.number(start))
     found = [link for link, (first, last) in places if first <= end and start <= last]
@@ -157,7 +161,7 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
         case Action.INSERT:
             return f"Insert the missing translation{where}"
         case Action.COPY:
-            if link.segments[fix.side]:
+            if link.texts[fix.side]:
                 return f"Copy the source anew{where}"
             return (
                 f"Insert a copy of the source to overwrite{where}"

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from lsprotocol import types
 
-from cat_lsp.assist import fixes
+from cat_lsp.assist import catalog_edits, fixes
 from cat_lsp.assist.findings import count_drift
 from cat_lsp.assist.fixes import Action, Fix
 from cat_lsp.assist.linking import segments_in
@@ -70,8 +70,9 @@ async def _fix(ls: Workbench, order: Order) -> None:
         decisions = Decision.confirming(session.pair, link)
         is_text = decisions[0].ruling is Ruling.IN_STEP
         ls.project.decide(session, decisions, settling.confirmed(session.pair, link) if is_text else None)
-        if stamping := stamp_edits(session.pair, session.past, session.settings):
-            await send(ls, session, {Side.TARGET: stamping}, {})
+        flag = catalog_edits.confirmation(session.pair, link)
+        if marks := flag + stamp_edits(session.pair, session.past, session.settings):
+            await send(ls, session, {Side.TARGET: marks}, {})
         return
     chosen = await _worked_out(ls, session, link, chosen)
     session, link = ordered_link(ls, order)

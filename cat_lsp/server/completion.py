@@ -50,7 +50,7 @@ async def complete(ls: Workbench, params: types.CompletionParams) -> types.Compl
             sort_text=f"{rank:02}",
             filter_text=typed or None,
             preselect=rank == 0,
-            text_edit=types.TextEdit(span, word),
+            text_edit=types.TextEdit(span, place.asked.spelt(word)),
         )
         for rank, word in enumerate(offered)
     ]
@@ -69,7 +69,7 @@ async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> typ
     for best in (await _suggestions(ls, place, _GHOST_S))[:1]:
         if ghost := place.asked.ghost(best, text[at - 1 : at], text[at : at + 1]):
             ls.input_method.offered([ghost])
-            return types.InlineCompletionList([types.InlineCompletionItem(ghost, range=span)])
+            return types.InlineCompletionList([types.InlineCompletionItem(place.asked.spelt(ghost), range=span)])
     return types.InlineCompletionList([])
 
 

@@ -42,6 +42,7 @@ def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
         except StoreError as error:
             return Origin(head, log), Past(session.pairing, ((source, target),), problems=(str(error),)), None
     calm = all(link.state is State.IN_STEP or link.texts == link.baseline.texts for link in session.pair.links)
-    if not past.is_known or (calm and not past.may_have_drifted and not session.pair.moves):
+    told_by_file = session.pairing.format == "po" and not past.former and not past.shared
+    if not past.is_known or told_by_file or (calm and not past.may_have_drifted and not session.pair.moves):
         return origin, past, None
     return origin, past, past.pair(session.witnessed, session.decisions)

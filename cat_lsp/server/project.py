@@ -1,6 +1,7 @@
 """The open buffers and the pairs that they are in. All state changes here, on the main loop."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,9 +12,11 @@ from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
-from cat_lsp.formats.document import FORMATS
+from cat_lsp.formats.document import CATALOG_FORMATS, FORMATS
 from cat_lsp.settings import Settings, SettingsError, settings_for
 from cat_lsp.text.positions import Lines, Replacement, replaced
+
+_LARGE = 50_000  # characters of a catalog, past which it is opened in a thread
 
 
 @dataclass
@@ -61,11 +64,14 @@ class Session:
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
 
     def side(self, path: Path) -> Side:
-        return Side(self.pairing.paths.index(path))
+        """The cursor in a file that holds both sides belongs to the target."""
+        return Side(path == self.pairing.paths[Side.TARGET])
 
     def name(self, side: Side) -> str:
         """As much of its path as tells it from the other side."""
         ours, theirs = self.pairing.paths[side], self.pairing.paths[side.other]
+        if ours == theirs:
+            return ours.name if side is Side.TARGET else "the source"
         if ours.name != theirs.name:
             return ours.name
         own = [part for part in ours.parent.parts if part not in theirs.parts] or [ours.parent.name]
@@ -74,12 +80,17 @@ class Session:
 
 class Project:
     def __init__(
-        self, warn: Callable[[str], None], changed: Callable[[Session], None], look_around: Callable[[Session], None]
+        self,
+        warn: Callable[[str], None],
+        changed: Callable[[Session], None],
+        look_around: Callable[[Session], None],
+        spawn: Callable[[Awaitable[None]], object],
     ) -> None:
         """`look_around` is to find out what has happened elsewhere, and to answer with `caught_up`."""
         self.buffers: dict[Path, Buffer] = {}
         self.sessions: dict[tuple[Path, Path], Session] = {}
-        self._warn, self._changed, self._look_around = warn, changed, look_around
+        self._warn, self._changed, self._look_around, self._spawn = warn, changed, look_around, spawn
+        self._opening: set[Pairing] = set()
 
     def sessions_of(self, path: Path | None) -> list[Session]:
         return [session for paths, session in self.sessions.items() if path in paths]
@@ -98,7 +109,8 @@ class Project:
     def saved(self, path: Path) -> None:
         self.pair_up(path)
         for session in self.sessions_of(path):
-            session.on_disk[session.side(path)], session.pulled = self.buffers[path].lines.text, False
+            text, files = self.buffers[path].lines.text, zip(session.pairing.paths, session.on_disk, strict=True)
+            session.on_disk, session.pulled = [text if own == path else old for own, old in files], False
             self._follow(session, saved=[session.side(path)])
             session.acted = True
             self._look_around(session)
@@ -146,7 +158,7 @@ class Project:
             return  # deleted or being replaced: the baselines stay as they are
         written = [side for side in Side if now[side] != session.on_disk[side]]
         session.on_disk = now
-        session.pulled |= len(written) == 2
+        session.pulled |= len(written) == 2 and not session.pairing.is_one_file
         self._follow(session, saved=written)
         if written:
             self._look_around(session)
@@ -171,13 +183,17 @@ class Project:
             elif same_files or not all_open or session.pairing.under(settings) != session.settings:
                 self._end(session)
         for pairing in wanted:
-            if pairing.paths not in self.sessions:
+            if pairing.paths not in self.sessions and pairing not in self._opening:
                 try:
-                    self.sessions[pairing.paths] = session = self._begin(pairing, pairing.under(settings))
-                    self._follow(session)
-                    self._look_around(session)
+                    source, target = map(self._disk, pairing.paths)
                 except disk.Unreadable as error:
                     self._warn(str(error))
+                    continue
+                if path.suffix.lower() in CATALOG_FORMATS and max(len(source), len(target)) > _LARGE:
+                    self._opening.add(pairing)
+                    self._spawn(self._open_aside(path, pairing, pairing.under(settings), (source, target)))
+                else:
+                    self._take_up(*_begun(pairing, pairing.under(settings), (source, target)))
 
     def store(self, session: Session) -> None:
         if session.may_store and session.stored is not session.pair:
@@ -194,24 +210,30 @@ class Project:
         is_current = session.origin and session.origin.commit == (stamp.commit if stamp else None)
         if session.acted and is_current and session.past and session.clean and session.origin:
             try:
-                text = recovery.share(session.past, session.settings, applied(session.clean, session.decisions))
+                text = recovery.share(
+                    session.past, session.settings, applied(session.clean, session.decisions), session.decisions
+                )
                 session.origin = replace(session.origin, shared=text)
             except (OSError, store.StoreError) as error:
                 self._warn(f"The team's baselines cannot be written: {error}")
 
-    def _begin(self, pairing: Pairing, settings: Settings) -> Session:
-        """The files on disk come first, so that a buffer's unsaved text counts as a change."""
-        source, target = map(self._disk, pairing.paths)
-        stored, may_store = None, True
+    async def _open_aside(self, path: Path, pairing: Pairing, settings: Settings, texts: Texts) -> None:
         try:
-            stored = store.recall(*pairing.paths, (source, target), store.abandoned())
-        except store.StoreError as error:
-            self._warn(str(error))
-            may_store = False
-        links, decisions = (stored.links, stored.decisions) if stored else ((), ())
-        pair = Past(pairing, ((source, target),)).pair(links, decisions)
-        awake, on_disk = settings.root is not None, [source, target]
-        return Session(pairing, settings, pair, None, may_store, awake, on_disk, decisions=decisions, witnessed=links)
+            session, problem = await asyncio.to_thread(_begun, pairing, settings, texts)
+        finally:
+            self._opening.remove(pairing)
+        if buffers := [self.buffers[p] for p in pairing.paths if p in self.buffers]:
+            session.awake |= any(buffer.typed for buffer in buffers)
+            self._take_up(session, problem)
+            self.reread(session)
+            self.pair_up(path)
+
+    def _take_up(self, session: Session, problem: str | None) -> None:
+        if problem:
+            self._warn(problem)
+        self.sessions[session.pairing.paths] = session
+        self._follow(session)
+        self._look_around(session)
 
     def _end(self, session: Session) -> None:
         self.store(session)
@@ -251,3 +273,17 @@ class Project:
         with suppress(disk.Unreadable):
             return self.buffers[path].lines.text if path in self.buffers else disk.read(path)
         return ""
+
+
+def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[Session, str | None]:
+    """From the files on disk, so that a buffer's unsaved text counts as a change. With what is wrong with its store."""
+    stored, problem = None, None
+    try:
+        stored = store.recall(*pairing.paths, texts, store.abandoned())
+    except store.StoreError as error:
+        problem = str(error)
+    links, decisions = (stored.links, stored.decisions) if stored else ((), ())
+    pair, awake = Past(pairing, (texts,)).pair(links, decisions), settings.root is not None
+    return Session(
+        pairing, settings, pair, None, not problem, awake, [*texts], decisions=decisions, witnessed=links
+    ), problem

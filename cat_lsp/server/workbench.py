@@ -35,7 +35,7 @@ _MOST_FINDINGS = 1000  # in a document; warnings go first
 class Workbench(Editor):
     def __init__(self) -> None:
         super().__init__()
-        self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around)
+        self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around, self.spawn)
         self.models = Models(self)
         self.trusted = True  # whether a project may choose its own models
         self.habits: dict[str, Habits] = {}  # by language
@@ -168,6 +168,7 @@ class Workbench(Editor):
             side = session.side(path)
             if session.awake:
                 marks = findings.drift(session.pair, side, session.name(side.other))
+                marks += findings.syntax(session.pair.documents[side])
                 marks += self.faults(session) if side is Side.TARGET else []
                 marks += hints.mixed(session.pair, side) if session.settings.models_on else []
                 for problem in session.past.problems if session.past else ():

@@ -1,0 +1,44 @@
+"""The edits of a link in a file of messages."""
+
+from cat_lsp.bitext import keyed
+from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats import catalog_writing
+from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.catalog_writing import messages_of
+from cat_lsp.formats.writing import UnsafeEdit
+from cat_lsp.text.positions import Replacement
+
+
+def writing(pair: Pair, link: Link, side: Side, text: str, *, reviewed: bool) -> list[Replacement]:
+    """A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so."""
+    catalog, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
+    if link.segments[side]:
+        clears = side is Side.TARGET and keyed.is_fuzzy(link) and keyed.may_clear_flag(pair, link)
+        fuzzy = True if not reviewed and side is Side.TARGET else False if clears else None
+        return catalog_writing.rewriting(catalog, link.segments[side], text, original, fuzzy=fuzzy)
+    if original is None:
+        raise UnsafeEdit
+    before = pair.neighbour(link, side, -1)
+    return catalog_writing.inserting(
+        catalog, messages_of(before.segments[side])[-1] if before else None, original, text
+    )
+
+
+def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
+    if len(messages := messages_of(link.segments[side])) != 1:
+        raise UnsafeEdit
+    return catalog_writing.removing(_catalog(pair, side), messages[0])
+
+
+def confirmation(pair: Pair, link: Link) -> list[Replacement]:
+    """Takes the fuzzy flag away, once every plural form is in step."""
+    if not keyed.is_fuzzy(link) or not keyed.may_clear_flag(pair, link):
+        return []
+    return catalog_writing.marking(_catalog(pair, Side.TARGET), messages_of(link.segments[Side.TARGET])[0], fuzzy=False)
+
+
+def _catalog(pair: Pair, side: Side) -> Catalog:
+    if not isinstance(catalog := pair.documents[side], Catalog) or catalog.of_sources:
+        raise UnsafeEdit
+    return catalog
