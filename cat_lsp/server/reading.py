@@ -1,6 +1,7 @@
-"""Handlers that only show something: definition and status."""
+"""Handlers that only show something: the counterpart, the next segment to work on, and the status."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lsprotocol import types
@@ -25,13 +26,47 @@ def definition(ls: Workbench, params: types.DefinitionParams) -> list[types.Loca
     return [ls.location(s, side.other, s.pair.place(link, side.other)) for s, side, link in links_at(ls, params)]
 
 
-def status(ls: Workbench, *uris: Any) -> dict[str, Any]:
-    """`cat.status`: for the document's pairs, or for all that are open."""
-    sessions = (
-        [session for session, _ in ls.located(str(uris[0]))] if uris and uris[0] else ls.project.sessions.values()
-    )
-    pairs = [_about(ls, session) for session in sessions]
-    first = pairs[0] if pairs else dict.fromkeys(("pair", "segments", "model", "device"))
+def counterparts(ls: Workbench, place: types.TextDocumentPositionParams) -> list[types.Location]:
+    """One for each pair. Between two blocks it is the end of what the earlier one translates."""
+    found = []
+    for session, side in ls.located(place.text_document.uri):
+        pair, document = session.pair, session.pair.documents[side]
+        offset = ls.offset(document.lines, place.position)
+        if link := pair.at(side, offset):
+            span = pair.place(link, side.other)
+        else:
+            block = document.block_before(offset)
+            before = pair.at(side, document.end_of(block)) if block else None
+            end = pair.place(before, side.other)[1] if before else 0
+            span = end, end
+        found.append(ls.location(session, side.other, span))
+    return found
+
+
+def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int) -> types.Location | None:
+    """The next (1) or previous (-1) segment that is not in step, going round at the document's end."""
+    found = []
+    for session, side in ls.located(place.text_document.uri):
+        ls.wake(session)
+        pair, moved = session.pair, {run[0] for run in session.pair.moves}
+        offset = ls.offset(pair.documents[side].lines, place.position)
+        for link in pair.links:
+            if link.state is not State.IN_STEP or link in moved:
+                start, end = span = pair.place(link, side)
+                # What is missing stands at the end of a line, where Vim's cursor cannot go.
+                distance = 0 if start == end == offset + 1 else step * (start - offset)
+                found.append(((distance <= 0, distance), session, side, span))
+    return ls.location(*min(found, key=lambda item: item[0])[1:]) if found else None
+
+
+def sessions_named(ls: Workbench, uris: Sequence[object]) -> list[Session]:
+    """Those of the first document, or with none all that are open."""
+    return [s for s, _ in ls.located(str(uris[0]))] if uris and uris[0] else list(ls.project.sessions.values())
+
+
+def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], bool]) -> dict[str, Any]:
+    pairs = [_about(ls, session) | {"live_sync": is_live(session)} for session in sessions]
+    first = pairs[0] if pairs else dict.fromkeys(("pair", "segments", "model", "device", "two_way", "live_sync"))
     return {"idle": not ls.work, **first, "pairs": pairs}
 
 
@@ -43,6 +78,7 @@ def _about(ls: Workbench, session: Session) -> dict[str, Any]:
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages
     return {
         "pair": {"source": source, "target": target, "languages": list(languages)},
+        "two_way": session.settings.two_way,
         "segments": {"total": len(links)}
         | {c: counts[c] for c in ("in_step", "out_of_sync", "untranslated", "orphaned")},
         "model": model and model.name,

@@ -1,0 +1,120 @@
+"""Starts a translation: an empty file where the project's layout has it, and a rule where the layout is not enough."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import tomlkit
+from tomlkit.items import Array
+
+from cat_lsp.bitext import disk, git, store
+from cat_lsp.bitext.pairing import Pairing, pairings
+from cat_lsp.settings import FILE_NAME, PairRule, Settings, settings_for
+from cat_lsp.text.languages import guess_language, language_of
+
+_STARTABLE = (".md", ".markdown", ".mdx", ".txt", ".text", ".json", ".srt")
+_TAGS = re.compile(r"(?<![^\W_])(?=([A-Za-z]{2,10}(?:[-_][A-Za-z]{4})?(?:[-_][A-Za-z]{2})?)(?:[./]|$))")
+
+
+class CannotStart(Exception):
+    pass
+
+
+def start(
+    path: Path, tag: str, read: Callable[[Path], str], *, two_way: bool, own_tag: str | None, workspace: Path | None
+) -> Path:
+    """Gives the new file. From a target, it is another translation of that target's source."""
+    if path.suffix.lower() not in _STARTABLE:
+        raise CannotStart(f"A translation can be started from these files: {', '.join(_STARTABLE)}.")
+    if not path.is_file():
+        raise CannotStart(f"Save {path.name} first.")
+    language, settings = _language(tag), settings_for(path)
+    source = next((p.paths[0] for p in pairings(path, settings, read, store.source_of)), path)
+    known = pairings(source, settings, read, store.source_of)
+    project = settings.root or git.root_of(source.parent) or (workspace if workspace in source.parents else None)
+    own = _language(own_tag) if own_tag else known[0].languages[0] if known else None
+    marked = _marked_language(source)
+    own = own or marked or settings.source or guess_language(read(source)) or "en"
+    if language == own:
+        raise CannotStart(f"{source.name} is taken to be in {own} already. Name both languages, as in “en from de”.")
+    target = _place(source, own, tag, known, project)
+    taken = next((p.paths[1] for p in known if p.languages[1] == language), target)
+    if os.path.lexists(taken):
+        raise CannotStart(f"{taken} exists already, and was left as it is.")
+    root = project or Path(os.path.commonpath([source.parent, target.parent]))
+    if not disk.is_inside(target, root):
+        raise CannotStart(f"{target} would be outside the project.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.touch(exist_ok=False)
+    try:
+        _settle(Pairing((source, target), (own, language), two_way), known, settings, root, read)
+    except Exception:
+        target.unlink()
+        raise
+    return target
+
+
+def _language(tag: str) -> str:
+    if language := language_of(tag):
+        return language
+    raise CannotStart(f"“{tag}” is not a language code such as de or zh-CN.")
+
+
+def _marked_language(path: Path) -> str | None:
+    """`a.de.md`, `de.json` or `de/a.md`. `fix-it.md` is not marked."""
+    return language_of(path.stem.rpartition(".")[2]) or language_of(path.parent.name)
+
+
+def _place(source: Path, own: str, tag: str, known: list[Pairing], project: Path | None) -> Path:
+    """As another translation's path, or the source's, with the language swapped. Else beside the source."""
+    examples = [(pairing.paths[1], pairing.languages[1]) for pairing in known] + [(source, own)]
+    for example, language in examples:
+        text = example.as_posix()
+        first = len(project.as_posix()) if project else len(os.path.commonpath([source, example.parent.parent]))
+        spans = [match.span(1) for match in _TAGS.finditer(text, first) if language_of(match[1]) == language]
+        if spans:
+            start, end = min(spans, key=lambda span: (-span[1], span[0]))
+            return Path(text[:start] + tag + text[end:])
+    return source.with_stem(f"{source.stem}.{tag}")
+
+
+def _settle(wanted: Pairing, known: list[Pairing], settings: Settings, root: Path, read: Callable[[Path], str]) -> None:
+    """Writes a rule unless the pair is found as it is wanted."""
+    for found in pairings(wanted.paths[1], settings, read, store.source_of):
+        is_enough = found.under(settings).two_way or not wanted.two_way
+        if (found.paths, found.languages) == (wanted.paths, wanted.languages) and is_enough:
+            return
+    rules = [_rule(wanted, root)]
+    # A source that has a rule is paired by rules alone, so its other translations need theirs.
+    ruled = pairings(wanted.paths[0], replace(settings, root=root, pairs=(*settings.pairs, *rules)), read)
+    rules += [_rule(old, root) for old in known if all(old.paths != new.paths for new in ruled)]
+    _append(root / FILE_NAME, rules)
+
+
+def _rule(pairing: Pairing, root: Path) -> PairRule:
+    if any(not path.is_relative_to(root) for path in pairing.paths):
+        raise CannotStart(f"Every translation of {pairing.paths[0].name} must be inside {root}.")
+    source, target = (path.relative_to(root).as_posix() for path in pairing.paths)
+    if re.search(r"[{}*\\]", source + target):
+        raise CannotStart(f"{FILE_NAME} cannot name a file with {{, }}, * or \\ in its path. Rename {source}.")
+    return PairRule(source, target, pairing.languages[1], pairing.languages[0], pairing.two_way)
+
+
+def _append(path: Path, rules: list[PairRule]) -> None:
+    """The file keeps its comments and its layout."""
+    if path.is_symlink():
+        raise CannotStart(f"{path} is a symbolic link, so no rule was added to it.")
+    text = disk.read(path) if path.exists() else ""
+    document = tomlkit.parse(text)
+    tables = [{key: value for key, value in asdict(rule).items() if value} for rule in rules]
+    if isinstance(inline := document.get("pairs"), Array):
+        for table in tables:
+            inline.append(row := tomlkit.inline_table())
+            row.update(table)
+        text = tomlkit.dumps(document)
+    else:
+        gap = "\n" * (bool(text) + (text[-1:] not in ("", "\n")))
+        text += (gap + tomlkit.dumps({"pairs": tables})).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    disk.write(path, text.encode())

@@ -1,0 +1,122 @@
+"""The commands behind the editors' own: the next segment, a resync to review, and a new translation."""
+
+import pytest
+
+from commanding import place, run
+from driving import edit, marks, messages, opened
+
+EN = "Wait 5 minutes.\n\nThe house is very old.\n\nFill in 2 litres.\n\nThen you must close the heavy lid again.\n"
+DE = "Warten Sie 5 Minuten.\n\nDas Haus ist sehr alt.\n\nFüllen Sie 2 Liter ein.\n"
+OFF = '# ours\nmodels = "off"\n'
+
+
+@pytest.fixture
+def pair(write):
+    write("cat-lsp.toml", OFF)
+    return write("a.en.md", EN), write("a.de.md", DE)
+
+
+def start_of(location):
+    return location and (location["range"]["start"]["line"], location["range"]["start"]["character"])
+
+
+def test_the_next_segment_goes_round(start, pair):
+    source, target = pair
+    editor = opened(start(), *pair)
+    edit(editor, source, "5", "6")
+    assert start_of(run(editor, "cat.next", place(target, 0, 0))) == (4, 23)
+    assert start_of(run(editor, "cat.next", place(target, 4, 22))) == (0, 0)
+    assert start_of(run(editor, "cat.previous", place(source, 0, 0))) == (6, 0)
+    assert start_of(run(editor, "cat.previous", place(source, 6, 0))) == (0, 0)
+
+
+def test_the_cursor_finds_its_counterpart_and_wakes_nothing(start, write):
+    source, target = write("a.en.md", EN), write("a.de.md", DE)
+    editor = opened(start(), target)
+    (found,) = run(editor, "cat.cursor", place(target, 2, 5))
+    assert EN[slice(*editor.span(source, found["range"]))] == "The house is very old."
+    assert start_of(*run(editor, "cat.cursor", place(target, 1, 0))) == (0, 15)
+    assert editor.status()["model"] is None and not marks(editor, target)
+
+
+def test_a_resync_is_made_only_once_accepted_and_only_on_the_same_text(start, pair):
+    source, target = pair
+    editor = opened(start(), *pair)
+    assert run(editor, "cat.proposeResync", target.as_uri()) is None and "nothing has drifted" in messages(editor)[-1]
+    edit(editor, source, "5", "6")
+    outdated = run(editor, "cat.proposeResync", target.as_uri())
+    edit(editor, source, "2", "3")
+    run(editor, "cat.acceptResync", outdated["id"])
+    proposal = run(editor, "cat.proposeResync", source.as_uri())
+    assert editor.texts[target] == DE and "nothing was edited" in messages(editor)[-1]
+    run(editor, "cat.acceptResync", proposal["id"])
+    assert proposal["files"] == [{"uri": target.as_uri(), "text": editor.texts[target]}]
+    assert editor.texts[target] == DE.replace("5", "6").replace("2", "3")
+    assert editor.status()["segments"]["out_of_sync"] == 0
+
+
+def begin(editor, path, languages, command="cat.newTranslation"):
+    return run(editor, command, {"uri": path.as_uri(), "languages": languages})
+
+
+def test_a_new_translation_follows_the_layout(start, write, root):
+    write("cat-lsp.toml", OFF)
+    editor = start()
+    for existing, wanted in (
+        (["a/README.md"], "a/README.fr.md"),
+        (["b/fix-it.md"], "b/fix-it.fr.md"),
+        (["c/a.en.md"], "c/a.fr.md"),
+        (["d/en/x/a.md"], "d/fr/x/a.md"),
+        (["e/README.md", "e/README_pt-BR.md"], "e/README_fr.md"),
+        (["f/docs/a.md", "f/i18n/de/docs/a.md"], "f/i18n/fr/docs/a.md"),
+    ):
+        paths = [write(name, text) for name, text in zip(existing, (EN, DE), strict=False)]
+        opened(editor, paths[-1])
+        assert begin(editor, paths[-1], "fr") == (root / wanted).as_uri()
+        opened(editor, root / wanted)
+        assert run(editor, "cat.status", (root / wanted).as_uri())["pair"]["source"] == paths[0].as_uri()
+    assert (root / "cat-lsp.toml").read_text() == OFF
+
+
+@pytest.mark.parametrize("settings", [OFF, 'pairs = []\nmodels = "off"', 'version = 1\r\nmodels = "off"'])
+def test_a_new_pair_is_two_way_and_keeps_the_other_pairs(start, pair, write, root, settings):
+    path = write("cat-lsp.toml", settings)
+    editor = opened(start(), pair[0])
+    begin(editor, pair[0], "fi", "cat.newPair")
+    found = {about["pair"]["languages"][1]: about["two_way"] for about in editor.status()["pairs"]}
+    assert found == {"de": False, "fi": True}
+    assert path.read_bytes().decode().startswith(settings) or settings.startswith("pairs")
+
+
+def test_a_new_pair_needs_no_project_and_takes_its_own_language(start, write, root):
+    notes = write("x/notes.txt", "")
+    editor = opened(start(env={"HF_HUB_OFFLINE": "1"}), notes)
+    assert begin(editor, notes, "en from fi", "cat.newPair") == (root / "x/notes.en.txt").as_uri()
+    assert editor.status()["pair"] == {
+        "source": notes.as_uri(),
+        "target": (root / "x/notes.en.txt").as_uri(),
+        "languages": ["fi", "en"],
+    }
+    assert run(editor, "cat.liveSync") is True and (root / "cat-lsp.toml").is_file()
+
+
+def test_what_cannot_be_started_changes_nothing(start, pair, write, root, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    write("x/en/b.md", EN).parent.with_name("fr").symlink_to(outside)
+    (root / "a.it.md").symlink_to(outside / "absent.md")
+    cases = [
+        (pair[0], "de", "exists already"),
+        (pair[0], "it", "exists already"),
+        (pair[0], "en", "in en already"),
+        (pair[0], "../x", "not a language code"),
+        (root / "x/en/b.md", "fr", "outside the project"),
+        (root / "unsaved.md", "fr", "Save unsaved.md"),
+        (write("a.rst", EN), "fr", ".md"),
+        (write("{b}.md", EN), "fr", "Rename"),
+    ]
+    editor, before = opened(start(), *pair), sorted(root.rglob("*"))
+    for path, languages, reason in cases:
+        assert begin(editor, path, languages, "cat.newPair") is None
+        assert reason in messages(editor)[-1]
+    assert sorted(root.rglob("*")) == before and not list(outside.iterdir())
+    assert (pair[1].read_text(), (root / "cat-lsp.toml").read_text()) == (DE, OFF)
