@@ -1,6 +1,7 @@
 """`cat-lsp.toml`: optional settings at a project's root."""
 
 import difflib
+import os
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -21,8 +22,15 @@ _KEYS: dict[str, type | tuple[type, ...]] = {
     "pairs": list,
     "commit_key": str,
     "drift_key": str,
+    "memory": list,
+    "glossaries": list,
+    "checks": dict,
 }
-_TYPE_NAMES = {int: "a number", str: "a string", bool: "true or false", list: "a list of [[pairs]] tables"}
+CHECKS = (
+    *("placeholder", "tag", "link", "code-span", "number", "term", "source-text", "inconsistent"),
+    *("broken-anchor", "broken-emphasis", "mismatch", "mixed-language"),
+)
+_TYPE_NAMES = {int: "a number", str: "a string", bool: "true or false", list: "a list", dict: "a table"}
 
 
 class SettingsError(Exception):
@@ -51,6 +59,9 @@ class Settings:
     pairs: tuple[PairRule, ...] = ()
     commit_key: str | None = None  # in a target's front matter, in place of the usual ones
     drift_key: str | None = None
+    memory: tuple[Path, ...] = ()
+    glossaries: tuple[Path, ...] = ()
+    checks_off: frozenset[str] = frozenset()
 
 
 def settings_for(document: Path) -> Settings:
@@ -74,16 +85,20 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
     if isinstance(models, str) and models not in ("on", "off"):
         raise ValueError('models must be "on", "off" or a table such as { en-de = "name" }')
     chosen = models if isinstance(models, dict) else {}
+    _check_keys(checks := data.get("checks", {}), dict.fromkeys(CHECKS, bool))
     return Settings(
         root,
         _language(data["source"]) if "source" in data else None,
         data.get("two_way", False),
         data.get("pinyin"),
         models != "off",
-        {_direction(key): _model(name, root) for key, name in chosen.items()},
+        {direction_named(key, "models."): _model(name, root) for key, name in chosen.items()},
         tuple(map(_rule, data.get("pairs", []))),
         data.get("commit_key"),
         data.get("drift_key"),
+        _files(data, "memory", root),
+        _files(data, "glossaries", root),
+        frozenset(code for code, is_on in checks.items() if not is_on),
     )
 
 
@@ -93,6 +108,8 @@ def _check_keys(table: dict[str, Any], keys: dict[str, type | tuple[type, ...]])
             nearest = difflib.get_close_matches(key, keys, 1, 0)[0]
             raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
         if not isinstance(value, expected := keys[key]):
+            if key == "pairs":
+                raise ValueError("pairs must be a list of [[pairs]] tables")
             raise ValueError(f"{key} must be {_TYPE_NAMES[expected if isinstance(expected, type) else expected[0]]}")
 
 
@@ -102,10 +119,16 @@ def _language(tag: str) -> str:
     raise ValueError(f'{tag!r} is not a language code such as "de" or "zh-CN"')
 
 
-def _direction(key: str) -> Direction:
+def direction_named(key: str, table: str = "") -> Direction:
     if not (match := re.fullmatch(r"([a-z]{2,3}(?:-hant)?)-([a-z]{2,3}(?:-hant)?)", key.lower())):
-        raise ValueError(f"models.{key} is not a direction such as en-de")
+        raise ValueError(f"{table}{key} is not a direction such as en-de")
     return Direction(_language(match[1]), _language(match[2]))
+
+
+def _files(data: dict[str, Any], key: str, root: Path) -> tuple[Path, ...]:
+    if not all(isinstance(name, str) and name and "\0" not in name for name in data.get(key, ())):
+        raise ValueError(f"{key} must be a list of file names")
+    return tuple(Path(os.path.normpath(root / os.path.expanduser(name))) for name in data.get(key, ()))
 
 
 def _model(name: object, root: Path) -> str:

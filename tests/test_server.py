@@ -113,7 +113,7 @@ class TestWithoutModels:
             write("a.de.md", "## Pumpe\n\nSiehe [x](#pump)."),
         )
         editor = opened(start(), source, target)
-        editor.run(*editor.actions(target))
+        editor.run(titled(editor, target, "Link to"))
         assert (editor.texts[target][-9:], marks(editor, source), marks(editor, target)) == ("(#pumpe).", [], [])
 
     def test_a_partner_that_appears_is_paired(self, start, write):

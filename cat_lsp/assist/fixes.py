@@ -28,6 +28,7 @@ class Action(StrEnum):
     MERGE = "merge"  # a change to a block of code or markup
     RESHAPE = "reshape"
     MOVE = "move"
+    CORRECT = "correct"  # to a text that is given, such as the fix of a check
 
 
 @dataclass(frozen=True)
@@ -136,9 +137,14 @@ async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
         return replace(fix, text=(await _versions(pair, link, fix.side, ask))[0])
     if fix.action is Action.COPY:
         return replace(fix, text=link.texts[fix.side.other])
-    originals = link.segments[fix.side.other]
-    text = await translation([segment.text for segment in originals], ask, pair.documents[fix.side].text)
-    return replace(fix, text=writing.escaped(text, (link.segments[fix.side] or originals)[0].block))
+    sentences = [segment.text for segment in link.segments[fix.side.other]]
+    return reusing(link, fix, await translation(sentences, ask, pair.documents[fix.side].text))
+
+
+def reusing(link: Link, fix: Fix, text: str) -> Fix:
+    """The fix with a translation from elsewhere, as that must be written in this place."""
+    block = (link.segments[fix.side] or link.segments[fix.side.other])[0].block
+    return replace(fix, text=writing.escaped(text, block))
 
 
 def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Replacement]:

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from weakref import WeakKeyDictionary
 
-from cat_lsp.assist import markup_check, number_check, wording_checks
+from cat_lsp.assist import checks, markup_check, number_check, wording_checks
 from cat_lsp.assist.faults import Fault
 from cat_lsp.assist.findings import Finding, Severity
 from cat_lsp.bitext import keyed
+from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.catalog_writing import messages_of, with_outer_breaks
@@ -29,7 +29,7 @@ SEVERITIES = {
     "inconsistent": Severity.INFORMATION,
 }
 LONGEST = 5000  # characters of a segment that is checked
-_HABIT = 2  # times that a project makes one kind of difference before it counts as meant
+HABIT = 2  # times that a project makes one kind of difference before it counts as meant
 _NEARBY = 2  # links on each side, to which a translator may have moved something
 
 
@@ -38,19 +38,19 @@ class Flaw:
     link: Link
     finding: Finding  # in the target
     corrected: str | None  # what the link's target should read, where that is certain
+    habit: str = ""  # the kind of difference, which the project's other files may yet show to be meant
 
     @property
-    def dismissal(self) -> str:
-        """Names this check on this segment, for as long as its texts stay."""
-        named = "\0".join([self.finding.code, *map(canonical, self.link.texts)])
-        return sha256(named.encode(errors="replace")).hexdigest()[:24]
+    def dismissal(self) -> Decision:
+        """It holds for as long as the segment's texts stay."""
+        return Decision.dismissing(self.finding.code, self.link.texts)
 
 
 class Checker:
     """Remembers what it found in each link, so that after a key only that link is checked again."""
 
     def __init__(self, glossary: Glossary) -> None:
-        self._glossary = glossary
+        self.glossary = glossary
         self._known: WeakKeyDictionary[Link, tuple[list[Fault], str] | None] = WeakKeyDictionary()
 
     def habits(self, pair: Pair) -> Counter[str]:
@@ -63,19 +63,21 @@ class Checker:
         pair: Pair,
         *,
         off: Collection[str] = (),
-        dismissed: Collection[str] = (),
+        dismissed: Collection[Decision] = (),
         elsewhere: Counter[str] | None = None,
     ) -> list[Flaw]:
         """`off` has codes, `dismissed` has dismissals, and `elsewhere` the habits of the project's other files."""
-        habits = {habit for habit, count in (self.habits(pair) + (elsewhere or Counter())).items() if count >= _HABIT}
+        habits = {habit for habit, count in (self.habits(pair) + (elsewhere or Counter())).items() if count >= HABIT}
         found, by_source = [], defaultdict[str, list[Link]](list)
         for at, link in enumerate(pair.links):
             if known := self._examined(link):
                 by_source[known[1]].append(link)
                 found += [(link, f) for f in known[0] if f.habit not in habits and not _made_up_for(f, pair, at)]
         found += [x for source, links in by_source.items() if source and len(links) > 1 for x in _inconsistent(links)]
-        flaws = (_flaw(pair, link, fault) for link, fault in found if fault.code not in off)
-        return sorted((flaw for flaw in flaws if flaw.dismissal not in dismissed), key=lambda flaw: flaw.finding.span)
+        flaws = [_flaw(pair, link, fault) for link, fault in found]
+        flaws += [Flaw(owner, x, None) for x in checks.check(pair) if (owner := pair.at(Side.TARGET, x.span[0]))]
+        kept = (flaw for flaw in flaws if flaw.finding.code not in off and flaw.dismissal not in dismissed)
+        return sorted(kept, key=lambda flaw: flaw.finding.span)
 
     def _examined(self, link: Link) -> tuple[list[Fault], str] | None:
         """Its faults, and what it shares with links that should read the same."""
@@ -83,7 +85,7 @@ class Checker:
             return self._known[link]
         known = None
         if is_finished(link) and max(map(len, link.texts)) <= LONGEST:
-            known = list(faults(link, self._glossary)), _sameness(link)
+            known = list(faults(link, self.glossary)), _sameness(link)
         self._known[link] = known
         return known
 
@@ -154,8 +156,8 @@ def _flaw(pair: Pair, link: Link, fault: Fault) -> Flaw:
     span = pair.place(link, Side.TARGET)
     if fault.span:
         span = _offset(pair, link, fault.span[0], end=False), _offset(pair, link, fault.span[1], end=True)
-    finding = Finding(fault.code, SEVERITIES[fault.code], fault.message, span, pair.place(link, Side.SOURCE))
-    return Flaw(link, finding, replaced(link.texts[Side.TARGET], [fault.fix]) if fault.fix else None)
+    finding = Finding(fault.code, SEVERITIES[fault.code], fault.message, span, pair.place(link, Side.SOURCE), link=link)
+    return Flaw(link, finding, replaced(link.texts[Side.TARGET], [fault.fix]) if fault.fix else None, fault.habit)
 
 
 def _offset(pair: Pair, link: Link, at: int, *, end: bool) -> int:

@@ -36,13 +36,18 @@ class Revision:
         return Revision(standins, old, new, theirs, Resync(carried.source, new.plain, carried.target))
 
     @property
+    def old_source(self) -> str:
+        """With what was carried over."""
+        return self.task.old_source or ""
+
+    @property
     def needs_model(self) -> bool:
-        return not same_words(self.task.old_source, self.task.new_source)
+        return not same_words(self.old_source, self.task.new_source)
 
     def keeps_atoms(self, plain: str) -> bool:
         """Whether `plain` gained and lost the atoms that the source did, and no others."""
         before, after, theirs, now = map(
-            self.standins.counts, (self.task.old_source, self.task.new_source, self.task.target, plain)
+            self.standins.counts, (self.old_source, self.task.new_source, self.task.target, plain)
         )
         own = theirs - before
         return now in (theirs + after - before, theirs - before + after - (before - theirs) - (own & after))
@@ -51,7 +56,7 @@ class Revision:
 async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
     """Versions of `target`, which is in `document`, the best first. One is `target` where that may still be correct."""
     revision = Revision.of(old_source, joined(new_sentences), target, document.language)
-    if revision.needs_model and similarity(revision.task.old_source, revision.new.plain) < _REWRITTEN:
+    if revision.needs_model and similarity(revision.old_source, revision.new.plain) < _REWRITTEN:
         return [await translation(new_sentences, ask, document.text)]
     found = await ask(revision.task) if revision.needs_model else [revision.task.target]
     versions: list[str] = []

@@ -74,7 +74,7 @@ class Batch:
         # A new row arrives as a copy, in which its other cells are then translated.
         if now is None or (now.texts != link.texts and now.state is not State.COPY):
             return
-        if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE):
+        if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE, Action.CORRECT):
             return
         document = self.pair.documents[fix.side]
         edited = document.edited(replaced(document.text, edit(self.pair, now, fix, reviewed=self._reviewed)))

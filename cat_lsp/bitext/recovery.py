@@ -46,6 +46,11 @@ class Past:
     def may_have_drifted(self) -> bool:
         return self.pairing.is_one_file or self.from_shared or len(self.steps) > 1
 
+    @property
+    def dismissals(self) -> tuple[Decision, ...]:
+        """The team's."""
+        return self.shared.dismissals if self.shared else ()
+
     def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = ()) -> Pair:
         """The present texts, with the baselines that the project and the user's `own` last snapshot give them."""
         documents = self.pairing.documents(self.steps[0])

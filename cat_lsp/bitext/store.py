@@ -48,6 +48,10 @@ def location(a: Path, b: Path) -> Path:
     return _folder() / f"{name}.json"
 
 
+def decisions_file(a: Path, b: Path) -> Path:
+    return location(a, b).with_suffix(".jsonl")
+
+
 def load(a: Path, b: Path) -> Stored | None:
     return _load(location(a, b))
 
@@ -82,7 +86,7 @@ def save(source: Path, target: Path, pair: Pair) -> None:
 
 def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
     """Adds to the pair's decisions, and gives them all. They are only ever appended, so no editor loses another's."""
-    path = location(source, target).with_suffix(".jsonl")
+    path = decisions_file(source, target)
     known = _read_decisions(path)
     seen = set(known)
     if new := [decision for decision in dict.fromkeys(decisions) if decision not in seen]:

@@ -1,19 +1,23 @@
-"""`cat-lsp check`: lists drift. It loads no model and writes nothing."""
+"""`cat-lsp check`: lists drift and faults. It loads no model and writes nothing."""
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
-from cat_lsp.assist import checks, findings
+from cat_lsp.assist import findings
 from cat_lsp.assist.findings import Finding
+from cat_lsp.assist.quality import HABIT, Checker
 from cat_lsp.bitext import recovery
 from cat_lsp.bitext.links import Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import DRIFT, TROUBLE, name_of, show, warn
 from cat_lsp.cli.report import STYLES, Entry, Report
+from cat_lsp.memory import project_terms
 from cat_lsp.text.positions import Lines
 
 _PER_PROCESS = 40  # fewer pairs are done before another process has started
@@ -21,16 +25,17 @@ _MOST_PROCESSES = 8
 _NO_BASELINE = "With no git history, a pair has no baseline until `cat-lsp init` or an editor has seen it."
 
 
-def check(paths: Sequence[Path], style: str, strict: bool) -> int:
+def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = False) -> int:
     found = pairs.find(paths)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(len(found) // _PER_PROCESS, cores, _MOST_PROCESSES)
+    work = partial(_checked, strict=strict, drift_only=drift_only)
     if count > 1:
         with ProcessPoolExecutor(count) as pool:
-            parts = list(pool.map(_reports, [found[i::count] for i in range(count)], [strict] * count))
+            parts = list(pool.map(work, [found[i::count] for i in range(count)]))
     else:
-        parts = [_reports(found, strict)]
-    reports = sorted((report for part in parts for report in part), key=lambda report: report.target)
+        parts = [work(found)]
+    reports = sorted(_reports([each for part in parts for each in part], strict), key=lambda report: report.target)
     show("".join(f"{line}\n" for line in STYLES[style](reports)))
     for message in dict.fromkeys(x for report in reports for x in (*report.warnings, report.error) if x):
         warn(message)
@@ -42,28 +47,58 @@ def check(paths: Sequence[Path], style: str, strict: bool) -> int:
 
 
 def entries(pair: Pair, source_name: str, *, strict: bool = False) -> list[Entry]:
-    """The target's drift; if `strict`, all that an editor would mark in it."""
-    marks = findings.drift(pair, Side.TARGET, source_name)
-    marks = marks + checks.check(pair) if strict else [mark for mark in marks if mark.is_drift]
+    """The target's drift and broken syntax; if `strict`, also what was never translated or has no source."""
+    marks = [mark for mark in findings.drift(pair, Side.TARGET, source_name) if strict or mark.is_drift]
+    marks += findings.syntax(pair.documents[Side.TARGET])
     return [_entry(pair, mark) for mark in sorted(marks, key=lambda mark: mark.span)]
 
 
-def _reports(found: list[pairs.Found], strict: bool) -> list[Report]:
-    reports = []
+@dataclass(frozen=True)
+class _Checked:
+    """A report, until the habits of all pairs are known."""
+
+    report: Report
+    faults: Sequence[tuple[Entry, str]] = ()  # each with its habit
+    habits: Counter[str] = field(default_factory=Counter)
+
+
+def _reports(checked: list[_Checked], strict: bool) -> Iterator[Report]:
+    habits = defaultdict[str, Counter[str]](Counter)
+    for each in checked:
+        habits[each.report.language].update(each.habits)
+    for each in checked:
+        report = each.report
+        faults = [entry for entry, habit in each.faults if habits[report.language][habit] < HABIT]
+        both = sorted([*report.findings, *faults], key=lambda entry: (entry.line, entry.column))
+        yield replace(report, findings=both) if strict else replace(report, faults=faults)
+
+
+def _checked(found: list[pairs.Found], strict: bool, drift_only: bool) -> list[_Checked]:
+    results, terms = [], cache(project_terms.read)
     for item in pairs.opened(found):
         pairing = item.pairing if isinstance(item, pairs.Failed) else item.found.pairing
         report = Report(name_of(pairing.paths[0]), name_of(pairing.paths[1]), pairing.languages[1])
         if isinstance(item, pairs.Failed):
-            reports.append(replace(report, error=item.reason))
+            results.append(_Checked(replace(report, error=item.reason)))
             continue
-        past = item.past
-        known = past.is_known or bool(item.stored)
-        listed = (
-            entries(item.pair, report.source, strict=strict) if strict or past.may_have_drifted or item.stored else []
-        )
+        past, name = item.past, "the source" if pairing.is_one_file else report.source
+        known = past.is_known or bool(item.stored) or pairing.is_one_file
+        is_read = strict or not drift_only or past.may_have_drifted or item.stored
+        listed = entries(item.pair, name, strict=strict) if is_read else []
         warnings = past.problems or (_NO_BASELINE,) * (not known)
-        reports.append(replace(report, has_baseline=known, findings=listed or [*_flagged(item)], warnings=warnings))
-    return reports
+        report = replace(report, has_baseline=known, findings=listed or [*_flagged(item)], warnings=warnings)
+        if is_read and not pairing.is_one_file and (broken := findings.syntax(source := item.pair.documents[0])):
+            report = replace(report, error=f"{name}:{source.lines.number(broken[0].span[0]) + 1}: {broken[0].message}")
+        if drift_only:
+            results.append(_Checked(report))
+            continue
+        glossary, unread = terms(item.found.holdings, item.pair.direction(Side.TARGET))
+        checker, report = Checker(glossary), replace(report, warnings=(*warnings, *map(str, unread)))
+        flaws = checker.flaws(item.pair, off=item.found.settings.checks_off, dismissed=item.dismissals)
+        results.append(
+            _Checked(report, [(_entry(item.pair, x.finding), x.habit) for x in flaws], checker.habits(item.pair))
+        )
+    return results
 
 
 def _flagged(item: pairs.Opened) -> Iterator[Entry]:

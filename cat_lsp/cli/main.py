@@ -4,6 +4,7 @@ import argparse
 import os
 import pkgutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from cat_lsp.cli import setup
@@ -44,24 +45,50 @@ def serve(stdio: bool) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("cat-lsp", description="Keeps a document and its translation in step.")
     parser.add_argument("--version", action="store_true", help="print the version")
-    commands = parser.add_subparsers()
-
-    def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
-        """`run` is a function in `cat_lsp.cli`. It takes the arguments by name, and gives the exit status."""
-        added = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        added.set_defaults(run=f"cat_lsp.cli.{run}")
-        return added
+    command = _adder(parser)
 
     server = command("serve", "main:serve", "run the language server on stdio")
     server.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     check = command("check", "check:check", "list the translations that have drifted, and exit with 1 if any has")
     check.add_argument("--format", choices=("text", "json", "github"), default="text", dest="style")
-    check.add_argument("--strict", action="store_true", help="also fail on what was never translated or has no source")
+    check.add_argument("--strict", action="store_true", help="also fail on faults, and on text with no counterpart")
+    check.add_argument("--drift-only", action="store_true", help="run no quality checks, which is quicker")
     sync = command("sync", "sync:sync", "print the edits that repair drift, as a diff")
     sync.add_argument("--write", action="store_true", help="make the edits")
     for each in (check, sync):
         each.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: this folder)")
     init = command("init", "init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
     init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
+    _add_memory_commands(command("memory", "", "import, export, search or fix the translation memory"))
     setup.add_commands(command)
     return parser
+
+
+def _add_memory_commands(parser: argparse.ArgumentParser) -> None:
+    command = _adder(parser)
+    importing = command("import", "memory:import_files", "add the translations of TMX or PO files")
+    forget = command("forget", "memory:forget", "take imported files out again")
+    for each in (importing, forget):
+        each.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    export = command("export", "memory:export", "write the memory as TMX")
+    export.add_argument("output", type=Path, metavar="FILE.tmx")
+    search = command("search", "memory:search", "list the segments that are like a text, or that contain it")
+    search.add_argument("text")
+    fix = command("fix", "mismatches:fix", "list the pairs that do not say the same, with their repairs")
+    fix.add_argument("file", nargs="?", type=Path, help="a TMX or PO file (default: the memory)")
+    fix.add_argument("--output", type=Path, metavar="FILE.tmx", help="write all pairs there, repaired")
+    for each in (importing, export, search, fix):
+        each.add_argument("--languages", metavar="en-de", help="default: those of the project")
+
+
+def _adder(parser: argparse.ArgumentParser) -> Callable[[str, str, str], argparse.ArgumentParser]:
+    commands = parser.add_subparsers()
+
+    def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
+        """`run` is a function in `cat_lsp.cli`. It takes the arguments by name, and gives the exit status."""
+        added = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if run:
+            added.set_defaults(run=f"cat_lsp.cli.{run}")
+        return added
+
+    return command

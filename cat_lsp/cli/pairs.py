@@ -16,6 +16,7 @@ from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
 from cat_lsp.cli.console import UsageError, name_of
 from cat_lsp.formats.document import FORMATS
+from cat_lsp.memory.holdings import Holdings
 from cat_lsp.settings import Settings, SettingsError, settings_for
 
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
@@ -26,6 +27,10 @@ class Found:
     pairing: Pairing
     settings: Settings
     root: Path  # of its project; nothing outside is read or written
+
+    @property
+    def holdings(self) -> Holdings:
+        return Holdings.of([path.parent for path in self.pairing.paths], self.settings)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,10 @@ class Opened:
     @cached_property
     def pair(self) -> Pair:
         return self.past.pair(self.stored.links, self.stored.decisions) if self.stored else self.past.pair()
+
+    @property
+    def dismissals(self) -> set[Decision]:
+        return {*(self.stored.decisions if self.stored else ()), *self.past.dismissals}
 
     def keep(self, pair: Pair, decisions: Sequence[Decision] = ()) -> None:
         """Stores the baselines of `pair`, for the user and, where the project shares them, for the team."""

@@ -34,11 +34,12 @@ class Report:
     findings: list[Entry] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    faults: list[Entry] = field(default_factory=list)  # what the checks found, where that fails nothing
 
 
 def as_text(reports: list[Report]) -> Iterator[str]:
     for report in reports:
-        for entry in report.findings:
+        for entry in (*report.findings, *report.faults):
             yield printable(f"{report.target}:{entry.line}:{entry.column}: {entry.code}: {entry.message}")
     yield from _summary(reports)
 
@@ -54,9 +55,10 @@ def as_annotations(reports: list[Report]) -> Iterator[str]:
 
     for report in reports:
         file = escaped(report.target, "%:,")
-        for entry in report.findings:
-            place = f"file={file},line={entry.line},col={entry.column}"
-            yield f"::error {place},title={entry.code}::{escaped(entry.message)}"
+        for level, entries in (("error", report.findings), ("warning", report.faults)):
+            for entry in entries:
+                place = f"file={file},line={entry.line},col={entry.column}"
+                yield f"::{level} {place},title={entry.code}::{escaped(entry.message)}"
         if report.error:
             yield f"::error file={file}::{escaped(report.error)}"
     for warning in dict.fromkeys(warning for report in reports for warning in report.warnings):
@@ -88,5 +90,7 @@ def _languages(reports: list[Report]) -> dict[str, dict[str, int]]:
 def _summary(reports: list[Report]) -> Iterator[str]:
     for language, sums in _languages(reports).items():
         parts = [f"{sums['drifted']} of {counted(sums['pairs'], 'pair')} drifted", counted(sums["findings"], "finding")]
+        faults = sum(len(report.faults) for report in reports if report.language == language)
+        parts += [counted(faults, "fault")] * bool(faults)
         parts += [f"{sums[key]} {key.replace('_', ' ')}" for key in ("without_baseline", "unreadable") if sums[key]]
         yield f"{language}: {', '.join(parts)}"

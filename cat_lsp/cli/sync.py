@@ -5,48 +5,32 @@ import codecs
 import difflib
 import os
 import re
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from cat_lsp.assist import fixes
-from cat_lsp.assist.asking import no_model
+from cat_lsp.assist.obeying import obeying
 from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch, settling_decisions
-from cat_lsp.bitext import disk, settling
+from cat_lsp.bitext import disk, former_sources, settling
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.store import StoreError
 from cat_lsp.cli import pairs
+from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.check import entries
 from cat_lsp.cli.console import TROUBLE, counted, name_of, show, warn
-from cat_lsp.server.models import Models, Priority
-from cat_models.tasks import Direction, Task
+from cat_lsp.cli.consulting import Memories
+from cat_lsp.memory import project_terms
+from cat_lsp.memory.holdings import Holdings
+from cat_lsp.memory.terms import Glossary
+from cat_models.tasks import Direction
+
+Terms = Callable[[Holdings, Direction], Glossary]
 
 
 class _Refused(Exception):
     pass
-
-
-class _Console:
-    """Hears what the model worker has to say. The command line downloads without asking."""
-
-    def __init__(self) -> None:
-        self._work: list[asyncio.Task[Any]] = []
-
-    async def may_download(self, name: str, size: int, direction: Direction) -> bool:
-        warn(f"Downloading {name} ({size / 1e6:.0f} MB) for {direction}.")
-        return True
-
-    def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None:
-        if text and not (percent or 0) % 20:
-            warn(text if percent is None else f"{text}: {percent}%")
-
-    def tell(self, message: str, *, warning: bool = False) -> None:
-        warn(message)
-
-    def spawn(self, work: Awaitable[object]) -> asyncio.Task[Any]:
-        self._work.append(asyncio.ensure_future(work))
-        return self._work[-1]
 
 
 def sync(paths: Sequence[Path], write: bool) -> int:
@@ -54,7 +38,14 @@ def sync(paths: Sequence[Path], write: bool) -> int:
 
 
 async def _sync_all(found: list[pairs.Found], write: bool) -> int:
-    models, problems, status, edits, left = Models(_Console()), dict[str, None](), 0, 0, 0
+    asker, memories, problems, status, edits, left = Asker(), Memories(), dict[str, None](), 0, 0, 0
+
+    @cache
+    def terms(holdings: Holdings, direction: Direction) -> Glossary:
+        glossary, faults = project_terms.read(holdings, direction)
+        problems.update(dict.fromkeys(map(str, faults)))
+        return glossary
+
     for item in pairs.opened(found):
         if isinstance(item, pairs.Failed):
             problems[item.reason], status = None, TROUBLE
@@ -62,7 +53,7 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
         problems |= dict.fromkeys(item.past.problems)
         if not (item.past.may_have_drifted or item.past.commit or item.stored):
             continue
-        batch, (source, target) = await _resynced(item, models), map(name_of, item.found.pairing.paths)
+        batch, (source, target) = await _resynced(item, asker, memories, terms), map(name_of, item.found.pairing.paths)
         try:
             _deliver(item, batch, write)
             edits += len(batch.made)
@@ -79,17 +70,20 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
     return status
 
 
-async def _resynced(item: pairs.Opened, models: Models) -> Batch:
-    pair, settings = item.pair, item.found.settings
+async def _resynced(item: pairs.Opened, asker: Asker, memories: Memories, terms: Terms) -> Batch:
+    """The memory gives what a fuzzy translation was made for, and the translation of a new segment."""
+    found, settings, back = item.found, item.found.settings, item.pair.direction(Side.SOURCE)
+    pair = former_sources.recalled(item.pair, lambda text: [x.target for x in memories.exact(found, text, back)])
 
     async def work_out(link: Link, fix: fixes.Fix) -> fixes.Fix:
         direction = pair.direction(fix.side)
-
-        async def ask(task: Task) -> list[Any]:  # loads a model only once one is needed
-            return await models.ask(models.load(direction, settings.models.get(direction)), Priority.ASKED, task)
-
-        has_model = settings.models_on and direction.source != direction.target
-        return await fixes.worked_out(pair, link, fix, ask if has_model else no_model)
+        for match in (
+            memories.exact(found, link.texts[fix.side.other], direction) if fix.action is fixes.Action.INSERT else ()
+        ):
+            return fixes.reusing(link, fix, match.target)
+        glossary = terms(found.holdings, back.reversed)
+        ask = obeying(asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned())
+        return await fixes.worked_out(pair, link, fix, ask)
 
     batch = Batch(pair, two_way=settings.two_way, reviewed=False)
     await batch.run(work_out)

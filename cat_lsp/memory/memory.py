@@ -19,6 +19,7 @@ from cat_models.letters import UNSPACED, WORD
 from cat_models.tasks import Direction
 
 VERSION = 1
+LEAST = 70  # the score of a fuzzy match
 LONGEST = 5000  # characters of a segment
 _UNINDEXED = 500  # the newest texts are compared one by one, so that saving a file need not touch the index
 _BATCH = 100_000  # texts that are indexed at once
@@ -77,7 +78,7 @@ class Memory:
         A pair with an empty side, or with one longer than `LONGEST`, is left out.
         """
         with self._transaction():
-            ways = direction, Direction(direction.target, direction.source)
+            ways = direction, direction.reversed
             self._db.executemany(
                 "INSERT OR IGNORE INTO directions VALUES (NULL, ?, ?)", [(way.source, way.target) for way in ways]
             )
@@ -111,7 +112,7 @@ class Memory:
             rows = self._db.execute(query, (_digest(self._direction(direction), _tidy(text)),)).fetchall()
             return [match for number, source in rows for match in self._matches(number, source)]
 
-    def lookup(self, text: str, direction: Direction, *, least: int = 70, limit: int = 5) -> list[Match]:
+    def lookup(self, text: str, direction: Direction, *, least: int = LEAST, limit: int = 5) -> list[Match]:
         """The best first; of one source's translations, the commonest first."""
         if not (text := _tidy(text)) or len(text) > LONGEST:
             return []

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
@@ -48,6 +48,18 @@ def digest(*texts: str) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:20]
 
 
+def order_for(ls: Workbench, session: Session, link: Link, action: str) -> Order:
+    return Order(ls.uri(session.pairing.paths[Side.TARGET]), link.id, digest(*link.texts), action, Side.TARGET)
+
+
+def action_of(title: str, order: Order, kind: str = "quickfix", command: str = FIX) -> types.CodeAction:
+    return types.CodeAction(title, kind, command=types.Command(title, command, arguments=[vars(order)]))
+
+
+def is_wanted(params: types.CodeActionParams, kind: str) -> bool:
+    return not params.context.only or any(f"{kind}.".startswith(f"{only}.") for only in params.context.only)
+
+
 async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
     """For each drifted sentence in the range, from either side: the resync, "still correct", and the rest."""
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
@@ -62,7 +74,6 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
         lines = session.pair.documents[side].lines
         start, end = ls.offset(lines, params.range.start), ls.offset(lines, params.range.end)
         if not only or types.CodeActionKind.QuickFix in only:
-            actions += _remedies(ls, session, start, end) if side is Side.TARGET else []
             actions += await ls.spawn(_quick_fixes(ls, session, side, start, end, automatic))
         # Not for a bare `source`, which is what an editor asks for when it runs every source action on save.
         wanted = not only or SOURCE_RESYNC in only or ("source" in only and not automatic)
@@ -95,7 +106,7 @@ async def _quick_fixes(
         menu = offered(pair, link)
         if (stale := stale_side(link)) is not None and rank < _WORKED_OUT:
             model = ls.model(session, stale, load=False)
-            ask = ls.asker(model, Priority.ASKED) if model and model.name else no_model
+            ask = ls.lazy_asker(session, stale, Priority.ASKED) if model and model.name else no_model
             try:
                 menu = await asyncio.wait_for(with_resync(pair, link, menu, ask), _PATIENCE_S)
             except CannotAnswer:
@@ -114,8 +125,7 @@ async def _quick_fixes(
         for i, (fix, title) in enumerate(zip(menu, titles, strict=True)):
             fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
             if fits and title not in titles[:i] and _is_possible(ls, session, fix):
-                target = ls.uri(session.pairing.paths[Side.TARGET])
-                order = Order(target, link.id, digest(*link.texts), fix.action, fix.side, fix.text)
+                order = replace(order_for(ls, session, link, fix.action), side=fix.side, text=fix.text)
                 command = types.Command(title, FIX, arguments=[vars(order)])
                 kind = types.CodeActionKind.QuickFix
                 actions.append(types.CodeAction(title, kind, diagnostics or None, fix.preferred, command=command))
@@ -156,7 +166,7 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
             return f"Change its {'level or anchor' if link.kind.startswith('heading') else 'quoting'} likewise{where}"
         case Action.MOVE:
             return f"Move it to its new place{where}"
-        case Action.TRANSLATE:
+        case Action.TRANSLATE | Action.CORRECT:
             return f"Translate afresh{where}"
         case Action.INSERT:
             return f"Insert the missing translation{where}"
@@ -170,15 +180,3 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
             )
         case Action.REMOVE:
             return "Remove the orphan" + (f" from {elsewhere}" if elsewhere else "")
-
-
-def _remedies(ls: Workbench, session: Session, start: int, end: int) -> list[types.CodeAction]:
-    actions = []
-    for finding in ls.faults(session):
-        if finding.remedy and finding.span[0] <= end and start <= finding.span[1]:
-            title, edit = finding.remedy
-            uri, text = ls.uri(session.pairing.paths[Side.TARGET]), session.pair.documents[Side.TARGET].text
-            command = types.Command(title, REMEDY, arguments=[uri, digest(text), edit.start, edit.end, edit.text])
-            diagnostics = [ls.diagnostic(session, Side.TARGET, finding)]
-            actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, diagnostics, command=command))
-    return actions

@@ -134,6 +134,11 @@ async def _send_fixes(
 
 
 async def _worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
+    """A new segment gets the memory's exact match, if there is one."""
+    if pending.action is Action.INSERT and pending.text is None:
+        text, direction = link.texts[pending.side.other], session.pair.direction(pending.side)
+        for match in await ls.library.read(session, lambda memory: memory.exact(text, direction)):
+            return fixes.reusing(link, pending, match.target)
     ask = ls.lazy_asker(session, pending.side, Priority.ASKED)
     return await fixes.worked_out(pair or session.pair, link, pending, ask)
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from lsprotocol import types
 
+from cat_lsp.assist import matches
 from cat_lsp.assist.complete import Question, next_word, question
 from cat_lsp.assist.habits import Habits
 from cat_lsp.bitext.links import Side
-from cat_lsp.server import files
+from cat_lsp.server import files, recall
 from cat_lsp.server.models import Model, Priority
 from cat_lsp.server.project import Buffer, Session
 from cat_lsp.server.workbench import Workbench
@@ -23,6 +24,7 @@ OPTIONS = types.CompletionOptions(trigger_characters=sorted({*_LETTERS, *_LETTER
 _LATE_S = 0.2  # after this, a rough answer is better than none
 _PHRASE_S = 0.035  # the popup waits no longer than this in all for more words than one
 _GHOST_S = 0.3
+_REPAIR_S = 1.5  # for a fuzzy match, where the popup was opened on an empty segment
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class _Place:
     asked: Question
 
 
+@dataclass(frozen=True)
+class _Item:
+    text: str
+    kind: types.CompletionItemKind = types.CompletionItemKind.Text
+    detail: str | None = None
+    about: str | None = None
+
+
 async def complete(ls: Workbench, params: types.CompletionParams) -> types.CompletionList:
     """The likeliest words that start with the typed letters, in an order that the editor keeps."""
     if not (place := _requested(ls, params)):
@@ -41,18 +51,20 @@ async def complete(ls: Workbench, params: types.CompletionParams) -> types.Compl
     typed = place.asked.task.typed
     span = ls.range(place.buffer.lines, place.cursor - len(typed), place.cursor)
     ls.wake(place.session)
-    offered = await _suggestions(ls, place, _PHRASE_S)
-    ls.input_method.offered(offered)
+    offered = await _items(ls, place)
+    ls.input_method.offered([item.text for item in offered])
     items = [
         types.CompletionItem(
-            word,
-            kind=types.CompletionItemKind.Text,
+            item.text,
+            kind=item.kind,
+            detail=item.detail,
+            documentation=item.about,
             sort_text=f"{rank:02}",
             filter_text=typed or None,
             preselect=rank == 0,
-            text_edit=types.TextEdit(span, place.asked.spelt(word)),
+            text_edit=types.TextEdit(span, place.asked.spelt(item.text)),
         )
-        for rank, word in enumerate(offered)
+        for rank, item in enumerate(offered)
     ]
     return types.CompletionList(is_incomplete=True, items=items)
 
@@ -66,7 +78,7 @@ async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> typ
     ls.wake(place.session)
     text, at = place.buffer.lines.text, place.cursor
     span = ls.range(place.buffer.lines, at, at)
-    for best in (await _suggestions(ls, place, _GHOST_S))[:1]:
+    for best in [item.text for item in await _items(ls, place, ghost=True)][:1]:
         if ghost := place.asked.ghost(best, text[at - 1 : at], text[at : at + 1]):
             ls.input_method.offered([ghost])
             return types.InlineCompletionList([types.InlineCompletionItem(place.asked.spelt(ghost), range=span)])
@@ -90,6 +102,39 @@ def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
         ls.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
 
 
+async def _items(ls: Workbench, place: _Place, *, ghost: bool = False) -> list[_Item]:
+    """Terms, the memory's translations, the model's words, and last the fuzzy matches that are not repaired.
+
+    Ghost text must be right where it stands, so it has no such match, and no term until a letter of it is typed.
+    """
+    asked, kinds = place.asked, types.CompletionItemKind
+    recalled = ls.spawn(_recalled(ls, place))
+    words = await _suggestions(ls, place, _GHOST_S if ghost else _PHRASE_S)
+    glossary, offers = await ls.library.glossary(place.session, place.side), await recalled
+    terms = matches.term_completions(asked, glossary) if asked.task.typed or not ghost else {}
+    items = [_Item(text, kinds.Keyword, f"Term for “{term.source}”", term.note or None) for text, term in terms.items()]
+    rests = {text: _Item(text, kinds.Reference, f"Memory {x.label}", x.match.source) for text, x in offers.items()}
+    items += [rests[text] for text, offer in offers.items() if offer.fits]
+    items += [_Item(word) for word in words if not glossary.forbidden(asked.task.source, word)]
+    found: dict[str, _Item] = {}
+    for item in items if ghost else [*items, *rests.values()]:
+        found.setdefault(item.text, item)
+    return list(found.values())
+
+
+async def _recalled(ls: Workbench, place: _Place) -> dict[str, matches.Offer]:
+    """A fuzzy match is repaired only for a segment that is being written for the first time."""
+    asked = place.asked
+    if not asked.link or asked.around[1]:
+        return {}
+    known = await recall.found(ls, place.session, asked.link, place.side)
+    is_empty = not asked.around[0] and not asked.task.typed
+    if not (is_empty or asked.link.drafting is place.side or matches.wants_translation(asked.link)):
+        return matches.completions(asked, [*map(matches.Offer, known)])
+    offers = await recall.offers(ls, place.session, asked.link, place.side, known, _REPAIR_S * is_empty)
+    return matches.completions(asked, offers)
+
+
 async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[str]:
     asked, began = place.asked, time.monotonic()
     if not (model := _ready(ls, place)):
@@ -108,7 +153,7 @@ async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[st
 async def _within(ls: Workbench, model: Model, task: Task, seconds: float | None) -> list[Any] | None:
     """The work goes on when the time is up, until another key makes it stale."""
     work = ls.spawn(ls.models.answer(model, Priority.KEY, task))
-    ls.replace_work(type(task), [work])
+    ls.replace_work(type(task).__name__, [work])
     await asyncio.wait([work], timeout=seconds)
     return work.result() if work.done() and not work.cancelled() else [] if work.done() else None
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from cat_lsp.assist import fixes, mixing
+from cat_lsp.assist import fixes, matches, mixing
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.bilingual import translated_spans
 from cat_lsp.assist.masking import Standins, masked_offset
@@ -16,7 +16,9 @@ from cat_lsp.assist.translate import translation
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
-from cat_lsp.server import writing
+from cat_lsp.memory import origins
+from cat_lsp.memory.terms import Rule
+from cat_lsp.server import recall, writing
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.reading import links_at
@@ -26,6 +28,8 @@ from cat_models.letters import UNIT
 from cat_models.tasks import CannotAnswer, Locate
 
 _PATIENCE_S = 0.035
+_REPAIR_S = 10.0
+_TERMS, _MATCHES = 10, 100  # the places of their first rows
 
 
 async def hover(ls: Workbench, params: types.HoverParams) -> types.Hover | None:
@@ -70,10 +74,36 @@ class _Sheet:
                 jobs.append(partial(self._marked, at))
             jobs += [self._proposed] * (fixes.stale_side(link) is not None)
             jobs += [partial(self._translated, into) for into in (Side.TARGET, Side.SOURCE)[: 1 + side]]
-        self.jobs = [partial(_quietly, job) for job in jobs] if session.settings.models_on else []
+        jobs = [self._terms, self._matches, *jobs * session.settings.models_on]
+        self.jobs = [partial(_quietly, job) for job in jobs]
 
     def _ask(self, into: Side, *, load: bool = True) -> Ask:
         return self._ls.lazy_asker(self._session, into, Priority.ASKED, load=load and self._load)
+
+    async def _terms(self) -> None:
+        glossary = await self._ls.library.glossary(self._session)
+        terms = dict.fromkeys(x for found in glossary.in_source(self._link.texts[Side.SOURCE]) for x in found.terms)
+        for place, term in zip(range(_TERMS, _MATCHES), terms, strict=False):
+            label = {Rule.USE: "Term", Rule.KEEP: "Do not translate", Rule.FORBIDDEN: "Forbidden"}[term.rule]
+            text = term.source if term.rule is Rule.KEEP else f"{term.source} → {term.target}"
+            self.rows[place] = Row(label, text + f" ({term.note})" * bool(term.note))
+
+    async def _matches(self) -> None:
+        """As they are stored, and then with the best one repaired."""
+        known = await recall.found(self._ls, self._session, self._link, Side.TARGET)
+        self._show([*map(matches.Offer, known)])
+        if matches.wants_translation(self._link):
+            self._show(await recall.offers(self._ls, self._session, self._link, Side.TARGET, known, _REPAIR_S))
+
+    def _show(self, offers: list[matches.Offer]) -> None:
+        for at, offer in enumerate(offers):
+            place, match = _MATCHES + 2 * at, offer.match
+            changed = translated_spans(match.target, offer.text) if offer.repaired else ()
+            self.rows[place] = Row(f"Memory {offer.score}", offer.text, changed, origins.named(match))
+            if match.score < 100:
+                self.rows[place + 1] = Row(
+                    "Made for", match.source, translated_spans(self._link.texts[0], match.source)
+                )
 
     async def _unmixed(self, foreign: list[mixing.Span]) -> None:
         versions = await writing.versions(self._ls, self._session, self._link, self._side, foreign)
@@ -115,7 +145,7 @@ class _Sheet:
                 )
 
     async def _translated(self, into: Side) -> None:
-        if sentences := [segment.text for segment in self._link.segments[into.other]]:
+        if sentences := [segment.text for segment in self._link.segments[into.other] if segment.text]:
             label = "Model" if into is Side.TARGET else "Back"
             text = await translation(sentences, self._ask(into), quick=True)
             self.rows[4 - into] = Row(f"{label} ({self._languages[into]})", text)

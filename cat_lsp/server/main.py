@@ -7,13 +7,27 @@ from typing import BinaryIO
 
 from lsprotocol import types
 
-from cat_lsp.server import actions, commands, completion, documents, hover, reading, workflow, writing
+from cat_lsp.server import (
+    actions,
+    commands,
+    completion,
+    documents,
+    faults,
+    hover,
+    reading,
+    recall,
+    reuse,
+    terms,
+    workflow,
+    writing,
+)
 from cat_lsp.server.workbench import Workbench
 
 
 async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
     completion.on_cursor(ls, params)
-    return await actions.code_actions(ls, params) + await writing.code_actions(ls, params)
+    menus = [await part.code_actions(ls, params) for part in (actions, faults, reuse, writing)]
+    return [action for menu in menus for action in menu] + terms.code_actions(ls, params)
 
 
 def serve(protocol_out: BinaryIO) -> None:
@@ -36,9 +50,14 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(completion.ghost_text)
     ls.feature(types.TEXT_DOCUMENT_HOVER)(hover.hover)
     ls.feature(types.TEXT_DOCUMENT_DEFINITION)(reading.definition)
-    ls.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([*actions.KINDS, *writing.KINDS]))(
-        _code_actions
-    )
+    ls.feature(
+        types.TEXT_DOCUMENT_CODE_ACTION,
+        types.CodeActionOptions([*actions.KINDS, *writing.KINDS, reuse.KIND, terms.KIND]),
+    )(_code_actions)
+    ls.feature(types.TEXT_DOCUMENT_REFERENCES)(recall.references)
+    ls.command(faults.DISMISS)(faults.dismiss)
+    ls.command(reuse.COPY)(reuse.copy_to_identical)
+    ls.command(terms.ADD)(terms.add)
     ls.command(actions.FIX)(commands.fix)
     ls.command(actions.REMEDY)(commands.remedy)
     ls.command(actions.RESYNC_ALL)(commands.resync_all)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cat_lsp.assist.quality import Checker
 from cat_lsp.bitext import disk, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
 from cat_lsp.bitext.links import Link, Side, Texts
@@ -62,6 +63,8 @@ class Session:
     origin: Origin | None = None
     past: Past | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
+    checker: Checker | None = None
+    is_stocked: bool = False  # its terms and its memory have been asked for
 
     def side(self, path: Path) -> Side:
         """The cursor in a file that holds both sides belongs to the target."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cat_lsp.bitext import shared
 from cat_lsp.formats.document import FORMATS
+from cat_lsp.memory import holdings
 from cat_lsp.settings import FILE_NAME
 
 _RETRY_S = 1.0
@@ -51,7 +52,7 @@ class Watcher:
                 ):
                     paths = {Path(name) for _, name in changes}
                     moved = any(folder.is_relative_to(path) for folder in self._folders for path in paths)
-                    relevant = {p for p in paths if p.suffix.lower() in FORMATS or _is_record(p)}
+                    relevant = {p for p in paths if p.suffix.lower() in (*FORMATS, *holdings.SUFFIXES) or _is_record(p)}
                     if relevant or not started:
                         self._changed(relevant if started else set())
                     started = True

@@ -2,28 +2,36 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lsprotocol import types
 
-from cat_lsp.assist import checks, findings, fixes, hints, stamping
+from cat_lsp.assist import findings, fixes, hints, stamping
 from cat_lsp.assist.asking import Ask, no_model
 from cat_lsp.assist.habits import Habits
 from cat_lsp.assist.input_method import InputMethod
-from cat_lsp.bitext import shared
+from cat_lsp.assist.obeying import obeying
+from cat_lsp.assist.quality import Checker, Flaw
+from cat_lsp.bitext import former_sources, shared
 from cat_lsp.bitext.links import Side, State
+from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.document import FORMATS
-from cat_lsp.server import elsewhere, files
+from cat_lsp.server import elsewhere, files, marks
 from cat_lsp.server.editor import Editor
+from cat_lsp.server.library import Library
 from cat_lsp.server.models import Model, Models, Priority
 from cat_lsp.server.project import Project, Session
 from cat_lsp.server.watching import Watcher
 from cat_lsp.settings import FILE_NAME
-from cat_models.tasks import CannotAnswer
+from cat_models.tasks import CannotAnswer, Task
 
+T = TypeVar("T")
+_LARGE = 2000  # links of a pair whose marks are worked out in a thread, once typing pauses
+_LARGE_DELAY_S = 0.3
 _PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
 _PREPARE_DELAY_S = 0.15
 _STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
@@ -37,6 +45,8 @@ class Workbench(Editor):
         super().__init__()
         self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around, self.spawn)
         self.models = Models(self)
+        self.library = Library(self)
+        self._marker = ThreadPoolExecutor(1)
         self.trusted = True  # whether a project may choose its own models
         self.habits: dict[str, Habits] = {}  # by language
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
@@ -74,8 +84,13 @@ class Workbench(Editor):
         return partial(self.models.ask, model, priority) if model else no_model
 
     def lazy_asker(self, session: Session, into: Side, priority: Priority, *, load: bool = True) -> Ask:
-        """Loads a model only once one is needed."""
-        return lambda task: self.asker(self.model(session, into, load=load), priority)(task)
+        """Loads a model only once one is needed, and holds it to the glossary."""
+
+        async def ask(task: Task) -> list[Any]:
+            plain = self.asker(self.model(session, into, load=load), priority)
+            return await obeying(plain, await self.library.glossary(session, into))(task)
+
+        return ask
 
     def replace_work(self, key: Hashable, work: Sequence[asyncio.Task[Any]]) -> None:
         """Cancels the earlier work under this key, once the new work has taken over what the two have in common."""
@@ -104,6 +119,7 @@ class Workbench(Editor):
             root, team = session.settings.root, shared.location(session.settings.root, target)
             log = session.origin.log if session.origin else None
             folders |= {source.parent, target.parent, root, team and team.parent, log}
+            folders |= self.library.folders(session) if session.awake else set()
         self._watcher.watch(set(filter(None, folders)))
 
     async def caught_up(self, session: Session) -> None:
@@ -111,10 +127,32 @@ class Workbench(Editor):
         while task := self._latest.get((session, elsewhere)):
             await asyncio.wait([task])
 
-    def faults(self, session: Session) -> list[findings.Finding]:
-        """Of the target."""
-        stamps = stamping.stale_stamp(session.pair, session.past, session.settings)
-        return checks.check(session.pair) + stamps + hints.mismatches(session.pair, session.verdicts)
+    def stale_stamps(self, session: Session) -> list[findings.Finding]:
+        return stamping.stale_stamp(session.pair, session.past, session.settings)
+
+    async def flaws(self, session: Session) -> list[Flaw]:
+        """What the checks find in the target as it is when this returns."""
+        while True:
+            glossary, pair = await self.library.glossary(session), session.pair
+            if not session.checker or session.checker.glossary is not glossary:
+                session.checker = Checker(glossary)
+            found = await self._aside(pair, marks.checking(session, list(self.project.sessions.values())))
+            if session.pair is pair:
+                return found
+
+    def refresh(self, session: Session) -> None:
+        """Takes in changes to the pair's glossaries and memory."""
+
+        async def stock() -> None:
+            await self.caught_up(session)
+            await asyncio.shield(self.spawn(self.library.index(session)))
+            await self._recall_sources(session)
+
+        if session.awake:
+            session.is_stocked = True
+            self.library.reload(session)
+            self.restart((session, Library), stock)
+            self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
 
     def store(self) -> None:
         for session in list(self.project.sessions.values()):
@@ -135,11 +173,29 @@ class Workbench(Editor):
     def _look_around(self, session: Session) -> None:
         async def look() -> None:
             await elsewhere.catch_up(self.project, session)
+            self.refresh(session)
             self.watch()
 
         self.restart((session, elsewhere), look)
 
+    async def _aside(self, pair: Pair, work: Callable[[], T]) -> T:
+        return (
+            await asyncio.get_running_loop().run_in_executor(self._marker, work) if len(pair.links) > _LARGE else work()
+        )
+
+    async def _recall_sources(self, session: Session) -> None:
+        """The memory may know what a fuzzy translation was made for."""
+        back = session.pair.direction(Side.SOURCE)
+        texts = [link.baseline.texts[Side.TARGET] for link in session.pair.links if former_sources.is_unknown(link)]
+        found = await self.library.read(session, lambda m: [(x, y.target) for x in texts for y in m.exact(x, back)[:1]])
+        sources = dict(found)
+        if (pair := former_sources.recalled(session.pair, lambda text: [sources.get(text, "")])) is not session.pair:
+            self.project.update(session, pair)
+
     def _changed(self, session: Session) -> None:
+        if session.awake and not session.is_stocked:
+            self.refresh(session)
+            self.watch()
         for path in session.pairing.paths:
             self.restart(path, partial(self._publish, path))
         self.restart(session, partial(self._prepare, session))
@@ -160,20 +216,22 @@ class Workbench(Editor):
                 self.project.reread(session)
             if not paths or any(path.suffix.lower() not in FORMATS for path in paths):
                 self._look_around(session)
+            else:
+                self.refresh(session)
 
     async def _publish(self, path: Path) -> None:
-        await asyncio.sleep(_PUBLISH_DELAY_S)
+        is_large = any(len(session.pair.links) > _LARGE for session in self.project.sessions_of(path))
+        await asyncio.sleep(_LARGE_DELAY_S if is_large else _PUBLISH_DELAY_S)
         found = []
         for session in self.project.sessions_of(path):
             side = session.side(path)
             if session.awake:
-                marks = findings.drift(session.pair, side, session.name(side.other))
-                marks += findings.syntax(session.pair.documents[side])
-                marks += self.faults(session) if side is Side.TARGET else []
-                marks += hints.mixed(session.pair, side) if session.settings.models_on else []
+                own = await self._aside(session.pair, marks.marking(session, side))
+                if side is Side.TARGET:
+                    own += [flaw.finding for flaw in await self.flaws(session)] + self.stale_stamps(session)
                 for problem in session.past.problems if session.past else ():
                     self.tell(problem)
-                found += [(session, side, finding) for finding in marks]
+                found += [(session, side, finding) for finding in own]
         found.sort(key=lambda item: item[2].severity)
         uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[:_MOST_FINDINGS]]
         old_uri, old = self._published.pop(path, (uri, []))
@@ -199,10 +257,11 @@ class Workbench(Editor):
         for link in stale[:_PREPARED]:
             offered = fixes.fixes(link)
             # Polishing a translation is no reason to fetch a model for the way back.
-            if model := self.model(session, offered[0].side, load=False):
+            if self.model(session, offered[0].side, load=False):
                 with suppress(CannotAnswer):
-                    await fixes.with_resync(pair, link, offered, self.asker(model, Priority.BACKGROUND))
-        if forward and len(session.verdicts) < _MOST_JUDGED:
+                    ask = self.lazy_asker(session, offered[0].side, Priority.BACKGROUND, load=False)
+                    await fixes.with_resync(pair, link, offered, ask)
+        if forward and len(session.verdicts) < _MOST_JUDGED and hints.MISMATCH not in session.settings.checks_off:
             await self._judge(session, forward)
 
     async def _judge(self, session: Session, model: Model) -> None:

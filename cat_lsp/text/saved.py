@@ -11,11 +11,14 @@ class BrokenFile(ValueError):
 
     def __init__(self, path: Path, line: int, cause: str) -> None:
         super().__init__(f"{path}:{line}: {cause}")
+        self.path, self.line, self.cause = path, line, cause
 
 
 def read_text(path: Path, largest: int) -> str:
     """Unicode in any of its encodings, of at most `largest` bytes."""
     try:
+        if path.exists() and not path.is_file():
+            raise BrokenFile(path, 1, "This is not a file.")
         if path.stat().st_size > largest:
             raise BrokenFile(path, 1, f"The file is larger than {largest // 10**6} MB. Split it.")
         data = path.read_bytes()

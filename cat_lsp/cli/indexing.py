@@ -1,0 +1,105 @@
+"""Brings a project's memory up to date. The server runs this as a process of its own, so that no key waits for it."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from cat_lsp.assist.quality import is_finished
+from cat_lsp.bitext import store
+from cat_lsp.bitext.doubt import is_uncertain
+from cat_lsp.cli import pairs
+from cat_lsp.cli.console import UsageError
+from cat_lsp.memory import exchange
+from cat_lsp.memory.holdings import Holdings, stamp
+from cat_lsp.memory.memory import Memory, MemoryUnusable
+from cat_lsp.memory.origins import Kind, Origin
+from cat_lsp.settings import SettingsError, settings_for
+from cat_lsp.text.saved import BrokenFile
+from cat_models.tasks import Direction
+
+_NICE = 5
+
+
+def direction_of(found: pairs.Found) -> Direction:
+    return Direction(*found.pairing.languages)
+
+
+def take_in_files(memory: Memory, holdings: Holdings, directions: Sequence[Direction]) -> list[BrokenFile]:
+    """Those that are named in the settings or lie in `.cat/`, if they changed. Forgets the files that are gone."""
+    known, files, faults = memory.origins(), holdings.memories(), []
+    for origin in map(Origin.of, known):
+        path = holdings.root / origin.name
+        if origin.kind is not Kind.IMPORT and not (path.exists() and (origin.kind is Kind.PAIR or path in files)):
+            memory.forget(origin.key)
+    for path in files:
+        for direction in directions:
+            origin = Origin(Kind.FILE, direction, holdings.name(path))
+            if known.get(origin.key) != stamp([path]):
+                faults += take_in(memory, path, origin)[1]
+    return faults
+
+
+def take_in(memory: Memory, path: Path, origin: Origin) -> tuple[int, list[BrokenFile]]:
+    """Gives the number of its pairs, and its faults. A file that cannot be read at all changes nothing."""
+    faults: list[BrokenFile] = []
+
+    def read() -> Iterator[tuple[str, str]]:
+        for found in exchange.pairs_and_faults(path, origin.direction.source, origin.direction.target):
+            if isinstance(found, BrokenFile):
+                faults.append(found)
+            else:
+                yield found
+
+    try:
+        return memory.replace(origin.key, origin.direction, read(), stamp([path])), faults
+    except BrokenFile as fault:
+        return 0, [fault]
+
+
+def take_in_pairs(memory: Memory, holdings: Holdings, found: Sequence[pairs.Found]) -> None:
+    """The finished translations of those that changed. `check` is what names a pair that cannot be read."""
+    known, files, changed = memory.origins(), holdings.memories(), {}
+    for each in found:
+        paths = each.pairing.paths
+        origin = Origin(Kind.PAIR, direction_of(each), holdings.name(paths[1]))
+        if paths[1] not in files and known.get(origin.key) != (now := stamp([*paths, store.decisions_file(*paths)])):
+            changed[paths] = origin, now
+    for item in pairs.opened([each for each in found if each.pairing.paths in changed]):
+        if isinstance(item, pairs.Opened):
+            pair, (origin, now) = item.pair, changed[item.found.pairing.paths]
+            finished = [x.texts for x in pair.links if is_finished(x) and x.has_prose and not is_uncertain(pair, x)]
+            memory.replace(origin.key, origin.direction, finished, now)
+
+
+def update(
+    memory: Memory, holdings: Holdings, directions: Sequence[Direction], paths: Sequence[Path]
+) -> list[BrokenFile]:
+    """With the pairs under `paths`, in that order."""
+    faults = take_in_files(memory, holdings, directions)
+    for path in filter(Path.exists, paths):
+        take_in_pairs(memory, holdings, [x for x in pairs.find([path]) if direction_of(x) in directions])
+    return faults
+
+
+def _serve() -> None:
+    """Reads one job and prints its faults. It ends when the server does."""
+    job = json.loads(sys.stdin.buffer.readline())
+    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(_NICE)
+    root = Path(job["root"])
+    try:
+        holdings = Holdings.of([root], settings_for(root / "any"))
+        with closing(Memory(holdings.database)) as memory:
+            faults = update(memory, holdings, [Direction(*job["direction"])], [*map(Path, job["paths"])])
+        print(json.dumps({"faults": [[str(fault.path), fault.line, fault.cause] for fault in faults]}))
+    except (MemoryUnusable, SettingsError, UsageError) as error:
+        print(json.dumps({"error": str(error)}))
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,109 @@
+"""`cat-lsp memory`: imports into the project's memory, exports it and searches it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from cat_lsp.cli import indexing, pairs
+from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show, warn
+from cat_lsp.memory import exchange, origins
+from cat_lsp.memory.holdings import Holdings
+from cat_lsp.memory.memory import Memory, MemoryUnusable
+from cat_lsp.memory.origins import Kind, Origin
+from cat_lsp.settings import Settings, SettingsError, direction_named, settings_for
+from cat_models.tasks import Direction
+
+
+@dataclass(frozen=True)
+class Project:
+    settings: Settings
+    holdings: Holdings
+    memory: Memory
+    pairs: list[pairs.Found]
+    directions: list[Direction]
+
+    def update(self) -> None:
+        for fault in indexing.take_in_files(self.memory, self.holdings, self.directions):
+            warn(str(fault))
+        indexing.take_in_pairs(self.memory, self.holdings, self.pairs)
+
+
+@contextmanager
+def opened(languages: str | None, *, needs_languages: bool = True) -> Iterator[Project]:
+    """The project of the current folder. Its directions are those of its pairs and imports, unless one is named."""
+    try:
+        settings = settings_for(Path.cwd() / "any")
+        holdings = Holdings.of([Path.cwd()], settings)
+        directions = [direction_named(languages)] if languages else []
+    except (SettingsError, ValueError) as error:
+        raise UsageError(str(error)) from error
+    found = [x for x in pairs.find([holdings.root]) if not directions or indexing.direction_of(x) in directions]
+    try:
+        with closing(Memory(holdings.database)) as memory:
+            known = [*map(indexing.direction_of, found), *(Origin.of(key).direction for key in memory.origins())]
+            if not (directions := directions or list(dict.fromkeys(known))) and needs_languages:
+                raise UsageError("This project has no pairs, so name the languages, as in --languages en-de.")
+            yield Project(settings, holdings, memory, found, directions)
+    except MemoryUnusable as error:
+        raise UsageError(str(error)) from error
+
+
+def import_files(files: Sequence[Path], languages: str | None) -> int:
+    status = 0
+    with opened(languages) as project:
+        for path in (file.resolve() for file in files):
+            named = [Origin(Kind.IMPORT, way, project.holdings.name(path)) for way in project.directions]
+            results = {origin: indexing.take_in(project.memory, path, origin) for origin in named}
+            held = {origin: result for origin, result in results.items() if result[0]}
+            for origin, (count, _) in held.items():
+                show(printable(f"{name_of(path)}: {counted(count, 'segment')}, {origin.direction}") + "\n")
+            faults = dict.fromkeys(str(fault) for _, faults in (held or results).values() for fault in faults)
+            for fault in faults or [f"{name_of(path)} holds no finished translations."] * (not held):
+                warn(fault)
+                status = TROUBLE
+    return status
+
+
+def forget(files: Sequence[Path]) -> int:
+    with opened(None, needs_languages=False) as project:
+        for file in files:
+            name = project.holdings.name(file.resolve())
+            imports = [x for x in map(Origin.of, project.memory.origins()) if (x.kind, x.name) == (Kind.IMPORT, name)]
+            if not imports:
+                raise UsageError(f"{file} was not imported.")
+            for origin in imports:
+                project.memory.forget(origin.key)
+    return 0
+
+
+def export(output: Path, languages: str | None) -> int:
+    with opened(languages) as project:
+        project.update()
+        units = [unit for unit in project.memory.units() if Direction(unit[0], unit[2]) in project.directions]
+    write(output, units)
+    return 0
+
+
+def write(output: Path, units: Sequence[tuple[str, str, str, str]]) -> None:
+    if output.suffix.lower() != ".tmx":
+        raise UsageError(f"{output} must end in .tmx.")
+    try:
+        exchange.write_tmx(output, units)
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {error.strerror}.") from error
+    warn(f"{counted(len(units), 'segment')} written to {output}.")
+
+
+def search(text: str, languages: str | None) -> int:
+    """Like grep, it exits with 1 where it finds nothing."""
+    lines: dict[str, str] = {}
+    with opened(languages) as project:
+        project.update()
+        for way in (way for direction in project.directions for way in (direction, direction.reversed)):
+            like = [(f"{match.score}%", match) for match in project.memory.lookup(text, way)]
+            for score, match in like + [("in", match) for match in project.memory.concordance(text, way)]:
+                rows = [f"  {way.source}: {match.source}", f"  {way.target}: {match.target}"]
+                lines.setdefault("\n".join(map(printable, rows)), printable(f"{score} {origins.named(match)}"))
+    show("".join(f"{head}\n{rows}\n" for rows, head in lines.items()))
+    return int(not lines)

@@ -1,0 +1,66 @@
+"""Where a project keeps its memory and its glossaries."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from cat_lsp.bitext.git import root_of
+from cat_lsp.bitext.shared import FOLDER
+from cat_lsp.memory import exchange, glossaries
+from cat_lsp.settings import Settings
+
+_GLOSSARIES = [suffix for suffix in glossaries.SUFFIXES if suffix != ".txt"]  # which may as well be a note
+SUFFIXES = (*exchange.READERS, *glossaries.SUFFIXES)
+
+
+@dataclass(frozen=True)
+class Holdings:
+    root: Path
+    is_project: bool  # it has settings or is a repository. Any other folder is not searched for pairs.
+    named_memories: tuple[Path, ...] = ()
+    named_glossaries: tuple[Path, ...] = ()
+
+    @staticmethod
+    def of(folders: Iterable[Path], settings: Settings) -> "Holdings":
+        """For files in these folders."""
+        common = Path(os.path.commonpath(list(folders)))
+        project = settings.root or root_of(common)
+        root = project or next((x for x in (common, *common.parents) if os.path.isdir(x / FOLDER)), common)
+        return Holdings(root, project is not None, settings.memory, settings.glossaries)
+
+    @property
+    def folder(self) -> Path:
+        return self.root / FOLDER
+
+    @property
+    def database(self) -> Path:
+        name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:32]
+        return user_state_path("cat-lsp") / "memory" / f"{name}.sqlite"
+
+    def memories(self) -> list[Path]:
+        return self._files(self.named_memories, exchange.READERS)
+
+    def glossaries(self) -> list[Path]:
+        return self._files(self.named_glossaries, _GLOSSARIES)
+
+    def name(self, path: Path) -> str:
+        """From the root, if it is in there."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def _files(self, named: tuple[Path, ...], suffixes: Collection[str]) -> list[Path]:
+        dropped: list[Path] = []
+        with suppress(OSError):  # office programs keep a lock file beside one that is open
+            listed = (x for x in sorted(self.folder.iterdir()) if not x.name.startswith((".", "~$")))
+            dropped = [path for path in listed if path.suffix.lower() in suffixes and path.is_file()]
+        return list(dict.fromkeys([*named, *dropped]))
+
+
+def stamp(paths: Iterable[Path]) -> str:
+    """Changes when one of the files does."""
+    found = (os.stat(path) if os.path.exists(path) else None for path in paths)
+    return " ".join(f"{stat.st_mtime_ns}:{stat.st_size}" if stat else "-" for stat in found)

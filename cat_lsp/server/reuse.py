@@ -1,0 +1,57 @@
+"""Code actions that reuse a translation: one from the memory, or this one for identical segments."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from lsprotocol import types
+
+from cat_lsp.assist import fixes, matches
+from cat_lsp.assist.fixes import Action, Fix
+from cat_lsp.assist.sync import Batch
+from cat_lsp.bitext.links import Side
+from cat_lsp.formats.writing import UnsafeEdit
+from cat_lsp.server import commands, recall
+from cat_lsp.server.actions import Order, action_of, is_wanted, order_for
+from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.words import shortened
+
+COPY = "cat.copyToIdentical"
+KIND = "refactor.rewrite.identical"
+_PATIENCE_S = 2.0
+
+
+async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
+    actions = []
+    for session, side in ls.located(params.text_document.uri):
+        pair = session.pair
+        start = ls.offset(pair.documents[side].lines, params.range.start)
+        if not session.awake or not (link := pair.at(side, start)):
+            continue
+        where = f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
+        if is_wanted(params, KIND) and matches.is_written(link) and (alike := matches.identical(pair, link)):
+            title = f"Copy this translation to {len(alike)} identical segment{'s' * (len(alike) > 1)}{where}"
+            actions.append(action_of(title, order_for(ls, session, link, KIND), KIND, COPY))
+        if is_wanted(params, "quickfix") and matches.wants_translation(link):
+            known = await recall.found(ls, session, link, Side.TARGET)
+            for offer in await recall.offers(ls, session, link, Side.TARGET, known, _PATIENCE_S):
+                fix = fixes.reusing(link, Fix(Action.INSERT, Side.TARGET), offer.text)
+                if offer.fits and fixes.has_room(pair, link, fix):
+                    order = replace(order_for(ls, session, link, fix.action), text=fix.text)
+                    actions.append(action_of(f"From memory{where} ({offer.label}): {shortened(offer.text, 80)}", order))
+    return actions
+
+
+async def copy_to_identical(ls: Workbench, order: Order) -> None:
+    """`cat.copyToIdentical`"""
+
+    async def run() -> None:
+        session, link = commands.ordered_link(ls, order)
+        batch = Batch(session.pair, two_way=False)
+        for other in matches.identical(session.pair, link):
+            with suppress(UnsafeEdit):
+                batch.add(other, fixes.reusing(other, Fix(Action.CORRECT, Side.TARGET), link.texts[Side.TARGET]))
+        if not (edits := batch.edits()):
+            raise UnsafeEdit
+        await commands._send_fixes(ls, session, edits, batch.made)
+
+    await ls.spawn(commands.telling_failure(ls, run()))
