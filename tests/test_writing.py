@@ -122,6 +122,8 @@ def test_marked_text_stays_text(text, seed):
 
 def test_parts_are_joined_as_their_language_does():
     assert assembled(["Je vois ", " eau."], ["l'"]) == "Je vois l'eau."
+    assert assembled(["Je vois la ", "."], ["eau"], "fr") == "Je vois l'eau."
+    assert assembled(["I eat a ", "."], ["apple"], "en") == "I eat an apple."
     assert assembled(["我们 ", " 专家"], ["需要"]) == "我们需要专家"
     assert assembled(["We need", "now"], ["help"]) == "We need help now"
 

@@ -1,7 +1,7 @@
 """Both clean versions of a mixed-language sentence. What the writer wrote in each language stays as it is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.masking import Masked, Standins, masked_offset
 from cat_lsp.assist.mixing import Span
 from cat_lsp.assist.tags import with_tags
-from cat_lsp.text.words import WIDE, word_hunks
+from cat_lsp.text.words import word_hunks
 from cat_models.joining import assembled, opened
 from cat_models.letters import WORD
 from cat_models.tasks import CannotAnswer, Infill, Translate, Unmix
@@ -24,24 +24,22 @@ class Versions:
 
 
 async def both_versions(
-    text: str, foreign: Sequence[Span], language: str, counterpart: str, into_own: Ask, into_other: Ask
-) -> Versions:
-    """`text` is in `language`, but for the `foreign` spans. A `counterpart` that has their words is left alone."""
+    text: str, foreign: Sequence[Span], counterpart: str, into_own: Ask, into_other: Ask
+) -> AsyncIterator[Versions]:
+    """At least one pair, each better than the last. A `counterpart` that has the `foreign` words is left alone."""
     standins = Standins(text, counterpart)
-    masked = standins.mask(text)
+    masked, theirs = standins.mask(text), standins.mask(counterpart).plain
     cuts = [0, *(masked_offset(text, masked.plain, at) for span in foreign for at in span)]
     parts = tuple(masked.plain[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True))
-    theirs = standins.mask(counterpart).plain
-    known = theirs if foreign and all(part.strip().lower() in theirs.lower() for part in parts[1::2]) else ""
-    try:
-        own, other = await into_own(Unmix(parts, language, known))
-    except CannotAnswer:
-        own, other = await _span_by_span(parts, known, into_own, into_other)
-    if any(standins.counts(version) != standins.counts(masked.plain) for version in (own, other)[: 2 - bool(known)]):
+    known, sound = theirs if foreign and _keeps(parts, theirs) else "", False
+    async for own, other in _improving(parts, known, into_own, into_other):
+        if all(standins.counts(each) == standins.counts(masked.plain) for each in (own, other)[: 2 - bool(known)]):
+            mine, sound = masked.reworded(own), True
+            tags = [] if known else list(mine.tags)
+            tagged = await with_tags(Masked(other), mine, tags, into_other) if tags else Masked(other)
+            yield Versions(standins.unmask(mine), counterpart if known else standins.unmask(tagged))
+    if not sound:
         raise CannotAnswer("The model found no version that keeps this sentence's code and markup.")
-    mine = masked.reworded(own)
-    tagged = Masked(other) if known else await with_tags(Masked(other), mine, list(mine.tags), into_other)
-    return Versions(standins.unmask(mine), counterpart if known else standins.unmask(tagged))
 
 
 def translated_spans(text: str, version: str) -> list[Span]:
@@ -50,22 +48,40 @@ def translated_spans(text: str, version: str) -> list[Span]:
     return [(start, end) for start, end in spans if WORD.search(version, start, end)]
 
 
-async def _span_by_span(parts: tuple[str, ...], known: str, into_own: Ask, into_other: Ask) -> tuple[str, str]:
-    """With no dual decoder: a rough draft in the other language, and then each version's gaps in context."""
-    draft = known
+async def _improving(
+    parts: tuple[str, ...], known: str, into_own: Ask, into_other: Ask
+) -> AsyncIterator[tuple[str, str]]:
+    """The dual decoder's pair, and then its other version by that direction's own model, where there is one."""
+    other = known
+    try:
+        own, other = await into_own(Unmix(parts, known))
+    except CannotAnswer:  # a rough draft in the other language has to do as the source
+        draft = known or assembled([await _rough(part, into_other) for part in parts[0::2]], parts[1::2])
+        own = await _filled(draft, parts, into_own)
+    if other:
+        yield own, other
     if not known:
-        rough = [await _rough(part, into_other) for part in parts[0::2]]
-        draft = assembled(rough, parts[1::2])
-    own = await _filled(draft, parts, into_own)
-    if known:
-        return own, known
-    with suppress(CannotAnswer):  # a whole translation that happens to keep the writer's words reads best
-        for whole in await into_other(Translate(own)):
-            if all(part.strip().lower() in whole.lower() for part in parts[1::2]):
-                return own, whole
-    stop = own[len(own.rstrip(".!?。！？")) :]
-    stop = stop.translate(str.maketrans(*(".!?", "。！？")[:: 1 if re.search(f"[{WIDE}]", parts[1]) else -1]))
-    return own, await _filled(own, opened(parts, stop), into_other)
+        with suppress(*[CannotAnswer] * bool(other)):
+            yield own, await _translated(own, parts, into_other)
+
+
+async def _translated(own: str, parts: tuple[str, ...], ask: Ask) -> str:
+    """A plain translation reads best, if it happens to have the writer's words."""
+    for beam in (1, 5)[: 2 - (len(parts) > 1)]:
+        for whole in await ask(Translate(own, beam)):
+            if _keeps(parts, whole):
+                return str(whole)
+    if len(parts) == 1:
+        raise CannotAnswer("The model found no whole translation.")
+    try:
+        return str((await ask(Unmix(opened(parts), own)))[0])
+    except CannotAnswer:
+        return await _filled(own, opened(parts), ask)
+
+
+def _keeps(parts: Sequence[str], other: str) -> bool:
+    words = f" {' '.join(WORD.findall(other.lower()))} "
+    return all(f" {' '.join(WORD.findall(part.lower()))} " in words for part in parts[1::2])
 
 
 async def _rough(part: str, ask: Ask) -> str:

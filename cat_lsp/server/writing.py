@@ -1,6 +1,7 @@
 """Code actions that help with writing a sentence: both versions of a mixed one, and other wordings."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -66,17 +67,24 @@ async def rewrite(ls: Workbench, order: Order) -> None:
 
 
 async def versions(ls: Workbench, session: Session, link: Link, side: Side, foreign: list[mixing.Span]) -> Versions:
-    """A counterpart that is there keeps the translator's wording, as far as the writer's foreign words allow."""
-    document, text, counterpart = session.pair.documents[side], link.texts[side], link.texts[side.other]
+    return [each async for each in improving_versions(ls, session, link, side, foreign)][-1]
+
+
+async def improving_versions(
+    ls: Workbench, session: Session, link: Link, side: Side, foreign: list[mixing.Span]
+) -> AsyncIterator[Versions]:
+    """The last is the best. A counterpart keeps the translator's wording, as far as the foreign words allow."""
+    text, counterpart = link.texts[side], link.texts[side.other]
     own, other = (ls.lazy_asker(session, into, Priority.ASKED) for into in (side, side.other))
-    found = await both_versions(text, foreign, document.language, counterpart * (not same(*link.texts)), own, other)
-    if found.other != counterpart and link.was_translated and counterpart:
-        with suppress(CannotAnswer):
-            theirs = session.pair.documents[side.other]
-            for edited in await resync(link.baseline.texts[side], [found.own], counterpart, theirs, other):
-                if all(text[a:b].lower() in edited.lower() for a, b in foreign):
-                    return Versions(found.own, edited)
-    return found
+    async for found in both_versions(text, foreign, counterpart * (not same(*link.texts)), own, other):
+        if found.other != counterpart and link.was_translated and counterpart:
+            with suppress(CannotAnswer):
+                theirs = session.pair.documents[side.other]
+                for edited in await resync(link.baseline.texts[side], [found.own], counterpart, theirs, other):
+                    if all(text[a:b].lower() in edited.lower() for a, b in foreign):
+                        yield Versions(found.own, edited)
+                        return
+        yield found
 
 
 async def _rewrite(ls: Workbench, order: Order) -> None:

@@ -7,6 +7,7 @@ which stays costs one pass and not one a token.
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ class EditMT:
         self._longest = min(len(self._initial) + 2 * len(model.source_tokens(source)), 470)
         self._tree = PrefixTree(model.network, [edit_input(model, source, initial, old_source)], model.pause)
 
+    @cached_property
     def tags(self) -> dict[Tags, float]:
         """The log-probability of each set of tags."""
         every = [Tags(*does) for does in product((False, True), repeat=3)]
@@ -79,8 +81,7 @@ class EditMT:
 
     def edited(self, forced: Tags | None = None) -> Prefix:
         """As in the paper: the tags are given or predicted, and then the text."""
-        tags = self.tags()
-        chosen = max(tags, key=tags.__getitem__) if forced is None else forced
+        chosen = max(self.tags, key=self.tags.__getitem__) if forced is None else forced
         found = self.search({chosen: 0.0}, Patience())
         return max(found, key=found.__getitem__, default=self._initial[:-1])
 
@@ -123,7 +124,7 @@ class EditMT:
 
     def log_probs(self, texts: Sequence[tuple[Tags, Prefix]]) -> list[float]:
         """Of each text with its tags."""
-        tags, end = self.tags(), self._model.vocabulary.end
+        tags, end = self.tags, self._model.vocabulary.end
         scores = self._model.scores(self._tree, [(*t.marks, *text, end) for t, text in texts], given=3)
         return [tags[t] + score * any(t) for (t, _), score in zip(texts, scores, strict=True)]
 

@@ -1,14 +1,40 @@
-"""Resync by the models that a direction has."""
+"""Resync by the models that a direction has. `cat-train tune-resync` fits the weights.
 
-from dataclasses import dataclass
+Each step is taken only where the one before leaves doubt: a narrow baseline-aware search, a wide one, and Edit-MT,
+which adds its own edit and scores them all.
+"""
 
+import math
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from cat_models import resync
 from cat_models.edit_levt import edit_levt
-from cat_models.edit_mt import EditMT, Tags
-from cat_models.resync import resync
+from cat_models.edit_mt import EditMT, Patience, Tags
+from cat_models.edits import NARROW, WIDE, EditSearch
 from cat_models.splicing import spliced
+from cat_models.table import Floats
 from cat_models.tasks import CannotAnswer, Judge, Resync
 from cat_models.translate import is_sound
 from cat_models.translator import Translator
+
+_SURE = math.log(0.8)  # of the best text, at which no further step is taken
+_PROPOSED = 6  # by the search
+_FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a text
+
+
+@dataclass(frozen=True)
+class Votes:
+    """The traits of a proposal, or the weight of each."""
+
+    searched: float  # its log-probability among the search's
+    edited: float  # by Edit-MT
+    unchanged: float
+    unsearched: float  # the search did not find it
+
+
+WEIGHTS = Votes(0.7, 0.3, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -18,18 +44,51 @@ class Editors:
     edit_levt: Translator | None = None
 
     def resync(self, task: Resync) -> list[str]:
-        if self.translator and task.old_source is not None:
-            return resync(self.translator, task)
         if self.edit_levt:
-            model, found = self.edit_levt, [edit_levt(self.edit_levt, task.new_source, task.target)]
-        elif self.edit_mt:
-            model, found = self.edit_mt, [EditMT(self.edit_mt, task.new_source, task.target, task.old_source).edited()]
-        else:
-            raise CannotAnswer("No model can edit this translation without knowing its old source.")
-        texts = [spliced(model, task.target, tokens, task.new_source) for tokens in found]
-        return [text for text in (*texts, task.target) if is_sound(text, task.new_source, task.target)]
+            text = spliced(
+                self.edit_levt, task.target, edit_levt(self.edit_levt, task.new_source, task.target), task.new_source
+            )
+            return [text, task.target] if is_sound(text, task.new_source, task.target) else [task.target]
+        if not self.translator or task.old_source is None:
+            if not self.edit_mt:
+                raise CannotAnswer("No model can edit this translation without knowing its old source.")
+            editing = EditMT(self.edit_mt, task.new_source, task.target, task.old_source)
+            found = self._drafts(task, editing, Patience())
+            edits = sorted(found, key=lambda text: -found[text])
+            return [task.target, *edits] if editing.tags[Tags()] > math.log(0.5) else [*edits, task.target]
+        search = EditSearch(self.translator, task)
+        for costs in (NARROW, WIDE):
+            if max((found := resync.scored(search, costs)).values()) > _SURE:
+                return resync.rank(found)
+        if self.edit_mt:
+            texts, traits = self.candidates(task, found)
+            found = dict(zip(texts, (traits @ astuple(WEIGHTS)).tolist(), strict=True))
+        return resync.rank(found)
 
     def judge(self, task: Judge) -> list[float]:
         if not self.edit_mt:
             raise CannotAnswer("No model can judge this pair.")
-        return [EditMT(self.edit_mt, task.source, task.target).tags()[Tags()]]
+        return [EditMT(self.edit_mt, task.source, task.target).tags[Tags()]]
+
+    def candidates(self, task: Resync, searched: dict[str, float]) -> tuple[list[str], Floats]:
+        assert self.edit_mt
+        editing = EditMT(self.edit_mt, task.new_source, task.target, task.old_source)
+        found = self._drafts(task, editing, Patience(passes=0, width=1))
+        best = sorted(searched, key=lambda text: -searched[text])[:_PROPOSED]
+        new = [text for text in dict.fromkeys([task.target, *best]) if text not in found]
+        asked = [(Tags.between(task.target, text), self.edit_mt.target_tokens(text)) for text in new]
+        found |= dict(zip(new, editing.log_probs(asked), strict=True))
+        rows = [
+            (*np.logaddexp((searched.get(text, -math.inf), score), _FLOORS), text == task.target, text not in searched)
+            for text, score in found.items()
+        ]
+        return list(found), np.array(rows)
+
+    def _drafts(self, task: Resync, editing: EditMT, patience: Patience) -> dict[str, float]:
+        """Edit-MT's sound edits, with their log-probabilities."""
+        assert self.edit_mt
+        found = editing.search(editing.tags, patience)
+        texts = {spliced(self.edit_mt, task.target, tokens, task.new_source): s for tokens, s in found.items()}
+        return {
+            t: s for t, s in texts.items() if t not in ("", task.target) and is_sound(t, task.new_source, task.target)
+        }

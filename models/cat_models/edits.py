@@ -6,7 +6,8 @@ translation attends to changed source words or lost probability.
 """
 
 import heapq
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from rapidfuzz.distance import Indel
@@ -16,6 +17,8 @@ from cat_models.tasks import Resync
 from cat_models.translator import Translator
 from cat_models.tree import Prefix
 from cat_models.vocabulary import Piece, word_runs
+
+_CALM = 2  # words after which an edit no longer changes what follows it
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,11 @@ class EditCosts:
     novelty: float = 0.2  # reward for what it gained from the source's change
     windfall: float = 0.5  # the most that a kept token can earn
     ahead: float = 0.5  # the share of its lost probability that a word still to come is expected to cost
+    quiet: float = 0.3  # words that are less near a change than this are kept without a pass of the model
     choices: int = 4  # tokens tried at each insertion
+
+
+NARROW, WIDE = EditCosts(beam=3, depth=2.5, quiet=0.5, choices=2), EditCosts()
 
 
 @dataclass(frozen=True)
@@ -43,13 +50,13 @@ class Word:
     text: str  # with the space before it
     tokens: Prefix
     before: tuple[float, ...]  # each token's log-probability under the old source
+    after: tuple[float, ...]
     lost: float
     changed: float  # attention to source words that are gone
     near: float  # from 0 to 1, how much an edit is expected to start here
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """A new translation in the making, with the sums that rank it."""
 
     tokens: Prefix = ()
@@ -57,6 +64,7 @@ class Edit:
     word: int = 0  # the old word that is being kept, or comes next
     within: int = 0  # its tokens that are kept so far
     editing: bool = False
+    calm: int = _CALM  # words kept since the last edit
     cost: float = 0.0
     new_log_prob: float = 0.0
     old_log_prob: float = 0.0
@@ -65,7 +73,7 @@ class Edit:
     inserted_log_prob: float = 0.0
     inserted_gain: float = 0.0
     skipped: tuple[int, ...] = ()
-    runs: tuple[int, ...] = field(default=())  # the word at which each run of edits starts
+    runs: tuple[int, ...] = ()  # the word at which each run of edits starts
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,9 @@ class Proposals:
 
 
 class EditSearch:
-    def __init__(self, model: Translator, task: Resync, costs: EditCosts) -> None:
-        self.model, self.costs = model, costs
+    def __init__(self, model: Translator, task: Resync) -> None:
+        assert task.old_source is not None
+        self.model, self.task, self.costs = model, task, (costs := WIDE)
         self.tree = model.new_tree(task.old_source, task.new_source)
         old, new = model.source_pieces(task.old_source), model.source_pieces(task.new_source)
         gone, come = _changed(task.old_source, task.new_source, old, new)
@@ -97,7 +106,9 @@ class EditSearch:
             text = task.target[pieces[first - 1].end if first else 0 : pieces[last - 1].end]
             looks = sum(changed[first:last]) / (last - first)
             near = min(1.0, max(2 * looks, 2 * wanted[first], 2 * max(shift[first:last]), lost / 2))
-            self.words.append(Word(text, tokens[first:last], tuple(before[first:last]), lost, looks, near))
+            self.words.append(
+                Word(text, tokens[first:last], tuple(before[first:last]), tuple(after[first:last]), lost, looks, near)
+            )
         loss = sum(max(b - a, -costs.windfall) for b, a in zip(before, after, strict=True))
         self.unchanged = Edit(
             tokens, task.target, cost=loss, new_log_prob=sum(after), old_log_prob=sum(before), kept_loss=loss
@@ -108,12 +119,14 @@ class EditSearch:
         self.most_inserted = min(2 * self.added + 6, 480 - len(tokens) + 24)
         self.most_skipped = 2 * self.removed + 3
 
-    def run(self) -> Proposals:
-        beam = [Edit()]
+    def run(self, costs: EditCosts) -> Proposals:
+        """A second run decodes nothing that the first did."""
+        self.costs = costs
+        beam = [self._hastened(Edit())]
         finished: dict[str, Edit] = {}
-        while beam:
+        while beam and beam[0].word < len(self.words):
             grown: dict[tuple[Prefix, int, int], Edit] = {}
-            for edit in sorted(self._step(beam), key=lambda e: -e.cost):
+            for edit in sorted(map(self._hastened, self._step(beam)), key=lambda e: -e.cost):
                 grown[edit.tokens, edit.word, edit.within] = edit
             beam = []
             for edit in heapq.nsmallest(self.costs.beam, grown.values(), lambda e: e.cost + self.ahead[e.word]):
@@ -145,30 +158,45 @@ class EditSearch:
                     grown.append(self._keep(moved, float(row_old[token]), float(row_new[token])))
                 moved = self._skip(moved)
             if edit.inserted < self.most_inserted and (edit.editing or self.words[edit.word].near > 0.15):
-                usable = [t for t in tokens if t != self.model.vocabulary.end]
-                options = [self._insert(edit, t, float(row_old[t]), float(row_new[t])) for t in usable]
-                grown += heapq.nsmallest(costs.choices, options, lambda e: e.cost)
+                started, end = self._started(edit), self.model.vocabulary.end
+                options = [(t, float(row_old[t]), float(row_new[t])) for t in tokens if t != end]
+                chosen = heapq.nsmallest(costs.choices, options, lambda option: self._insert_cost(*option[1:]))
+                grown += [self._insert(started, *option) for option in chosen]
         return grown
+
+    def _hastened(self, edit: Edit) -> Edit:
+        """Past the words that nothing has changed for, with the scores that they have in the old translation."""
+        while (
+            edit.calm >= _CALM
+            and not edit.within
+            and edit.word < len(self.words)
+            and self._near(edit) < self.costs.quiet
+        ):
+            for old, new in zip(self.words[edit.word].before, self.words[edit.word].after, strict=True):
+                edit = self._keep(edit, old, new)
+        return edit
+
+    def _near(self, edit: Edit) -> float:
+        return max(word.near * 0.7**i for i, word in enumerate(self.words[edit.word : edit.word + 3]))
 
     def _started(self, edit: Edit) -> Edit:
         if edit.editing:
             return edit
-        near = max(word.near * 0.7**i for i, word in enumerate(self.words[edit.word : edit.word + 3]))
-        cost = edit.cost + self.costs.start + self.costs.far * (1 - near)
-        return replace(edit, editing=True, cost=cost, runs=(*edit.runs, edit.word))
+        cost = edit.cost + self.costs.start + self.costs.far * (1 - self._near(edit))
+        return edit._replace(editing=True, calm=0, cost=cost, runs=(*edit.runs, edit.word))
 
     def _keep(self, edit: Edit, old: float, new: float) -> Edit:
         word = self.words[edit.word]
         loss = max(word.before[edit.within] - new, -self.costs.windfall)
         whole = edit.within + 1 == len(word.tokens)
         spaced = " " if edit.word == 0 and edit.text else ""
-        return replace(
-            edit,
+        return edit._replace(
             tokens=(*edit.tokens, word.tokens[edit.within]),
             text=edit.text + spaced + word.text if whole else edit.text,
             word=edit.word + whole,
             within=0 if whole else edit.within + 1,
             editing=False,
+            calm=edit.calm + whole,
             cost=edit.cost + loss,
             kept_loss=edit.kept_loss + loss,
             new_log_prob=edit.new_log_prob + new,
@@ -180,25 +208,30 @@ class EditSearch:
             return None
         edit = self._started(edit)
         cost = edit.cost + self._skip_cost(self.words[edit.word])
-        return replace(edit, word=edit.word + 1, cost=cost, skipped=(*edit.skipped, edit.word))
+        return edit._replace(word=edit.word + 1, cost=cost, skipped=(*edit.skipped, edit.word))
 
     def _skip_cost(self, word: Word) -> float:
         stale = min(1.0, max(2 * word.changed, word.lost / 3))
         return self.costs.skip * (1 - stale) - self.costs.skip_changed * stale
 
+    def _insert_cost(self, old: float, new: float) -> float:
+        return self.costs.insert - self.costs.fluency * new - self.costs.novelty * _gain(old, new)
+
     def _insert(self, edit: Edit, token: int, old: float, new: float) -> Edit:
-        edit, gain = self._started(edit), min(max(new - old, -3.0), 5.0)
-        return replace(
-            edit,
+        return edit._replace(
             tokens=(*edit.tokens, token),
             text=edit.text + self.model.vocabulary.texts[token],
-            cost=edit.cost + self.costs.insert - self.costs.fluency * new - self.costs.novelty * gain,
+            cost=edit.cost + self._insert_cost(old, new),
             inserted=edit.inserted + 1,
             inserted_log_prob=edit.inserted_log_prob + new,
-            inserted_gain=edit.inserted_gain + gain,
+            inserted_gain=edit.inserted_gain + _gain(old, new),
             new_log_prob=edit.new_log_prob + new,
             old_log_prob=edit.old_log_prob + old,
         )
+
+
+def _gain(old: float, new: float) -> float:
+    return min(max(new - old, -3.0), 5.0)
 
 
 def _changed(old: str, new: str, old_pieces: list[Piece], new_pieces: list[Piece]) -> tuple[list[int], list[int]]:

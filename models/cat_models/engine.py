@@ -14,7 +14,6 @@ from cat_models.tasks import (
     CannotAnswer,
     Complete,
     Continue,
-    Direction,
     Infill,
     Judge,
     Locate,
@@ -30,11 +29,10 @@ from cat_models.unmix import Unmixer
 
 @dataclass(frozen=True)
 class Engine:
-    direction: Direction
     translator: Translator | None
     completer: Completer
     editors: Editors
-    dual: Translator | None
+    unmixer: Unmixer | None
     name: str
     device: str
     news: str = ""  # what the user has not been told yet about the choice of this model
@@ -60,6 +58,6 @@ class Engine:
             case Infill():
                 return infill(self.translator, task)
             case Unmix():
-                if self.dual is None:
-                    raise CannotAnswer(f"There is no dual decoder for {self.direction}.")
-                return Unmixer(self.dual, self.translator, self.direction).versions(task)
+                if self.unmixer is None:
+                    raise CannotAnswer("There is no dual decoder for these languages.")
+                return self.unmixer.versions(task)

@@ -23,7 +23,7 @@ def infill(model: Translator, task: Infill) -> list[list[str]]:
 
 def filled(model: Translator, source: str, parts: Sequence[str], longest: int) -> dict[tuple[str, ...], float]:
     """A text for each gap, with the whole sentence's score. The best first."""
-    tree = model.new_tree(source)
+    tree = model.tree(source)
     found: dict[tuple[str, ...], float] = {(): 0.0}
     for gap in range(1, len(parts)):
         last = gap + 1 == len(parts)
@@ -32,7 +32,9 @@ def filled(model: Translator, source: str, parts: Sequence[str], longest: int) -
             for fills in list(found)[:2]
             for fill in _fills(model, tree, source, assembled(parts[:gap], fills), parts[gap], longest)
         ]
-        scores = sentence_scores(model, tree, [assembled(parts[: gap + 1], fills) for fills in options], last)
+        scores = sentence_scores(
+            model, tree, [assembled(parts[: gap + 1], fills, model.vocabulary.language) for fills in options], last
+        )
         found = dict(sorted(zip(options, scores, strict=True), key=lambda each: -each[1]))
     return found
 

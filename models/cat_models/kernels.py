@@ -55,4 +55,5 @@ def _int8(weight: Tensor, bias: Tensor | None) -> Linear:
         quantized = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
         packed = torch.ops.quantized.linear_prepack(quantized, bias)
     seven_bits = not torch.cpu._is_vnni_supported()  # without VNNI, full-range products saturate
-    return lambda x: torch.ops.quantized.linear_dynamic(x, packed, seven_bits)
+    kernel = torch.ops.quantized.linear_dynamic._op  # its Python wrapper takes a tenth of a step
+    return lambda x: kernel(x, packed, seven_bits)

@@ -12,7 +12,6 @@ from platformdirs import user_cache_path
 from cat_models import catalogue, hub
 from cat_models.adapters import Adapter
 from cat_models.blend import Completer
-from cat_models.dual import oriented
 from cat_models.editing import Editors
 from cat_models.engine import Engine
 from cat_models.kernels import Backend
@@ -22,6 +21,7 @@ from cat_models.table import Table
 from cat_models.table_completion import TableCompleter
 from cat_models.tasks import CannotAnswer, Complete, Direction
 from cat_models.translator import Translator
+from cat_models.unmix import Unmixer
 
 _loading = threading.Lock()
 # What an adapter is used for, by what it was trained on.
@@ -30,6 +30,7 @@ _USES = {
     "edit_mt": ("edit-mt", "revision", "fuzzy"),
     "edit_levt": ("edit-levt", "levt"),
     "dual": ("dual", "independent"),
+    "dual_back": ("dual", "independent"),
 }
 
 
@@ -102,7 +103,7 @@ def _engine(
     shown = Path(name).name if name == catalogue.shipped_path(Path(name).name) else name
     if name.endswith(".npz"):
         table = TableCompleter(Table(hub.fetched(name), direction.source))
-        return Engine(direction, None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
+        return Engine(None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
     own = Adapter.open(hub.fetched(name)) if name.endswith(".safetensors") else None
     if own and str(direction) not in own.directions:
         raise ValueError(f"it was trained for {', '.join(own.directions)}")
@@ -124,7 +125,7 @@ def _engine(
         for adapter, place in zip(adapters, map(hub.on_disk, bases), strict=True):
             for use, tasks in _USES.items():
                 if place and set(tasks) & set(adapter.tasks):
-                    way = oriented(direction) if use == "dual" else direction
+                    way = direction.reversed if use == "dual_back" else direction
                     uses[use] = load_translator(place, way, backend, adapter)
         # A chosen adapter does alone what it was trained for.
         alone = {use for use, tasks in _USES.items() if own and set(tasks) & set(own.tasks)}
@@ -142,7 +143,8 @@ def _engine(
     for model in (translator, *uses.values()):
         model.pause = pause
     device = f"{backend.device} ({backend.precision})"
-    return Engine(direction, translator, completer, editors, uses.get("dual"), shown, device)
+    unmixer = Unmixer(direction, translator, uses["dual"], uses["dual_back"]) if "dual" in uses else None
+    return Engine(translator, completer, editors, unmixer, shown, device)
 
 
 def _reason(error: Exception) -> str:

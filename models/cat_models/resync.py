@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from cat_models.edits import Edit, EditCosts, EditSearch, Proposals
-from cat_models.letters import UNIT, WORD
+from cat_models.letters import UNIT, WORD, is_unspaced
 from cat_models.spelling import respell
 from cat_models.tasks import Resync
 from cat_models.translate import is_sound
-from cat_models.translator import Translator
 
 
 @dataclass(frozen=True)
@@ -60,24 +59,31 @@ WEIGHTS = EditTraits(
     repeats=-0.34,
     trivial=-1.06,
 )
+# More cautious, since the Chinese model is weaker.
+CHINESE_WEIGHTS = EditTraits(
+    0.0, 0.08, 0.05, 0.01, -0.18, -0.28, 0.41, 0.09, -0.66, 0.47, 0.04, -1.41, -0.42, -0.42, 0.26, -0.11, -0.47, -0.51
+)
 
 
-def resync(model: Translator, task: Resync) -> list[str]:
-    texts, traits = candidates(model, task)
-    return rank(texts, traits @ astuple(WEIGHTS))
+def scored(search: EditSearch, costs: EditCosts) -> dict[str, float]:
+    """Each proposal's log-probability among them."""
+    texts, traits = candidates(search, costs)
+    chinese = any(map(is_unspaced, search.task.new_source + search.task.target))
+    scores = traits @ astuple(CHINESE_WEIGHTS if chinese else WEIGHTS)
+    return dict(zip(texts, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
 
 
-def rank(texts: list[str], scores: NDArray[np.float64]) -> list[str]:
+def rank(found: dict[str, float]) -> list[str]:
     """By expected word distance to the right text, so that a doubtful part of an edit is left out."""
-    odds = np.exp(scores - scores.max())
+    texts, odds = list(found), np.exp(np.array([*found.values()]) - max(found.values()))
     words = [UNIT.findall(text) for text in texts]
     risks = np.array([[Levenshtein.distance(a, b) for b in words] for a in words]) @ odds
     return [texts[i] for i in np.lexsort((-odds, risks))]
 
 
-def candidates(model: Translator, task: Resync) -> tuple[list[str], NDArray[np.float64]]:
+def candidates(search: EditSearch, costs: EditCosts) -> tuple[list[str], NDArray[np.float64]]:
     """The old translation and its sound edits, and their traits."""
-    proposals = EditSearch(model, task, EditCosts()).run()
+    model, task, proposals = search.model, search.task, search.run(costs)
     texts, rows = [task.target], [_traits(task, proposals, proposals.unchanged, task.target)]
     for edit in proposals.edits:
         text = respell(edit.text, task.new_source, model.vocabulary.language)
@@ -91,7 +97,7 @@ def candidates(model: Translator, task: Resync) -> tuple[list[str], NDArray[np.f
 def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[float, ...]:
     words, skipped = proposals.words, [proposals.words[i] for i in edit.skipped]
     skipped_tokens = sum(len(word.tokens) for word in skipped)
-    old, new, before, after = (WORD.findall(t) for t in (task.old_source, task.new_source, task.target, text))
+    old, new, before, after = (WORD.findall(t) for t in (task.old_source or "", task.new_source, task.target, text))
     gone, come = set(old) - set(new), set(new) - set(old)
     names = {word for word in come if re.search(r"\d|.[A-Z]", word)}
     changed = {word.lower() for word in gone} ^ {word.lower() for word in come}

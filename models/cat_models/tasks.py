@@ -94,13 +94,12 @@ class Infill:
 
 @dataclass(frozen=True)
 class Unmix:
-    """A sentence in `language`, of which every second part is in the direction's other language.
+    """A sentence in the target language, of which every second part is in the source language.
 
-    Answer: the sentence in `language`, and in the other one.
+    Answer: the sentence in the target language, and in the source language.
     """
 
     parts: tuple[str, ...]
-    language: str
     known: str = ""  # the sentence in the other language, where that is there already
 
 

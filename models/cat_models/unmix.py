@@ -5,14 +5,14 @@ draft's words and from a search in context.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from cat_models.dual import DualCosts, dual_decode, oriented
-from cat_models.infill import filled
-from cat_models.joining import assembled
+from cat_models.dual import DualCosts, dual_decode, lost_words, oriented
+from cat_models.infill import filled, sentence_scores
+from cat_models.joining import assembled, opened
 from cat_models.letters import UNIT, WORD
 from cat_models.spelling import respell
 from cat_models.table import Floats
@@ -26,61 +26,81 @@ _PROPOSED = 5  # by each model
 
 @dataclass(frozen=True)
 class FillTraits:
-    """The traits of a version, or the weight of each. The scores are of the whole sentence."""
+    """The traits of a version, or the weight of each."""
 
-    from_mixed: float  # by the dual decoder's adapter, reading the writer's text
-    from_other: float  # by the translation model, reading the other version
-    alone: float  # of the fills by the translation model, each reading only the words that it replaces
+    from_mixed: float  # its score by the dual decoder's adapter, which reads the writer's text
+    from_other: float  # its score by the translation model, which reads the other version
     drafted: float  # the dual decoder wrote it
-    length_error: float  # words more or fewer than it replaces
+    length_error: float  # words more or fewer than it replaces, over the root of those
     untranslated: float  # foreign words that are still in it
+    repeats: float  # words of the fills that the writer's own parts have
 
 
-WEIGHTS = (1.0, -0.5, -2.0)
+WEIGHTS = FillTraits(0.5, 0.5, 1.0, -0.5, -2.0, -1.0)
 
 
 @dataclass(frozen=True)
 class Unmixer:
-    dual: Translator
-    translator: Translator  # for `direction`
     direction: Direction  # into the sentence's own language
+    translator: Translator
+    forth: Translator  # the dual decoder's network, set to `direction`
+    back: Translator
 
     def versions(self, task: Unmix) -> list[str]:
         own, other = self.drafts(task)
         if len(task.parts) == 1:
             return [task.parts[0], other]
         texts, traits = self.candidates(task, own, other)
-        return [texts[int((traits @ WEIGHTS).argmax())], other]
+        own = texts[int((traits @ astuple(WEIGHTS)).argmax())]
+        if task.known or all(not lost_words(part, [other]) for part in task.parts[1::2]):
+            return [own, other]
+        parts = opened(task.parts)
+        found = filled(self.back, own, parts[0::2], self._longest(parts[1::2]))
+        return [own, assembled(parts[0::2], next(iter(found), parts[1::2]), self.direction.source)]
 
     def drafts(self, task: Unmix) -> tuple[str, str]:
-        """The other version has the writer's foreign words, whatever the dual decoder made of them."""
+        """Of the dual decoder's pairs, the best that loses the fewest of the writer's foreign words."""
         text, way = "".join(task.parts), oriented(self.direction)
-        for first, second in dual_decode(self.dual, text, DualCosts()):
+        model, pairs = self.forth if way == self.direction else self.back, []
+        for first, second in dual_decode(model, text, DualCosts()):
             found = {
-                language: respell(self.dual.vocabulary.decode(tokens).strip(), text, language)
+                language: respell(model.vocabulary.decode(tokens).strip(), text, language)
                 for language, tokens in ((way.target, first), (way.source, second))
             }
             own, other = found[self.direction.target], task.known or found[self.direction.source]
-            if own and other and is_sound(other, text):
-                return own, other
-        raise CannotAnswer("The dual decoder found no whole translation.")
+            pairs += [(own, other)] if own and other and is_sound(other, text) else []
+        if not pairs:
+            raise CannotAnswer("The dual decoder found no whole translation.")
+        return min(pairs, key=lambda pair: len(lost_words(" ".join(task.parts[1::2]), pair[1:])))
 
     def candidates(self, task: Unmix, own: str, other: str) -> tuple[list[str], Floats]:
-        kept, foreign = task.parts[0::2], task.parts[1::2]
-        longest = min(4 + 2 * max(len(self.dual.target_tokens(part)) for part in foreign), 80)
+        kept, foreign, language = task.parts[0::2], task.parts[1::2], self.direction.target
+        readers = (self.forth, "".join(task.parts)), (self.translator, other)
         drafted = _fills_in(own, kept)
-        searched = list(filled(self.translator, other, kept, longest))[:_PROPOSED]
-        options = list(dict.fromkeys([*([drafted] if drafted else []), *searched])) or [tuple(foreign)]
-        texts = [assembled(kept, fills) for fills in options]
+        searched = [list(filled(model, source, kept, self._longest(foreign)))[:_PROPOSED] for model, source in readers]
+        options = [fills for fills in dict.fromkeys([drafted, *searched[0], *searched[1]]) if fills]
+        if not options:
+            raise CannotAnswer("The models found no translation that fits the rest of the sentence.")
+        texts = [assembled(kept, fills, language) for fills in options]
+        scores = [sentence_scores(model, model.tree(source), texts) for model, source in readers]
+        theirs, ours = _words(foreign), set(_words(kept))
         rows = [
             (
                 fills == drafted,
-                abs(len(WORD.findall(" ".join(fills))) - len(WORD.findall(" ".join(foreign)))),
-                len(set(WORD.findall(" ".join(fills).lower())) & set(WORD.findall(" ".join(foreign).lower()))),
+                abs(len(words := _words(fills)) - len(theirs)) / (len(theirs) + 1) ** 0.5,
+                len(set(words) & set(theirs)),
+                sum(word in ours for word in words if len(word) > 3),
             )
             for fills in options
         ]
-        return texts, np.array(rows)
+        return texts, np.hstack([np.array(scores).T, np.array(rows)])
+
+    def _longest(self, replaced: Sequence[str]) -> int:
+        return min(4 + 2 * max(len(self.forth.target_tokens(part)) for part in replaced), 100)
+
+
+def _words(texts: Sequence[str]) -> list[str]:
+    return WORD.findall(" ".join(texts).lower())
 
 
 def _fills_in(draft: str, kept: Sequence[str]) -> Fills | None:

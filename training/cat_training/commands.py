@@ -25,9 +25,8 @@ def train(given: Namespace) -> None:
     tasks = {name: float(share or 1) for name, _, share in (task.partition("=") for task in given.tasks)}
     run = Run(given.base, given.out, tasks, schedule, not given.one_way, given.start, given.material)
     if done := run_training(run, _rows(given)):
-        print(
-            f"{given.out}: {done.examples} examples, {done.step} steps, {done.seconds / 60:.1f} min, loss {done.loss:.3f}"
-        )
+        spent = f"{done.examples} examples, {done.step} steps, {done.seconds / 60:.1f} min"
+        print(f"{given.out}: {spent}, loss {done.loss:.3f}")
 
 
 def new(given: Namespace) -> None:
@@ -88,7 +87,13 @@ def tune_completion(given: Namespace) -> None:
 def tune_resync(given: Namespace) -> None:
     from cat_training.tuning import tune_resync
 
-    tune_resync(given.files, given.n)
+    tune_resync(given.files, given.n, given.part)
+
+
+def tune_mixed(given: Namespace) -> None:
+    from cat_training.tuning import tune_mixed
+
+    tune_mixed(given.file, given.directions, given.material, given.n)
 
 
 def peers(given: Namespace) -> None:

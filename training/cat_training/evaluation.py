@@ -11,7 +11,7 @@ from cat_models.tasks import Direction
 from cat_training import corpus, measure_dual, measure_gwlan
 from cat_training.corpus import DataError, Row
 from cat_training.material import Material
-from cat_training.measure_bisync import basic_edits
+from cat_training.measure_bisync import basic_edits, mismatches
 from cat_training.measure_gwlan import Scores
 from cat_training.opening import Named
 from cat_training.scoring import bleu, chrf, greedy
@@ -28,6 +28,8 @@ def evaluate(table: str, file: Path, way: str, names: Sequence[str], files: Sequ
             raise DataError(f"{file} does not hold cases as `cat-train gwlan` writes them")
         measure = measure_gwlan.by_context if table == "gwlan" else measure_gwlan.by_noise
         scores, count = measure(cases, direction, names, Material([], files)), len(cases)
+    elif table == "mismatch":
+        scores, count = mismatches(changes := corpus.rows(file, count), direction, names), len(changes)
     else:
         every = corpus.read_rows([str(file)], languages)
         rows, material = Random(0).sample(every, count := min(count, len(every))), Material(every, files)

@@ -58,7 +58,7 @@ def main() -> int:
     cases.add_argument("--reverse", action="store_true", help="from the second language to the first")
 
     evaluate = command("evaluate", "print one of the papers' tables")
-    evaluate.add_argument("table", choices=("gwlan", "noise", "bisync", "dual", "translation", "triples"))
+    evaluate.add_argument("table", choices=("gwlan", "noise", "bisync", "dual", "translation", "triples", "mismatch"))
     evaluate.add_argument("file", type=Path, help="JSON lines: GWLAN cases, or a sentence under each language's code")
     evaluate.add_argument("direction", help="such as en-de; for triples, en-de-fr")
     evaluate.add_argument("models", nargs="*", help="adapters and models, a row each")
@@ -68,8 +68,12 @@ def main() -> int:
         tune = command(f"tune-{name}", f"fit the weights that rank {name}'s candidates")
         tune.add_argument("files", nargs="+", type=Path, help="development sets, named as in dev.en-de.jsonl")
         tune.add_argument("-n", type=_positive(int), default=1000, help="rows from each file")
-        if name == "completion":
-            tune.add_argument("--part", choices=("search", "table", "blend"), default="search")
+        tune.add_argument("--part", choices=("search", "blend", *["table"] * (name == "completion")), default="search")
+    mixed = command("tune-mixed", "fit the weights that rank the versions of a mixed sentence")
+    mixed.add_argument("file", type=Path, help="JSON lines with a sentence under each language's code")
+    mixed.add_argument("directions", nargs="+", help="from a phrase's language to its sentence's, such as en-de")
+    mixed.add_argument("--material", nargs="+", type=Path, required=True, help="word tables")
+    mixed.add_argument("-n", type=_positive(int), default=300, help="rows for each direction")
     peers = command("peers", "run CTranslate2 and transformers beside the server, on one model")
     peers.add_argument("data", type=Path, help="a folder with completion/, news/ and revisions/")
     peers.add_argument("-n", type=_positive(int), default=40, help="cases; a tenth as many sentences are typed")

@@ -7,8 +7,11 @@ from random import Random
 
 from tqdm import tqdm
 
+from cat_lsp.assist.carry import same_words
+from cat_lsp.assist.hints import DOUBTFUL, judgement
 from cat_models.edit_levt import edit_levt
 from cat_models.edit_mt import EditMT, Tags
+from cat_models.editing import Editors
 from cat_models.splicing import spliced
 from cat_models.tasks import Direction
 from cat_models.translator import Translator
@@ -47,6 +50,27 @@ def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], mat
         }
         spent = 1000 * (time.process_time() - began) / sum(map(len, sets.values()))
         scores[label] = row | {"mean": sum(row.values()) / len(row), "processor ms": spent}
+    return scores
+
+
+def mismatches(revisions: list[dict[str, str]], direction: Direction, names: Sequence[str]) -> Scores:
+    """The hint for a pair with no baseline. A new source matches its new target, and not an old one that was changed."""
+    stale = [row for row in revisions if not same_words(row["old_target"], row["new_target"])]
+    sets = [
+        [(row["new_source"], row[key]) for row in each]
+        for each, key in ((revisions, "new_target"), (stale, "old_target"))
+    ]
+    scores: Scores = {}
+    for named in map(Named.of, names):
+        judge = Editors(edit_mt=named.model(direction)).judge
+        good, bad = ([judge(judgement(texts))[0] for texts in tqdm(each, desc=named.name)] for each in sets)
+        for limit in (DOUBTFUL / 2, DOUBTFUL, DOUBTFUL * 1.5):
+            false, true = (sum(verdict < limit for verdict in each) for each in (good, bad))
+            scores[f"{named.name}, below {limit:.1f}{' (the default)' * (limit == DOUBTFUL)}"] = {
+                "false alarms %": 100 * false / len(good),
+                "precision %": 100 * true / max(true + false, 1),
+                "recall %": 100 * true / max(len(bad), 1),
+            }
     return scores
 
 

@@ -8,7 +8,7 @@ from random import Random
 
 import rjieba
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, MarianConfig, MarianMTModel
@@ -62,7 +62,7 @@ def new_marian(
 
 def save_marian(folder: Path, weights: Weights) -> None:
     halved = {name: tensor.detach().half().cpu().contiguous() for name, tensor in weights.items()}
-    save_file(halved, folder / "partial.safetensors", {"format": "pt"})
+    (folder / "partial.safetensors").write_bytes(save(halved, {"format": "pt"}))
     (folder / "partial.safetensors").replace(folder / "model.safetensors")
 
 

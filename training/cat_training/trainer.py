@@ -56,7 +56,7 @@ def train(
     start: Weights | None = None,
 ) -> Progress | None:
     """Resumes from `checkpoint` if it is there, and removes it after `save`. Only the first process gets a result."""
-    unused = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+    unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[unused])
     torch.manual_seed(schedule.seed)
     learner = Learner(folder, schedule.rank, accelerator.device)

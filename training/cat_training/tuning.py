@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -14,13 +16,15 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from cat_lsp.assist.resync import Revision
-from cat_models import blend, complete, resync, table, table_completion
+from cat_models import blend, complete, editing, resync, table, table_completion, unmix
+from cat_models.edits import WIDE, EditSearch
 from cat_models.letters import UNIT
 from cat_models.preparing import prepare
-from cat_models.tasks import Direction
-from cat_models.translator import Translator
+from cat_models.tasks import CannotAnswer, Direction, Unmix
 from cat_training.corpus import DataError, rows
+from cat_training.material import Material
 from cat_training.measure_gwlan import completion_task
+from cat_training.phrases import Aligned
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,34 @@ def completion_loss(scores: Tensor, right: Tensor) -> Tensor:
     return -((scores.softmax(1) * right).sum(1) + 0.01).log().mean()
 
 
-def tune_resync(files: Sequence[Path], count: int) -> None:
-    cases = [case for path in files for reverse in (False, True) for case in resync_cases(path, count, reverse)]
-    _report([resync.WEIGHTS], fit(cases, [resync.WEIGHTS], resync_loss))
+def tune_resync(files: Sequence[Path], count: int, part: str) -> None:
+    """`part` is the baseline-aware search, or its blend with Edit-MT."""
+    cases = [case for path in files for reverse in (False, True) for case in resync_cases(path, count, reverse, part)]
+    start = [resync.WEIGHTS if part == "search" else editing.WEIGHTS]
+    _report(start, fit(cases, start, resync_loss))
+
+
+def tune_mixed(file: Path, ways: Sequence[str], tables: Sequence[Path], count: int) -> None:
+    """On sentences in which one aligned phrase is put in the other language."""
+    cases = [case for way in ways for case in mixed_cases(file, Direction(*way.split("-")), tables, count)]
+    _report([unmix.WEIGHTS], fit([case for case in cases if any(case.values)], [unmix.WEIGHTS], completion_loss))
+
+
+@torch.inference_mode()
+def mixed_cases(file: Path, direction: Direction, tables: Sequence[Path], count: int) -> Iterator[Case]:
+    if not (unmixer := prepare(direction).unmixer):
+        raise DataError(f"{direction} has no dual decoder")
+    words, random = Material([], tables).table(direction.source, direction.target), Random(0)
+    short = [row for row in rows(file, 10**6) if len(row[direction.target]) < 110]
+    for row in tqdm(short[:count], desc=str(direction)):
+        other, own = row[direction.source], row[direction.target]
+        for (a, b), (start, end) in Aligned(words, (other, own)).phrases(random, 3):
+            if start and b - a > 5 and not set(UNIT.findall(other[a:b].lower())) & set(UNIT.findall(own.lower())):
+                task = Unmix((own[:start], other[a:b], own[end:]))
+                with suppress(CannotAnswer):
+                    texts, traits = unmixer.candidates(task, *unmixer.drafts(task))
+                    yield Case(traits - traits[0], [float(_words(text) == _words(own)) for text in texts])
+                break
 
 
 def resync_loss(scores: Tensor, distances: Tensor) -> Tensor:
@@ -75,17 +104,21 @@ def completion_cases(path: Path, count: int, part: str) -> Iterator[Case]:
 
 
 @torch.inference_mode()
-def resync_cases(path: Path, count: int, reverse: bool) -> Iterator[Case]:
+def resync_cases(path: Path, count: int, reverse: bool, part: str) -> Iterator[Case]:
     forward = _direction(path)
     direction = Direction(forward.target, forward.source) if reverse else forward
     changed, stale = ("target", "source") if reverse else ("source", "target")
-    model = prepare(direction).model
-    if not isinstance(model, Translator):
-        raise DataError(f"no model translates {direction}")
+    models = prepare(direction).editors
+    if not models.translator or (part == "blend" and not models.edit_mt):
+        raise DataError(f"{direction} has no {part}")
     for row in tqdm(rows(path, count), desc=str(direction)):
         revision = Revision.of(row[f"old_{changed}"], row[f"new_{changed}"], row[f"old_{stale}"], direction.target)
         if revision.needs_model:
-            texts, traits = resync.candidates(model, revision.task)
+            search = EditSearch(models.translator, revision.task)
+            if part == "search":
+                texts, traits = resync.candidates(search, WIDE)
+            else:
+                texts, traits = models.candidates(revision.task, resync.scored(search, WIDE))
             wanted = _words(revision.standins.mask(row[f"new_{stale}"]).plain)
             if kept := [i for i, text in enumerate(texts) if revision.keeps_atoms(text)]:
                 yield Case(traits[kept], [Levenshtein.distance(_words(texts[i]), wanted) for i in kept])

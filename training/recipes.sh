@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Trains what ships in models/weights, and the baselines that the benchmarks compare it with.
+#   training/recipes.sh TEXT_FOLDER OUT_FOLDER RECIPE...
+# MINUTES=3 makes each run three times as long. A recipe that builds on a shipped model reads it from models/weights.
+set -euo pipefail
+text=$1 out=$2
+shift 2
+mkdir -p "$out"
+# glibc otherwise hands each large tensor's memory back, and a CPU run spends a fifth of its time getting it again.
+export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000
+
+files() { for name in "${@:3}"; do echo "$text/$name.$2.tsv.xz@$1"; done; }
+minutes() { echo --minutes "$(awk "BEGIN { print $1 * ${MINUTES:-1} }")"; }
+zh_news() { files "$1" en-zh wmt-news-2008-2020 wmt-2021-2023 news-commentary-sample mlqe-pe pud xquad; }
+zh_other() { files "$1" en-zh un-dev un-sample tico19 tatoeba; }
+zh_small_docs() { files "$1" en-zh dart-docs freebsd-docs go-docs godot-editor jupyterlab kicad-docs postgis-docs postgis-workshop python-packaging; }
+zh() {
+  zh_news 2.5; zh_other 1.5; files 1.5 en-zh gnome-user-docs comprehensive-rust; files 0.8 en-zh cedict
+  files 0.6 en-zh python-docs django-docs; files 0.35 en-zh angular-docs kubernetes-docs; zh_small_docs 0.35
+}
+fr() {
+  files 1 en-fr wmt-news-2008-2020 pud diabla gnome-user-docs; files 0.5 en-fr tico19 mt-geneval orca-help gnome-devel-docs
+  files 0.35 en-fr python-docs django-docs; files 0.15 en-fr kicad-docs postgis-docs; files 0.08 en-fr europarl tatoeba
+}
+de() {
+  files 1 en-de pud gnome-user-docs gnome-devel-docs orca-help
+  files 0.5 en-de wmt-news-2008-2020 wmt-2021-2023 mlqe-pe openstack-ops-guide kicad-docs postgis-docs
+  files 0.15 en-de bcontrast mt-geneval godot-editor; files 0.06 en-de tatoeba
+}
+de_news() { files 1 en-de wmt-news-2008-2020 pud; files 0.4 en-de wmt-2021-2023 mlqe-pe gnome-user-docs; }
+fr_news() { files "$1" en-fr wmt-news-2008-2020 pud; }
+t5() { cat-train train "${@:2}" --base google-t5/t5-small --rate 0.007 --out "$out/$1.safetensors"; }
+material=(--material "$out/table-en-fr.npz" "$out/table-en-de.npz" "$out/trips-en-fr.jsonl")
+short=(--start bisync.safetensors --warmup 5)
+
+# shellcheck disable=SC2046
+for recipe in "$@"; do case $recipe in
+  material)
+    for pair in en-fr en-de; do cat-train table "$text"/*."$pair".tsv.xz --out "$out/table-$pair.npz"; done
+    cat-train round-trips $(fr_news 1) $(files 0.03 en-fr europarl) -n 1300 \
+      --models google-t5/t5-small google/flan-t5-small --out "$out/trips-en-fr.jsonl" ;;
+  lexicon)
+    cat-train lexicon --out "$out/lexicon.json" $(files 1 en-fr wmt-news-2008-2020 pud diabla tico19 mt-geneval gnome-user-docs) \
+      $(files 0.4 en-fr tatoeba) $(files 0.2 en-fr europarl python-docs django-docs) \
+      $(files 1 en-de wmt-news-2008-2020 wmt-2021-2023 pud mlqe-pe mt-geneval bcontrast gnome-user-docs gnome-devel-docs) \
+      $(files 0.4 en-de tatoeba kicad-docs openstack-ops-guide) ;;
+  table-en-zh)
+    cat-train table --out "$out/table-en-zh.npz" $(zh_news 1) $(zh_other 0.6) $(files 0.5 en-zh cedict) $(zh_small_docs 0.15) \
+      $(files 0.3 en-zh gnome-user-docs comprehensive-rust) $(files 0.06 en-zh python-docs django-docs kubernetes-docs angular-docs) ;;
+  marian-en-zh)
+    [ -d "$out/new" ] || cat-train new $(zh) --meanings sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --out "$out/new"
+    cat-train train $(zh) --base "$out/new" --out "$out/marian-en-zh" --rank 0 --rate 0.0035 --tokens 3000 --warmup 60 $(minutes 58) ;;
+  wpm-en-zh)
+    cat-train train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs) \
+      --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 9) ;;
+  bisync)
+    t5 bisync $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54) ;;
+  wpm) t5 wpm $(de_news) $(fr_news 0.5) --tasks wpm --start bisync.safetensors $(minutes 10) ;;
+  edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start bisync.safetensors "${material[@]}" $(minutes 6) ;;
+  gwlan-baselines)
+    for task in trans-npe wpm-prefix wpm-suffix wpm-zero wpm-bi; do
+      t5 $task $(de_news) --one-way --tasks $task "${short[@]}" $(minutes 0.5)
+    done ;;
+  levt) t5 levt $(fr) --one-way --tasks levt "${short[@]}" $(minutes 1) ;;
+  dual-baselines)
+    for task in dual independent; do t5 $task $(fr) --tasks $task "${material[@]}" --warmup 5 $(minutes 0.8); done
+    t5 bidirectional $(files 1 en-fr tatoeba) --one-way --tasks bidirectional "${short[@]}" $(minutes 0.8)
+    # Parallel UD has the same sentences in all three languages.
+    awk -F'\t' 'NR == FNR { de[$1] = $2; next } $1 in de { print $1 "\t" de[$1] "\t" $2 }' \
+      <(xzcat "$text/pud.en-de.tsv.xz") <(xzcat "$text/pud.en-fr.tsv.xz") >"$out/pud.en-de-fr.tsv"
+    t5 multi-target "$out/pud.en-de-fr.tsv" --one-way --tasks dual --warmup 5 $(minutes 0.8) ;;
+  *) echo "no such recipe: $recipe" >&2 && exit 2 ;;
+esac; done
