@@ -15,8 +15,7 @@ return {
   cmd = { settings.server(), 'serve' },
   filetypes = settings.filetypes,
   root_dir = function(buffer, start)
-    local name = vim.api.nvim_buf_get_name(buffer)
-    if name ~= '' and not name:match('^%a[%w+.-]+://') then
+    if settings.serves(buffer) then
       buffers.remember(buffer)
       start(nil) -- no root: one server sees every buffer, as the sides of a pair may lie in any two folders
     end
@@ -26,7 +25,12 @@ return {
     ['textDocument/publishDiagnostics'] = after('textDocument/publishDiagnostics', function(params, client)
       buffers.refresh(client, vim.uri_to_bufnr(params.uri))
     end),
-    ['$/progress'] = after('$/progress', notices.progress),
+    ['$/progress'] = after('$/progress', function(params, client)
+      notices.progress(params)
+      if params.value.kind == 'end' then
+        buffers.refresh_all(client) -- a model may have loaded
+      end
+    end),
     ['window/showMessageRequest'] = after('window/showMessageRequest', notices.wait_for_normal_mode),
     ['workspace/applyEdit'] = after('workspace/applyEdit', notices.report_hidden_edits),
   },

@@ -9,14 +9,16 @@ if vim.fn.has('nvim-0.11') == 0 then
 end
 
 -- At the lowest priority, so that a rule of the user's or of another plugin wins.
-vim.filetype.add({ pattern = { ['.*%.mdx'] = { 'mdx', { priority = -math.huge } } } })
+local last = { priority = -math.huge }
+vim.filetype.add({ pattern = { ['.*%.mdx'] = { 'mdx', last }, ['.*%.text'] = { 'text', last } } })
 
 vim.api.nvim_create_autocmd('FileType', {
   group = vim.api.nvim_create_augroup('cat-lsp.start', {}),
   pattern = require('cat-lsp.settings').filetypes,
   desc = 'cat-lsp: say once that the server is missing',
   callback = function(event)
-    local problem = vim.bo[event.buf].buftype == '' and require('cat-lsp.settings').problem()
+    local settings = require('cat-lsp.settings')
+    local problem = settings.serves(event.buf) and settings.problem()
     if problem then
       vim.schedule(function()
         vim.notify_once('cat-lsp: ' .. problem, vim.log.levels.WARN)
@@ -24,5 +26,22 @@ vim.api.nvim_create_autocmd('FileType', {
     end
   end,
 })
+
+vim.api.nvim_create_user_command('Cat', function(call)
+  require('cat-lsp.commands').run(call.fargs)
+end, {
+  nargs = '*',
+  desc = 'cat-lsp: work on a document and its translation',
+  complete = function(typed, line)
+    return require('cat-lsp.commands').complete(typed, line)
+  end,
+})
+
+for _, name in ipairs({ 'counterpart', 'next', 'previous', 'resync', 'translate', 'pair', 'live', 'status' }) do
+  vim.keymap.set('n', ('<Plug>(cat-%s)'):format(name), ('<Cmd>Cat %s<CR>'):format(name))
+end
+vim.keymap.set('i', '<Plug>(cat-accept)', function()
+  return require('cat-lsp.ghost').accept() or ''
+end, { expr = true })
 
 vim.lsp.enable('cat_lsp')

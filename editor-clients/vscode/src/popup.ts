@@ -15,14 +15,18 @@ export class Popup {
 
   /** Called for each change to the active document, if it is paired. */
   changed({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
-    if (!contentChanges[0]) {
+    const change = contentChanges[0];
+    if (!change) {
       return; // only the unsaved mark changed
     }
     this.cancel();
-    const typed = reason === undefined && LETTER.test(contentChanges[0].text);
+    const typed = reason === undefined && LETTER.test(change.text);
     if (typed && vscode.workspace.getConfiguration("cat-lsp").get("popup")) {
       this.timer = setTimeout(() => {
-        if (vscode.window.activeTextEditor?.document === document) {
+        const editor = vscode.window.activeTextEditor;
+        // A quick fix, too, may come down to one letter, but not at the cursor.
+        const after = change.range.start.translate(0, change.text.length);
+        if (editor?.document === document && editor.selections.some(({ active }) => active.isEqual(after))) {
           // `auto` keeps "Loading..." and "No suggestions." from showing.
           void vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
         }

@@ -1,12 +1,13 @@
 --- Sets a buffer up while it has a partner, and leaves it as it was while it has none.
 ---
 --- The server stays attached to a file with no partner, as that is how it notices one appearing.
-local settings = require('cat-lsp.settings')
+local server, settings = require('cat-lsp.server'), require('cat-lsp.settings')
 
 local M = {}
 
 local OPTIONS = { 'omnifunc', 'tagfunc' } -- Neovim sets these, and maps K, for any server that attaches
 local HOVER, COUNTERPART = 'vim.lsp.buf.hover()', 'cat-lsp: go to the counterpart'
+local ACCEPT = 'cat-lsp: accept the ghost text'
 
 ---@class cat_lsp.Buffer
 ---@field plain table<string, string> the options before any server attached
@@ -30,16 +31,16 @@ local function set_options(buffer, values)
   end
 end
 
-local function mapping(buffer, key)
+local function mapping(buffer, key, mode)
   return vim.api.nvim_buf_call(buffer, function()
-    return vim.fn.maparg(key, 'n', false, true)
+    return vim.fn.maparg(key, mode or 'n', false, true)
   end)
 end
 
-local function unmap(buffer, key, description)
-  local found = mapping(buffer, key)
+local function unmap(buffer, key, description, mode)
+  local found = mapping(buffer, key, mode)
   if found.buffer == 1 and found.desc == description then
-    vim.keymap.del('n', key, { buffer = buffer })
+    vim.keymap.del(mode or 'n', key, { buffer = buffer })
     return found
   end
 end
@@ -60,19 +61,43 @@ local function wants_popup()
   return settings.get('popup') and not package.loaded['cmp'] and not package.loaded['blink.cmp']
 end
 
+--- "Text" beside every word says nothing.
+local function without_plain_kind(item)
+  return item.kind == vim.lsp.protocol.CompletionItemKind.Text and { kind = '' } or {}
+end
+
+--- Returns the function that undoes it. Tab is taken only from Neovim's own default.
+local function set_up_ghost_text(buffer)
+  local inline = settings.get('ghost_text') and vim.lsp.inline_completion
+  if not inline then
+    return function() end
+  end
+  local was_on, tab = inline.is_enabled({ bufnr = buffer }), mapping(buffer, '<Tab>', 'i')
+  inline.enable(true, { bufnr = buffer })
+  if vim.tbl_isempty(tab) or vim.startswith(tab.desc or '', 'vim.snippet.jump') then
+    vim.keymap.set('i', '<Tab>', require('cat-lsp.ghost').tab, { buffer = buffer, expr = true, desc = ACCEPT })
+  end
+  return function()
+    unmap(buffer, '<Tab>', ACCEPT, 'i')
+    inline.enable(was_on, { bufnr = buffer })
+  end
+end
+
 --- Returns the function that undoes it.
 local function set_up(client, buffer)
+  local undo_ghost_text = set_up_ghost_text(buffer)
   local popup = wants_popup()
   local completeopt = vim.api.nvim_get_option_value('completeopt', { buf = buffer })
   if popup then
     -- Without `noselect`, every key would insert the first word.
     vim.bo[buffer].completeopt = 'menuone,noselect'
-    vim.lsp.completion.enable(true, client.id, buffer, { autotrigger = true })
+    vim.lsp.completion.enable(true, client.id, buffer, { autotrigger = true, convert = without_plain_kind })
   end
   if vim.tbl_isempty(mapping(buffer, 'gd')) then
     vim.keymap.set('n', 'gd', vim.lsp.buf.definition, { buffer = buffer, desc = COUNTERPART })
   end
   return function()
+    undo_ghost_text()
     unmap(buffer, 'gd', COUNTERPART)
     if popup then
       vim.lsp.completion.enable(false, client.id, buffer)
@@ -103,6 +128,7 @@ local function update(client, buffer, paired)
     state.undo = state.undo()
   end
   vim.b[buffer].cat_lsp_paired = paired
+  require('cat-lsp.counterpart').follow()
 end
 
 --- Called before the server attaches.
@@ -119,17 +145,32 @@ function M.refresh(client, buffer)
   client:request('workspace/executeCommand', params, function(_, status)
     if status and known[buffer] and client.attached_buffers[buffer] then
       update(client, buffer, type(status.pair) == 'table')
+      if not vim.deep_equal(vim.b[buffer].cat_lsp_pairs, status.pairs) then
+        vim.b[buffer].cat_lsp_pairs = status.pairs
+        vim.cmd.redrawstatus({ bang = true })
+      end
     end
   end, buffer)
 end
 
+function M.refresh_all(client)
+  for buffer in pairs(known) do
+    M.refresh(client, buffer)
+  end
+end
+
 local group = vim.api.nvim_create_augroup('cat-lsp.buffers', {})
+
+vim.api.nvim_create_autocmd({ 'CursorMoved', 'CursorMovedI', 'WinEnter', 'TextChanged' }, {
+  group = group,
+  callback = require('cat-lsp.counterpart').follow,
+})
 
 -- Not `on_attach`, which a user's own `vim.lsp.config('cat_lsp', ...)` would replace.
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,
   callback = function(event)
-    local client = vim.lsp.get_clients({ name = 'cat_lsp', bufnr = event.buf })[1]
+    local client = server.client(event.buf)
     if client and client.id == event.data.client_id then
       M.remember(event.buf)
       show_messages(client)
@@ -144,7 +185,7 @@ vim.api.nvim_create_autocmd('LspDetach', {
     local client, state = vim.lsp.get_client_by_id(event.data.client_id), known[event.buf]
     if client and client.name == 'cat_lsp' and state then
       known[event.buf] = nil
-      vim.b[event.buf].cat_lsp_paired = nil
+      vim.b[event.buf].cat_lsp_paired, vim.b[event.buf].cat_lsp_pairs = nil, nil
       if state.undo then
         state.undo()
       end

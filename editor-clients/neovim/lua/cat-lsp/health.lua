@@ -1,5 +1,5 @@
 --- `:checkhealth cat-lsp`
-local settings = require('cat-lsp.settings')
+local server, settings = require('cat-lsp.server'), require('cat-lsp.settings')
 
 local M = {}
 
@@ -23,15 +23,10 @@ local function check_pairs(client)
   end
   vim.health.ok('The server is running')
   if #answer.result.pairs == 0 then
-    vim.health.info('No open file has a partner')
-  end
-  local function name(uri)
-    return vim.fn.fnamemodify(vim.uri_to_fname(uri), ':~:.')
+    vim.health.info('No open file has a partner. In a shell, `cat-lsp doctor FILE` says why.')
   end
   for _, about in ipairs(answer.result.pairs) do
-    local model = type(about.model) == 'string' and ('%s on %s'):format(about.model, about.device) or 'no model loaded'
-    local counts = ('%d of %d in step'):format(about.segments.in_step, about.segments.total)
-    vim.health.info(('%s → %s: %s, %s'):format(name(about.pair.source), name(about.pair.target), counts, model))
+    vim.health.info(server.describe(about))
   end
 end
 
@@ -41,16 +36,19 @@ function M.check()
     return vim.health.error('Neovim 0.11 or newer is needed')
   end
   check_settings()
+  if not vim.lsp.inline_completion then
+    vim.health.info('Ghost text needs Neovim 0.12')
+  end
   local problem, command = settings.problem(), vim.lsp.config.cat_lsp.cmd
   if problem then
     return vim.health.error(problem)
   end
   vim.health.ok('Command: ' .. (type(command) == 'table' and table.concat(command, ' ') or 'a Lua function'))
-  local client = vim.lsp.get_clients({ name = 'cat_lsp' })[1]
+  local client = server.client()
   if client then
     check_pairs(client)
   else
-    vim.health.info('The server is not running. It starts with the first Markdown, MDX or text file.')
+    vim.health.info('The server is not running. It starts with the first file of a kind that it reads.')
   end
 end
 

@@ -78,6 +78,7 @@ end
 
 --- A fix for the other file lands in a hidden buffer, where it is easy to miss and to leave unsaved.
 function M.report_hidden_edits(params)
+  params.label = nil -- Neovim would print it after every edit of live sync
   for _, change in ipairs(params.edit.documentChanges or {}) do
     local buffer = vim.uri_to_bufnr(change.textDocument.uri)
     vim.schedule(function()

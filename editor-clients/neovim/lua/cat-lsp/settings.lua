@@ -1,8 +1,17 @@
 --- `vim.g.cat_lsp` with its defaults, and the search for the server.
 local M = {}
 
-M.filetypes = { 'markdown', 'markdown.mdx', 'mdx', 'text' }
-M.defaults = { server = '', popup = true, virtual_text = true, progress = true }
+M.filetypes = { 'markdown', 'markdown.mdx', 'mdx', 'text', 'po', 'xliff', 'xml', 'json', 'jsonc', 'srt' }
+M.defaults = { server = '', popup = true, ghost_text = true, highlight = true, virtual_text = true, progress = true }
+
+local EXTENSIONS = { 'md', 'markdown', 'mdx', 'txt', 'text', 'po', 'xlf', 'xliff', 'json', 'srt' }
+
+--- Whether the buffer is a file that the server reads. Most XML, for one, is not.
+function M.serves(buffer)
+  local name = vim.api.nvim_buf_get_name(buffer)
+  local is_file = vim.bo[buffer].buftype == '' and not name:match('^%a[%w+.-]+://')
+  return is_file and vim.list_contains(EXTENSIONS, vim.fn.fnamemodify(name, ':e'):lower())
+end
 
 function M.get(name)
   local value = type(vim.g.cat_lsp) == 'table' and vim.g.cat_lsp or {}

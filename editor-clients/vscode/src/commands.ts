@@ -1,0 +1,68 @@
+/** The palette's commands for the active editor. */
+
+import * as vscode from "vscode";
+import { showBeside } from "./counterpart";
+import type { Review } from "./review";
+import { type About, cursorOf, isAt, nameOf, rangeOf, type Server } from "./server";
+
+type Command = (editor: vscode.TextEditor) => Promise<void>;
+
+export function editorCommands(server: Server, review: Review): Record<string, Command> {
+  /** Asks which, where a source has several targets. */
+  async function pairOf({ document }: vscode.TextEditor): Promise<About["pair"] | undefined> {
+    const items = (await server.pairsOf(document)).map(({ pair }) => ({ label: nameOf(pair.target), pair }));
+    if (!items.length) {
+      void vscode.window.showInformationMessage("cat-lsp: This file has no partner.");
+    }
+    return (items[1] ? await vscode.window.showQuickPick(items, { title: "Which translation?" }) : items[0])?.pair;
+  }
+
+  async function jump(editor: vscode.TextEditor, command: "cat.next" | "cat.previous"): Promise<void> {
+    const found = await server.run(command, cursorOf(editor));
+    if (found) {
+      const range = rangeOf(found);
+      editor.selection = new vscode.Selection(range.start, range.start);
+      editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    } else {
+      void vscode.window.showInformationMessage("cat-lsp: Nothing here is stale or untranslated.");
+    }
+  }
+
+  async function begin({ document }: vscode.TextEditor, command: "cat.newTranslation" | "cat.newPair"): Promise<void> {
+    const uri = document.isUntitled ? await vscode.workspace.save(document.uri) : document.uri;
+    const prompt = "A language code, such as de or zh-CN. To name this file's language too, type: en from de";
+    const languages = uri && (await vscode.window.showInputBox({ title: "Into which language?", prompt }));
+    if (uri && languages) {
+      const workspace = vscode.workspace.getWorkspaceFolder(uri)?.uri.toString();
+      const started = await server.run(command, { uri: uri.toString(), languages, workspace });
+      if (started) {
+        await showBeside(started, command === "cat.newPair");
+      }
+    }
+  }
+
+  return {
+    async openCounterpart(editor) {
+      const pair = await pairOf(editor);
+      if (pair && pair.source === pair.target) {
+        void vscode.window.showInformationMessage("cat-lsp: This file holds both languages.");
+      } else if (pair) {
+        await showBeside(isAt(editor.document, pair.target) ? pair.source : pair.target, true);
+      }
+    },
+    next: (editor) => jump(editor, "cat.next"),
+    previous: (editor) => jump(editor, "cat.previous"),
+    async resync(editor) {
+      const pair = await pairOf(editor);
+      const proposal = pair && (await server.run("cat.proposeResync", pair.target));
+      if (proposal) {
+        await review.open(proposal);
+      }
+    },
+    newTranslation: (editor) => begin(editor, "cat.newTranslation"),
+    newPair: (editor) => begin(editor, "cat.newPair"),
+    async liveSync({ document }) {
+      await server.run("cat.liveSync", document.uri.toString());
+    },
+  };
+}
