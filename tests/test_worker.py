@@ -1,29 +1,31 @@
 """The model process and the first download, seen through the real server."""
 
-import hashlib
-import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from cat_models import hub
 from driving import DE, EN, edit, eventually, marks, messages, opened, preferred, workers
+from hub_stand_in import serving
 
 pytestmark = pytest.mark.usefixtures("en_de")
 
 
-def with_worker(code):
+def with_worker(code, **limits):
     """A server command whose worker runs `code` first."""
     worker = f"{code}\nfrom cat_models.worker import Worker\nWorker().serve()"
     patch = f"import sys, cat_lsp.server.models as m; m.WORKER[:] = [sys.executable, '-c', {worker!r}]"
+    patch += f"; vars(m).update({limits!r})"
     return [sys.executable, "-c", f"{patch}; from cat_lsp.cli.main import main; main()", "serve", "--stdio"]
+
+
+def model_answers(editor, source):
+    editor.at("hover", source, EN.index("valve"))
+    editor.settle()
+    return "Model (de)" in editor.at("hover", source, EN.index("valve"))["contents"]["value"]
 
 
 def test_a_slow_and_noisy_model_blocks_nothing(start, files, root):
@@ -75,12 +77,64 @@ def test_the_server_outlives_its_worker_and_no_process_outlives_the_editor(start
     os.kill(*workers(editor), signal.SIGKILL)
     eventually(lambda: editor.status()["model"] is None)
     edit(editor, source, "full", "empty")
-    assert "leer" in editor.actions(target)[0]["title"]
+    assert model_answers(editor, source)
     (worker,) = workers(editor)
     editor.process.stdin.close()
     assert editor.process.wait(60) == 0
     state = ["ps", "-o", "stat=", "-p", str(worker)]
     eventually(lambda: subprocess.run(state, capture_output=True, text=True).stdout.strip()[:1] in ("", "Z"))
+
+
+def test_a_worker_that_hangs_is_replaced(start, files, root):
+    source, target = files
+    code = f"""
+import os, time
+from cat_models.engine import Engine
+def hanging(self, task, so_far, answer=Engine.answer):
+    if not os.path.exists({str(root / "hung")!r}):
+        open({str(root / "hung")!r}, "w")
+        time.sleep(3600)
+    return answer(self, task)
+Engine.answer = hanging"""
+    editor = opened(start(command=with_worker(code, HUNG_S=8)), source, target)
+    edit(editor, source, "full", "empty")
+    eventually(lambda: not workers(editor))
+    edit(editor, source, "5", "6")
+    assert model_answers(editor, source)
+
+
+def test_ghost_text_does_not_take_the_popups_answer(start, write, root):
+    code = f"""
+import os, time
+from cat_models.engine import Engine
+def gated(self, task, so_far, answer=Engine.answer):
+    open({str(root / "asked")!r}, "w")
+    while not os.path.exists({str(root / "gate")!r}):
+        time.sleep(0.02)
+    return answer(self, task)
+Engine.answer = gated"""
+    write("cat-lsp.toml", '[models]\nen-zh = "table-en-zh.npz"')
+    write("a.en.txt", "We need an expert.\n")
+    editor = opened(start(command=with_worker(code)), target := write("a.zh.txt", "我们xuy"))
+    with ThreadPoolExecutor() as threads:
+        popup = threads.submit(editor.at, "completion", target, 5)
+        eventually((root / "asked").exists)
+        threads.submit(editor.at, "inlineCompletion", target, 5, context={"triggerKind": 2})
+        wait([popup], timeout=1)  # in which it would come back empty
+        (root / "gate").touch()
+    assert popup.result()["items"][0]["label"] == "需要"
+
+
+def test_an_unused_model_is_unloaded_and_comes_back(start, write):
+    write("cat-lsp.toml", '[models]\nen-zh = "table-en-zh.npz"')
+    write("a.en.txt", "We need an expert.\n")
+    editor = opened(start(command=with_worker("", UNUSED_S=1)), target := write("a.zh.txt", ""))
+    for typed in ("w", "wo", "wom"):  # as often as a worker may crash
+        eventually(lambda: not workers(editor))
+        assert editor.status()["model"] is None
+        editor.change(target, typed)
+        eventually(lambda: editor.status()["model"])
+    assert not any("stop" in message for message in messages(editor))
 
 
 def test_an_untrusted_folder_cannot_choose_the_model(start, files, write):
@@ -91,37 +145,8 @@ def test_an_untrusted_folder_cannot_choose_the_model(start, files, write):
 
 @pytest.fixture
 def local_hub(tmp_path_factory):
-    """Serves the T5-small on disk under any T5 name. Gives an environment with empty caches, and a log."""
-    folder, requests = hub.on_disk("google-t5/t5-small"), []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            requests.append((self.command, self.path))
-            listing = [{"rfilename": path.name} for path in folder.iterdir()]
-            path = folder / self.path.rpartition("/")[2]
-            api = self.path.startswith("/api/")
-            self.body = path.read_bytes() if path.is_file() else json.dumps({"id": "t5", "siblings": listing}).encode()
-            self.send_response(200 if "/t5-" in self.path and (api or path.is_file()) else 404)
-            tag = hashlib.sha1(path.name.encode()).hexdigest()
-            for name, value in {"Content-Length": len(self.body), "ETag": tag, "X-Repo-Commit": "a" * 40}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            with suppress(ConnectionError):
-                self.wfile.write(self.body)
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        cache = tmp_path_factory.mktemp("cache")
-        address = f"http://127.0.0.1:{server.server_port}"
-        yield {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(cache), "XDG_CACHE_HOME": str(cache)}, requests
-        server.shutdown()
-    shutil.rmtree(cache)
+    with serving(tmp_path_factory.mktemp("cache")) as served:
+        yield served
 
 
 def test_the_first_download_asks_shows_progress_and_is_not_repeated(start, files, write, local_hub):

@@ -1,6 +1,7 @@
 """pygls, set up to leave the text to us, and the ways in which the server speaks to the user."""
 
 import asyncio
+import json
 import logging
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from importlib.metadata import version
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcParseError
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.language_server import lsp_method
@@ -43,6 +44,26 @@ class _Protocol(LanguageServerProtocol):
                 self._send_response(data["id"], error=error.to_response_error())
             raise
 
+    def handle_message(self, message: Any) -> None:
+        """So it does with one that is not JSON-RPC 2.0, or that comes after `shutdown`."""
+        is_plain = not hasattr(message, "jsonrpc")
+        fields = message if isinstance(message, dict) else {}
+        is_request = hasattr(message, "id") and hasattr(message, "method")
+        if is_plain or (is_request and (message.jsonrpc != self.VERSION or self._shutdown)):
+            self.refuse(fields.get("id") if is_plain else message.id, JsonRpcInvalidRequest())
+        else:
+            super().handle_message(message)
+
+    def refuse(self, request_id: object, error: JsonRpcException) -> None:
+        """The id may be null, which pygls would leave out."""
+        self._send_data({"jsonrpc": self.VERSION, "id": request_id, "error": error.to_response_error()})
+
+    def _execute_handler(self, msg_id: int | str, *arguments: Any, **named: Any) -> None:
+        """pygls never forgets the future of a notification, or of a command's own handler."""
+        super()._execute_handler(msg_id, *arguments, **named)
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
 
 class Editor(LanguageServer):
     def __init__(self) -> None:
@@ -51,6 +72,13 @@ class Editor(LanguageServer):
         self._told: set[str] = set()
         self._progress: dict[str, asyncio.Queue[tuple[str | None, int | None]]] = {}
         self._cancellable: dict[str, asyncio.Task[Any] | None] = {}
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError) and source is JsonRpcException:
+            assert isinstance(self.protocol, _Protocol)
+            self.protocol.refuse(None, JsonRpcParseError())
+        else:
+            super().report_server_error(error, source)
 
     @property
     def encoding(self) -> str:
@@ -95,13 +123,12 @@ class Editor(LanguageServer):
             yield
         finally:
             del self._cancellable[token]
-            if token in self._progress:
-                self.show_progress(token, None)
+            self.show_progress(token, None)
 
     def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None:
         """No text ends it."""
         window = self.client_capabilities.window
-        if window and window.work_done_progress:
+        if window and window.work_done_progress and (text is not None or token in self._progress):
             if token not in self._progress:
                 self._progress[token] = asyncio.Queue()
                 self.spawn(self._relay_progress(token))
@@ -117,6 +144,8 @@ class Editor(LanguageServer):
             while (step := await self._progress[token].get())[0] is not None:
                 self.work_done_progress.report(token, types.WorkDoneProgressReport(message=step[0], percentage=step[1]))
             self.work_done_progress.end(token, types.WorkDoneProgressEnd())
+        del self._progress[token]
+        self.work_done_progress.tokens.pop(token, None)
 
     def _cancel(self, token: str) -> None:
         if task := self._cancellable.get(token):

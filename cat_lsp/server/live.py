@@ -43,9 +43,10 @@ class LiveSync:
 
     def toggle(self, sessions: list[Session]) -> bool:
         """Whether it is on now."""
-        two_way = [s for s in sessions if s.settings.two_way and len(set(s.pairing.paths)) == 2]
+        two_way = [session for session in sessions if session.settings.two_way]
         if not two_way:
-            remedy = f"Set two_way = true in {FILE_NAME}." if sessions else "This file has no partner."
+            has_partner = any(not session.pairing.is_one_file for session in sessions)
+            remedy = f"Set two_way = true in {FILE_NAME}." if has_partner else "This file has no partner."
             self._ls.tell(f"Live sync needs a two-way pair of files. {remedy}", warning=True, once=False)
             return False
         on = not any(map(self.is_on, two_way))

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import sys
+import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum
 from itertools import count
@@ -15,6 +17,9 @@ from cat_models.tasks import CannotAnswer, Direction, Task
 WORKER = [sys.executable, "-P", "-m", "cat_models.worker"]  # -P: no module is imported from the user's project
 _CACHED = 2000
 _MOST_CRASHES = 3
+HUNG_S = 120.0  # of silence from a worker that has a task
+HUNG_LOADING_S = 900.0  # a first load is checked against `transformers`, and a download may be slow
+UNUSED_S = 1800.0  # with no task for this long the worker ends, and the next task loads its model again
 
 
 class Priority(IntEnum):
@@ -62,6 +67,9 @@ class Models:
         self._replies: dict[int, asyncio.Future[Any]] = {}
         self._jobs: dict[tuple[Model, Task], _Job] = {}
         self._answers: OrderedDict[tuple[Model, Task], list[Any]] = OrderedDict()
+        self._heard = time.monotonic()  # from the worker, or from the user on its behalf
+        self._questions = 0  # that the user has yet to answer
+        self._unloading: asyncio.TimerHandle | None = None
 
     def load(self, direction: Direction, chosen: str | None) -> Model:
         """Returns at once, and loads each model once."""
@@ -90,12 +98,13 @@ class Models:
             self._send(do="hurry", id=job.id, priority=priority)
         job.waiters += 1
         try:
-            answer: list[Any] = await asyncio.shield(job.answer)
+            answer: list[Any] = await self._unless_hung(job.answer, HUNG_S)
         finally:
             job.waiters -= 1
             if not job.waiters:
                 del self._jobs[key]
                 if self._replies.pop(job.id, None):
+                    job.answer.cancel()
                     self._send(do="cancel", id=job.id)
         self._answers[key] = answer
         if len(self._answers) > _CACHED:
@@ -103,11 +112,22 @@ class Models:
         return answer
 
     async def answer(self, model: Model, priority: Priority, task: Task) -> list[Any]:
-        """Nothing, where the model cannot answer."""
+        """Nothing, where the model cannot answer.
+
+        The popup and ghost text ask the same for one key, and the later request cancels the earlier one's wait.
+        That one still gets the answer, but no longer keeps the work alive.
+        """
         try:
             return await self.ask(model, priority, task)
         except CannotAnswer:
             return []
+        except asyncio.CancelledError:
+            if priority is Priority.KEY and (job := self._jobs.get((model, task))):
+                await asyncio.wait([job.answer])
+                return [] if job.answer.cancelled() or job.answer.exception() else list(job.answer.result())
+            if priority is Priority.KEY and (model, task) in self._answers:
+                return self._answers[model, task]
+            raise
 
     def so_far(self, model: Model, task: Task) -> list[Any] | None:
         """The answer to a task that was asked, or a rough one while it is being worked out."""
@@ -117,7 +137,7 @@ class Models:
     async def _loaded(self, model: Model, reply: asyncio.Future[Any]) -> None:
         self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
         try:
-            about = await reply
+            about = await self._unless_hung(reply, HUNG_LOADING_S)
             model.name, model.device, model.translates = about["name"], about["device"], about["translates"]
             model.judges = about["judges"]
             if about["news"]:
@@ -129,10 +149,32 @@ class Models:
             model.settled.set()
             self._listener.show_progress(f"cat-{model.id}", None)
 
+    async def _unless_hung(self, reply: asyncio.Future[Any], patience_s: float) -> Any:
+        """Killing the worker fails the reply. Cancelling the wait does not cancel it."""
+        while not (await asyncio.wait([reply], timeout=patience_s))[0]:
+            if self._process and not self._questions and time.monotonic() - self._heard >= patience_s:
+                with suppress(ProcessLookupError):
+                    self._process.kill()
+        return reply.result()
+
+    def _unload_later(self) -> None:
+        if self._unloading:
+            self._unloading.cancel()
+        self._unloading = asyncio.get_running_loop().call_later(UNUSED_S, self._unload)
+
+    def _unload(self) -> None:
+        """Only the end of its process gives all of a model's memory back."""
+        if self._replies:
+            self._unload_later()
+        elif self._reader:
+            self._reader.cancel()
+            self._let_go("The model was unloaded. Ask again.", for_good=False)
+
     def _request(self, number: int, **message: object) -> asyncio.Future[Any]:
         self._reader = self._reader or asyncio.create_task(self._run())
         reply = self._replies[number] = asyncio.get_running_loop().create_future()
         self._send(id=number, **message)
+        self._unload_later()
         return reply
 
     def _send(self, **message: object) -> None:
@@ -157,6 +199,7 @@ class Models:
         self._crashed()
 
     def _receive(self, message: dict[str, Any]) -> None:
+        self._heard = time.monotonic()
         if "ask" in message:
             self._listener.spawn(self._consent(message["ask"], message["name"], message["size"]))
         elif "progress" in message:
@@ -170,23 +213,31 @@ class Models:
 
     async def _consent(self, number: int, name: str, size: int) -> None:
         for model in [model for model in self.known.values() if model.id == number]:
-            granted = await self._listener.may_download(name, size, model.direction)
+            self._questions += 1
+            try:
+                granted = await self._listener.may_download(name, size, model.direction)
+            finally:
+                self._questions, self._heard = self._questions - 1, time.monotonic()
             if number in self._replies:
                 self._send(do="consent", id=number, granted=granted)
 
     def _crashed(self) -> None:
         """The next request starts a new worker, unless they keep crashing."""
-        if self._process and self._process.stdin:
-            self._process.stdin.close()
-        self._process, self._reader, self._unsent = None, None, []
         self._crashes += 1
         problem = "The model process stopped."
         if self._crashes >= _MOST_CRASHES:
             problem = "The model process keeps stopping, perhaps for lack of memory. Restart the server to try again."
             self._listener.tell(problem, warning=True)
+        self._let_go(problem, for_good=self._crashes >= _MOST_CRASHES)
+
+    def _let_go(self, problem: str, *, for_good: bool) -> None:
+        """A model that could not be had stays known, so that the user is not asked about it again."""
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._process, self._reader, self._unsent = None, None, []
         for model in self.known.values():
             model.problem, model.name, model.translates = model.problem or problem, None, False
-        if self._crashes < _MOST_CRASHES:
+        if not for_good:
             self.known = {key: model for key, model in self.known.items() if model.problem != problem}
         for reply in self._replies.values():
             reply.set_exception(CannotAnswer(problem))

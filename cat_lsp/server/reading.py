@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from cat_lsp.bitext import keyed
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.server.project import Session
@@ -51,7 +52,7 @@ def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int
         pair, moved = session.pair, {run[0] for run in session.pair.moves}
         offset = ls.offset(pair.documents[side].lines, place.position)
         for link in pair.links:
-            if link.state is not State.IN_STEP or link in moved:
+            if _code(link) != "in_step" or link in moved:
                 start, end = span = pair.place(link, side)
                 # What is missing stands at the end of a line, where Vim's cursor cannot go.
                 distance = 0 if start == end == offset + 1 else step * (start - offset)
@@ -70,10 +71,16 @@ def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], 
     return {"idle": not ls.work, **first, "pairs": pairs}
 
 
+def _code(link: Link) -> str:
+    """A message that its file marks as unfinished is not done."""
+    is_unfinished = link.kind == "message" and link.state is State.IN_STEP and keyed.is_fuzzy(link)
+    return "out_of_sync" if is_unfinished else _CODES.get(link.state, "out_of_sync")
+
+
 def _about(ls: Workbench, session: Session) -> dict[str, Any]:
     links = [link for link in session.pair.links if any(link.segments)]
     links = [link for link in links if link.kind not in OPAQUE_KINDS or link.state is not State.IN_STEP]
-    counts = Counter(_CODES.get(link.state, "out_of_sync") for link in links)
+    counts = Counter(map(_code, links))
     model = ls.model(session, Side.TARGET, load=False)
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages
     return {
