@@ -88,7 +88,7 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
     """
     document = pair.documents[side]
-    line_start = document.lines.starts[document.lines.number(cursor)]
+    line_start = max(document.text.rfind(end, 0, cursor) for end in "\r\n") + 1
     before: str | None = document.text[max(line_start - 1, 0) : cursor]
     message = None
     if isinstance(document, Catalog):

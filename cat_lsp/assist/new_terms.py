@@ -30,5 +30,9 @@ async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -
     words = sorted(
         WORD.finditer(prose), key=lambda word: (len(word[0]) < 4, abs(sum(word.span()) / len(prose) - middle))
     )
-    found += [prose[word.start() : word.end() + is_unspaced(word[0][0])] for word in words]
+    found += [
+        prose[word.start() : word.end() + is_unspaced(word[0][0])]
+        for word in words
+        if word[0][1:] or is_unspaced(word[0])
+    ]
     return [x for x in dict.fromkeys(x.strip(" .,:;!?。，：；！？") for x in found) if is_term(x)][:_PROPOSED]

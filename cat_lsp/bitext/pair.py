@@ -9,6 +9,7 @@ from cat_lsp.bitext.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.catalog import BILINGUAL
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages import Message
 from cat_models.tasks import Direction
 
 
@@ -59,7 +60,11 @@ class Pair:
         return self.links[self._index[link] + 1 :] if link else self.links
 
     def in_block(self, side: Side, block: Block) -> list[tuple[Segment, Link]]:
-        held = [(s, link) for link in self.links for s in link.segments[side] if s.block is block]
+        links = self.links
+        if isinstance(block, Message) and self.is_one_file:  # a link for each message in order, and some that are gone
+            place = self.documents[side].index.get(block, 0)
+            links = links[place : place + 1 + len(links) - len(self.documents[side].blocks)]
+        held = [(s, link) for link in links for s in link.segments[side] if s.block is block]
         return sorted(held, key=lambda item: item[0].start)
 
     def at(self, side: Side, offset: int) -> Link | None:

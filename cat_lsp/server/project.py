@@ -1,6 +1,7 @@
 """The open buffers and the pairs that they are in. All state changes here, on the main loop."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -221,9 +222,13 @@ class Project:
                 self._warn(f"The team's baselines cannot be written: {error}")
 
     async def _open_aside(self, path: Path, pairing: Pairing, settings: Settings, texts: Texts) -> None:
+        """A collection of cycles would stop the main loop for as long as it walks the file's many objects."""
+        gc.disable()
         try:
             session, problem = await asyncio.to_thread(_begun, pairing, settings, texts)
         finally:
+            gc.freeze()
+            gc.enable()
             self._opening.remove(pairing)
         if buffers := [self.buffers[p] for p in pairing.paths if p in self.buffers]:
             session.awake |= any(buffer.typed for buffer in buffers)
@@ -242,6 +247,7 @@ class Project:
         self.store(session)
         self.share(session)
         del self.sessions[session.pairing.paths]
+        gc.unfreeze()
         self._changed(session)
 
     def _follow(self, session: Session, saved: Sequence[Side] = ()) -> None:

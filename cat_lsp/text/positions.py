@@ -42,7 +42,7 @@ class Lines:
     @cached_property
     def starts(self) -> list[int]:
         lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
-        return [0, *accumulate(len(line) + 1 for line in lines[:-1])]
+        return [0, *accumulate(map((1).__add__, map(len, lines[:-1])))]
 
     def span(self, line: int) -> tuple[int, int]:
         """Without its line end."""
