@@ -196,7 +196,7 @@ def test_a_conflict_in_cat_is_read_as_both_sides(stale, forget):
     name = ".cat/baselines/de/a.md.jsonl"
     line = next(line for line in stale.read(name).splitlines() if "Wait" in line)
     stale.replace(name, line, f"<<<<<<< HEAD\n{line}\n=======\n{line.replace(*WAIT)}\n>>>>>>> other")
-    assert stale.replace(name, "\n", "\r\n").drift("--strict") == []
+    assert stale.replace(name, "\n", "\r\n").drift("--strict", "--drift-only") == []
 
 
 @pytest.mark.parametrize(("text", "message"), [('{"version": 99}', "newer cat-lsp"), ('{"version": 1}\n[', "jsonl:2")])

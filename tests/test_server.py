@@ -42,6 +42,8 @@ def test_the_main_job(start, files, encoding):
     editor.run(action)
     assert (editor.texts[target], marks(editor, target)) == (DE.replace("voll", "leer"), [])
 
+    editor.at("hover", target, DE.index("Tank"))
+    editor.settle()
     hover = editor.at("hover", target, DE.index("Tank"))["contents"]["value"]
     assert "The valve opens when the tank is empty." in hover and "leer" in hover
     (location,) = editor.at("definition", target, DE.index("Warten"))
