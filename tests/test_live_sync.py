@@ -1,5 +1,7 @@
 """Live sync through the real server. Numbers are carried over with no model."""
 
+import subprocess
+
 import pytest
 
 from commanding import place, run
@@ -96,6 +98,34 @@ def test_a_reloaded_file_is_not_typing(editor, pair):
     source.write_text(EN.replace("5", "6"))
     edit(editor, source, "5", "6")
     assert not edits(editor) and ("out-of-sync", 2) in marks(editor, target)
+
+
+def test_drift_that_a_commit_brings_is_left(editor, pair, root):
+    source, target = pair
+    for text in (EN, EN.replace("5", "6")):
+        source.write_text(text)
+        for words in (
+            ["init", "-q"],
+            ["add", "."],
+            ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-qm", "a"],
+        ):
+            subprocess.run(["git", *words], cwd=root, check=True)
+    edit(editor, source, "5", "6")
+    editor.save(source)
+    editor.settle()
+    edit(editor, source, "2", "3")
+    assert editor.texts[target] == DE.replace("2", "3")
+
+
+def test_a_heading_and_a_message_follow(start, write):
+    write("cat-lsp.toml", 'two_way = true\nmodels = "off"')
+    page, message = write("a.en.md", "# Pump\n"), write("en.json", '{"a": "Wait 5 minutes"}')
+    targets = write("a.de.md", "# Pumpe\n"), write("de.json", '{"a": "Warte 5 Minuten"}')
+    editor = opened(start(), page, message, *targets)
+    run(editor, "cat.liveSync")
+    edit(editor, page, "#", "##")
+    edit(editor, message, "5", "6")
+    assert [editor.texts[target] for target in targets] == ["## Pumpe\n", '{"a": "Warte 6 Minuten"}']
 
 
 def test_a_new_sentence_is_translated_once_it_is_whole(start, pair, write, en_de):

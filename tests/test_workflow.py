@@ -75,6 +75,9 @@ def test_a_new_translation_follows_the_layout(start, write, root):
         assert begin(editor, paths[-1], "fr") == (root / wanted).as_uri()
         opened(editor, root / wanted)
         assert run(editor, "cat.status", (root / wanted).as_uri())["pair"]["source"] == paths[0].as_uri()
+    opened(editor, messages_file := write("locales/en.json", '{"a": "Open the door"}'))
+    assert begin(editor, messages_file, "fr") == (root / "locales/fr.json").as_uri()
+    assert run(editor, "cat.status", messages_file.as_uri())["segments"]["untranslated"] == 1
     assert (root / "cat-lsp.toml").read_text() == OFF
 
 

@@ -23,10 +23,11 @@ class Follower:
     def notice(self, pair: Pair, side: Side, *, by_user: bool) -> None:
         """After each change of `side`."""
         earlier = {link.id: link for link in set(self._pair.links).difference(pair.links)}
+        known = {"", *(link.texts[side] for link in earlier.values())}  # after a pull, old text has new links
         for link in set(pair.links).difference(self._pair.links):
-            old = earlier.get(link.id)
-            if (old.texts[side], old.shape(side)) != (link.texts[side], link.shape(side)) if old else link.texts[side]:
-                is_undo = (link.id, side, link.texts[side]) in self._overwritten
+            old, text = earlier.get(link.id), link.texts[side]
+            if (old.texts[side], old.shape(side)) != (text, link.shape(side)) if old else text not in known:
+                is_undo = (link.id, side, text) in self._overwritten
                 if not is_undo and (by_user or (side, link.texts) in self._before):
                     self._edited[link.id] = side
                 else:

@@ -2,26 +2,34 @@
 
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from .workspace import FILES
+from .workspace import SETTINGS, lay_out
 
 
 @pytest.fixture(scope="session")
 def model() -> None:
-    """Downloads the en-de model if need be, so that no editor asks about it. In a process that frees it again."""
-    code = "from cat_models import engine, tasks; engine.prepare(tasks.Direction('en', 'de'))"
+    """Downloads the models if need be, so that no editor asks about them."""
+    code = """
+from cat_models import catalogue, hub, kernels, tasks
+for name in catalogue.choices(tasks.Direction("en", "de"), kernels.Backend.best().device)[0], "google/flan-t5-small":
+    hub.fetched(name)"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.fixture
 def project(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # so en-zh falls back to the shipped table, with no question
-    folder = tmp_path / "project"
-    folder.mkdir()
-    for name, text in FILES.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder
+    """With no settings, so no model loads unasked."""
+    return lay_out(tmp_path, monkeypatch)
+
+
+@pytest.fixture(scope="module")
+def shared_project(model: None, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
+    """For one editor that many tests share. Each edits files of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = lay_out(tmp_path_factory.mktemp("shared"), patch)
+        (folder / "cat-lsp.toml").write_text(SETTINGS)
+        yield folder

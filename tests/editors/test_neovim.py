@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from .workspace import CLIENTS, SERVER, program, until
+from .workspace import CATALOGS, CLIENTS, MIXED, SERVER, program, until
 
 pynvim = pytest.importorskip("pynvim")
 
@@ -26,7 +26,11 @@ class Neovim:
     def __init__(self, executable: str, project: Path, init: str) -> None:
         flags = ["--clean", "-n", "--embed", "--headless", "--cmd", f"lua {RECORDED_MENU} {init}"]
         path = f"lua vim.opt.runtimepath:prepend([[{CLIENTS / 'neovim'}]])"
-        self.nvim, self.project = pynvim.attach("child", argv=[executable, *flags, "--cmd", path]), project
+        with pytest.MonkeyPatch.context() as patch:
+            if not (CLIENTS.parent / ".venv").exists():
+                patch.setenv("PATH", str(SERVER.parent), prepend=os.pathsep)
+            patch.chdir(project)
+            self.nvim, self.project = pynvim.attach("child", argv=[executable, *flags, "--cmd", path]), project
         self.lua = self.nvim.exec_lua
 
     def open(self, name: str, *, paired: bool = True) -> None:
@@ -66,7 +70,28 @@ class Neovim:
 
     def local_settings(self) -> dict[str, Any]:
         options = {name: self.nvim.eval(f"&l:{name}") for name in ("completeopt", "omnifunc", "tagfunc")}
-        return options | {key: self.nvim.call("maparg", key, "n") for key in ("K", "gd")}
+        keys = {"K": "n", "gd": "n", "<Tab>": "i"}
+        return options | {key: self.nvim.call("maparg", key, mode) for key, mode in keys.items()}
+
+    def marks(self, namespace: str, name: str) -> list[list[Any]]:
+        buffer, number = self.nvim.call("bufnr", str(self.project / name)), self.nvim.api.create_namespace(namespace)
+        return self.nvim.api.buf_get_extmarks(buffer, number, 0, -1, {"details": True}) if buffer > 0 else []
+
+    def status_line(self) -> str:
+        return self.lua("return require('cat-lsp').status()")
+
+    def act(self, title: str) -> None:
+        self.nvim.input("gra")
+        titles = until(self.menu)
+        self.choose(next(index for index, seen in enumerate(titles) if seen.startswith(title)))
+
+    def quit(self) -> None:
+        self.nvim.input("<Esc>")
+        said = self.messages()
+        with suppress(EOFError):
+            self.nvim.quit()
+        self.nvim.close()
+        assert not re.search(r"E\d+:|[Ee]rror|stack traceback", said)
 
     def messages(self) -> str:
         return self.nvim.call("execute", "messages")
@@ -78,9 +103,7 @@ def executable() -> str:
 
 
 @pytest.fixture
-def start(executable: str, project: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., Neovim]]:
-    if not (CLIENTS.parent / ".venv").exists():
-        monkeypatch.setenv("PATH", str(SERVER.parent), prepend=os.pathsep)
+def start(executable: str, project: Path) -> Iterator[Callable[..., Neovim]]:
     started: list[Neovim] = []
 
     def start(init: str = "") -> Neovim:
@@ -89,59 +112,139 @@ def start(executable: str, project: Path, monkeypatch: pytest.MonkeyPatch) -> It
 
     yield start
     for editor in started:
-        said = editor.messages()
-        with suppress(EOFError):
-            editor.nvim.quit()
-        editor.nvim.close()
-        assert not re.search(r"E\d+:|[Ee]rror|stack traceback", said)
+        editor.quit()
+
+
+@pytest.fixture(scope="module")
+def shared(executable: str, shared_project: Path) -> Iterator[Neovim]:
+    editor = Neovim(executable, shared_project, "")
+    yield editor
+    editor.quit()
 
 
 @pytest.fixture
-def editor(start: Callable[..., Neovim], model: None) -> Neovim:
-    return start()
+def editor(shared: Neovim) -> Neovim:
+    shared.nvim.input("<Esc>")
+    until(lambda: shared.nvim.call("mode"), "n".__eq__)
+    shared.nvim.command("lua menu = nil")
+    shared.nvim.command("silent tabonly! | silent only! | enew")
+    return shared
 
 
-def test_popup_completes_a_word_after_showing_progress(editor: Neovim) -> None:
+def test_popup_completes_a_word(editor: Neovim) -> None:
     editor.open("pump.de.md")
     editor.nvim.input("GA ")
-    until(editor.floating_text, lambda text: "cat-lsp: " in text)
     editor.wait_for_model()
     editor.type("Ha")
-    until(editor.popup, lambda words: words[:1] == ["Haus"])
+    until(editor.popup, lambda words: words and words[0].startswith("Haus"))
     assert editor.nvim.current.line == "Das Ha"
     assert not editor.floating_text()
-    editor.nvim.input("<C-n><C-y>")
+    editor.nvim.input("<C-n>" * (editor.popup().index("Haus") + 1) + "<C-y>")
     until(lambda: editor.nvim.current.line, "Das Haus".__eq__)
     editor.nvim.input(" <C-x><C-o>")
-    until(editor.popup, lambda words: words[:1] == ["ist"])
+    until(editor.popup, lambda words: words and words[0].startswith("ist"))
 
 
-def test_pinyin_directly_after_chinese(editor: Neovim) -> None:
-    editor.open("expert.zh.md")
-    editor.nvim.input("A")
-    editor.type("x")
+def test_ghost_text_is_accepted_with_tab(editor: Neovim) -> None:
+    if not editor.nvim.call("has", "nvim-0.12"):
+        pytest.skip("ghost text needs Neovim 0.12")
+
+    def ghost() -> str:
+        marks = editor.marks("nvim.lsp.inline_completion", "ghost.de.md")
+        return "".join(mark[3]["virt_text"][0][0] for mark in marks)
+
+    editor.open("ghost.de.md")
     editor.wait_for_model()
-    editor.type("uy")
+    editor.nvim.input("A ")
+    until(ghost, lambda text: text.startswith("Haus"))
+    editor.type("H")
+    rest = until(ghost, lambda text: text.startswith("aus"))
+    until(editor.popup)
+    editor.nvim.input("<Tab>")
+    until(lambda: editor.nvim.current.line, lambda line: re.fullmatch(r"Das Haus( [a-z]+)*\.?", line))
+    assert editor.nvim.current.line.startswith(f"Das H{rest[:3]}") and not editor.popup()
+    editor.nvim.input("<Esc>I<Tab>")
+    until(lambda: editor.nvim.current.line, lambda line: re.match(r"\s+Das", line))
+
+
+def test_pinyin_directly_after_chinese_once_the_model_has_shown_progress(editor: Neovim) -> None:
+    editor.open("expert.zh.md")
+    until(editor.floating_text, lambda text: "cat-lsp: " in text)
+    editor.wait_for_model()
+    editor.nvim.input("A")
+    editor.type("xuy")
     words = until(editor.popup, lambda words: "需要" in words)
     editor.nvim.input("<C-n>" * (words.index("需要") + 1) + "<C-y>")
     until(lambda: editor.nvim.current.line, "我们需要".__eq__)
 
 
 def test_quick_fix_edits_the_other_file(editor: Neovim) -> None:
-    editor.open("pump.en.md")
+    editor.open("fix.en.md")
     editor.nvim.command("1s/three/four/")
     editor.wait_for_model()
-    editor.nvim.input("gra")
-    assert until(editor.menu)[0].startswith("Resync in pump.de.md")
-    editor.choose(0)
-    expected = ["Prüfen Sie den Filter alle vier Wochen.", "", "Das"]
-    until(lambda: editor.lines("pump.de.md"), expected.__eq__)
-    until(editor.messages, lambda text: "edited pump.de.md" in text)
+    until(editor.status_line, lambda text: text.startswith("en→de 0/1 · 1 out of sync · t5-"))
+    editor.act("Resync in fix.de.md")
+    until(lambda: editor.lines("fix.de.md"), ["Prüfen Sie den Filter alle vier Wochen."].__eq__)
+    until(editor.messages, lambda text: "edited fix.de.md" in text)
+
+
+def test_bilingual_action_writes_both_files(editor: Neovim) -> None:
+    editor.open("mixed.fr.md")
+    editor.nvim.current.line = MIXED
+    editor.wait_for_model()
+    editor.act("Write it in fr here")
+    until(lambda: "".join(editor.lines("mixed.en.md")), lambda text: "find a solution" in text and "Nous" not in text)
+    assert editor.nvim.current.line.startswith("Nous devons") and "find" not in editor.nvim.current.line
+
+
+def test_side_by_side_next_segment_and_review(editor: Neovim) -> None:
+    editor.open("long.en.md")
+    editor.nvim.command("%s/150/750/ | 1 | nmap ]s <Plug>(cat-next)")
+    editor.nvim.command("Cat counterpart")
+    until(lambda: editor.marks("cat-lsp.counterpart", "long.de.md"))
+    editor.nvim.input("]s")
+    until(lambda: editor.marks("cat-lsp.counterpart", "long.de.md"), lambda marks: [m[1] for m in marks] == [100])
+    assert editor.nvim.current.line == "Wait 750 minutes." and editor.nvim.eval("line('w0', win_getid(2))") > 70
+    for key, wanted in (("q", "Warten Sie 150 Minuten."), ("<CR>", "Warten Sie 750 Minuten.")):
+        editor.nvim.command("Cat resync")
+        until(lambda: editor.nvim.eval("&diff"))
+        assert editor.nvim.current.buffer[100] == "Warten Sie 750 Minuten."
+        editor.nvim.input(key)
+        until(lambda: editor.nvim.eval("tabpagenr('$')"), lambda count: count == 1)
+        until(lambda: editor.lines("long.de.md")[100], wanted.__eq__)
+        assert not editor.nvim.eval("&diff")
+
+
+def test_an_unnamed_buffer_becomes_a_pair_that_syncs_live(editor: Neovim) -> None:
+    editor.lua("vim.ui.input = function(_, answer) answer('letter.md') end")
+    editor.nvim.command("Cat pair de")
+    until(editor.paired)
+    editor.nvim.command("Cat live")
+    until(editor.status_line, lambda text: "live" in text)
+    editor.nvim.input("iThe water is cold.")
+    until(lambda: editor.lines("letter.de.md"), lambda lines: "Das Wasser ist kalt." in lines)
+    assert editor.nvim.call("mode") == "i" and not (editor.project / "letter.de.md").read_text()
+
+
+def test_a_translation_is_started(editor: Neovim) -> None:
+    editor.open("guide.md", paired=False)
+    editor.nvim.command("Cat translate de")
+    until(lambda: editor.nvim.current.buffer.name, lambda name: name.endswith("guide.de.md"))
+    until(editor.status_line, lambda text: text.startswith("en→de 0/1"))
+
+
+def test_popup_in_a_po_file(editor: Neovim) -> None:
+    editor.open("de.po")
+    editor.wait_for_model()
+    editor.nvim.input("G$iDas ")
+    until(lambda: editor.nvim.current.line, 'msgstr "Das "'.__eq__)
+    editor.type("Ha")
+    until(editor.popup, lambda words: words and words[0].startswith("Haus"))
 
 
 def test_hover_and_counterpart(editor: Neovim) -> None:
     editor.open("pump.de.md")
-    editor.nvim.input("K")
+    editor.nvim.input("ggK")
     until(editor.floating_text, lambda text: "Check the filter every three weeks" in text)
     editor.nvim.input("Ggd")
     until(lambda: editor.nvim.current.line, "The house is very old.".__eq__)
@@ -150,7 +253,9 @@ def test_hover_and_counterpart(editor: Neovim) -> None:
     until(lambda: editor.nvim.current.line, lambda line: line.startswith("Prüfen"))
 
 
-def test_stale_sentence_shows_its_message(editor: Neovim) -> None:
+def test_stale_sentence_shows_its_message(start: Callable[..., Neovim], project: Path) -> None:
+    (project / "cat-lsp.toml").write_text('models = "off"')
+    editor = start()
     editor.open("pump.en.md")
     editor.nvim.command("1s/three/four/")
     editor.open("pump.de.md")
@@ -159,10 +264,12 @@ def test_stale_sentence_shows_its_message(editor: Neovim) -> None:
     assert not editor.lua("return vim.diagnostic.config().virtual_text")
 
 
-def test_one_server_for_markdown_mdx_and_text(start: Callable[..., Neovim]) -> None:
+def test_one_server_for_every_format(start: Callable[..., Neovim]) -> None:
     editor = start()
-    for name in ("pump.de.md", "page.de.mdx", "page.de.txt"):
+    for name in ("pump.de.md", "page.de.mdx", "page.de.txt", *CATALOGS):
         editor.open(name)
+    editor.open("package.json", paired=False)
+    assert not editor.status_line()
     assert editor.lua("return #vim.lsp.get_clients()") == 1
 
 
@@ -190,9 +297,9 @@ def test_set_up_survives_a_reload_and_a_restart(start: Callable[..., Neovim]) ->
     editor.open("expert.zh.md")
     editor.open("expert.zh.md")
     assert all(editor.local_settings().values())
-    editor.lua("vim.lsp.get_clients()[1]:stop()")
-    until(editor.paired, lambda paired: paired is None)
-    editor.open("expert.zh.md")
+    editor.nvim.command("Cat restart")
+    until(lambda: editor.lua("return (vim.lsp.get_clients()[1] or {}).id"), lambda number: number == 2)
+    until(editor.paired)
     assert all(editor.local_settings().values())
 
 

@@ -1,19 +1,20 @@
-"""The packaged extension in code-server, with a fresh profile for each test, driven through Chromium."""
+"""The packaged extension in code-server, driven through Chromium."""
 
 import json
 import os
 import re
 import signal
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import pytest
 
-from .workspace import CLIENTS, PATIENCE_S, SERVER, program, until
+from .workspace import CATALOGS, CLIENTS, MIXED, PATIENCE_S, SERVER, program, until
 
 EXTENSION = CLIENTS / "vscode"
 QUIET_PROFILE = {
@@ -34,8 +35,8 @@ CHROMIUM_FLAGS = [
 
 
 class VSCode:
-    def __init__(self, page: Any) -> None:
-        self.page, self.keys = page, page.keyboard
+    def __init__(self, page: Any, project: Path) -> None:
+        self.page, self.keys, self.project = page, page.keyboard, project
 
     def texts(self, selector: str) -> list[str]:
         """From top to bottom, as the editor keeps its rows in any order."""
@@ -45,8 +46,13 @@ class VSCode:
             .map(node => node.textContent.replaceAll('\\u00a0', ' '))"""
         return self.page.eval_on_selector_all(selector, script)
 
-    def lines(self) -> list[str]:
-        return self.texts(".editor-instance .view-line")
+    def lines(self, name: str = "") -> list[str]:
+        """Ghost text included."""
+        editor = f'.monaco-editor[data-uri$="/{name}"]' if name else ".editor-instance"
+        return self.texts(f"{editor} .view-line")
+
+    def ghost(self) -> str:
+        return "".join(self.texts(".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text"))
 
     def popup(self) -> list[str]:
         return self.texts(".suggest-widget.visible .monaco-list-row .label-name")
@@ -68,15 +74,41 @@ class VSCode:
             self.keys.press(key)
 
     def run(self, command: str) -> None:
-        self.press("F1")
-        self.page.locator(".quick-input-box input").fill(f">{command}")
-        until(lambda: self.texts(".quick-input-list .focused"), lambda rows: rows and command in rows[0])
+        self._pick(">", command)
+
+    def answer(self, title: str, text: str) -> None:
+        until(lambda: "".join(self.texts(".quick-input-title")), lambda seen: title in seen)
+        self.page.locator(".quick-input-box input").fill(text)
         self.press("Enter")
 
-    def show(self, name: str) -> None:
-        self.page.click(f'.explorer-item[aria-label*="{name}"] >> nth=0')
-        self.page.wait_for_selector(f'.tab.active[data-resource-name="{name}"]')
-        self.page.click(".editor-instance .view-lines")
+    def act(self, title: str) -> None:
+        self.press("Control+.")
+        rows = ".action-widget .monaco-list-row.action"
+        for _ in until(lambda: self.texts(rows), lambda titles: any(seen.startswith(title) for seen in titles)):
+            if not self.texts(f"{rows}.focused")[0].startswith(title):
+                self.press("ArrowDown")
+        self.press("Enter")
+
+    def accept(self, word: str) -> None:
+        """From the popup, where a phrase may come before it."""
+        words = until(self.popup, lambda words: word in words[:3])
+        self.press(*["ArrowDown"] * words.index(word), "Tab")
+
+    def show(self, name: str, *, paired: bool = True) -> None:
+        self._pick("", name)
+        self.page.wait_for_selector(f'.monaco-editor.focused[data-uri$="/{name}"]')
+        until(self.status, lambda status: name in status if paired else not status)
+
+    def _pick(self, prefix: str, text: str) -> None:
+        def rows() -> list[str]:
+            if not self.texts(".quick-input-box"):  # a tab that opens closes it
+                self.press("F1")
+            script = "(box, text) => box.value === text || (box.value = text, box.dispatchEvent(new Event('input')))"
+            self.page.locator(".quick-input-box input").evaluate(script, prefix + text)
+            return self.texts(".quick-input-list .focused")
+
+        until(rows, lambda rows: rows and text in rows[0])
+        self.press("Enter")
 
 
 def code_server(home: Path, extensions: Path) -> tuple[list[str], dict[str, str]]:
@@ -127,94 +159,146 @@ def extensions(browser: Any, tmp_path_factory: pytest.TempPathFactory) -> Path:
     return home / "extensions"
 
 
-@pytest.fixture
-def start(browser: Any, extensions: Path, project: Path) -> Iterator[Callable[..., VSCode]]:
-    """Leaves a screenshot of the last moment in the test's temporary folder."""
+@contextmanager
+def window(
+    browser: Any, extensions: Path, project: Path, settings: dict[str, object], *, trusted: bool = True
+) -> Iterator[VSCode]:
+    """With a fresh profile, on `notes.md`."""
     home = project.parent
-
-    def start(name: str, settings: dict[str, object] | None = None, *, trusted: bool = True) -> VSCode:
-        (home / "data/User").mkdir(parents=True)
-        (home / "data/User/settings.json").write_text(json.dumps(QUIET_PROFILE | (settings or {})))
-        address = stack.enter_context(serving(home, extensions, ["--disable-workspace-trust"] * trusted))
-        page = stack.enter_context(browser.new_context(viewport={"width": 1200, "height": 640})).new_page()
-        stack.callback(page.screenshot, path=home / "screen.png")
+    (home / "data/User").mkdir(parents=True)
+    (home / "data/User/settings.json").write_text(json.dumps(QUIET_PROFILE | settings))
+    flags, viewport = ["--disable-workspace-trust"] * trusted, {"width": 1200, "height": 640}
+    with serving(home, extensions, flags) as address, browser.new_context(viewport=viewport) as context:
+        page = context.new_page()
         page.set_default_timeout(PATIENCE_S * 1000)
-        payload = json.dumps([["openFile", f"vscode-remote://{address}{project / name}"]])
+        payload = json.dumps([["openFile", f"vscode-remote://{address}{project / 'notes.md'}"]])
         page.goto(f"http://{address}/?{urlencode({'folder': project, 'payload': payload})}")
         page.click(".editor-instance .view-lines")
-        return VSCode(page)
+        yield VSCode(page, project)
 
-    with ExitStack() as stack:
-        yield start
+
+@pytest.fixture(scope="module")
+def shared(browser: Any, extensions: Path, shared_project: Path) -> Iterator[VSCode]:
+    with window(browser, extensions, shared_project, {}) as editor:
+        yield editor
+
+
+@pytest.fixture
+def editor(shared: VSCode, tmp_path: Path) -> Iterator[VSCode]:
+    """Leaves a screenshot of the last moment in the test's temporary folder."""
+    yield shared
+    shared.page.screenshot(path=tmp_path / "screen.png")
+    shared.press("Escape", "Escape")
+    shared.run("View: Join All Editor Groups")
 
 
 @pytest.mark.parametrize("name", ["pump.de.md", "page.de.mdx"])
-def test_popup_where_tab_accepts_and_enter_breaks_the_line(
-    start: Callable[..., VSCode], model: None, name: str
-) -> None:
-    editor = start(name)
-    until(editor.status)
+def test_popup_where_tab_accepts_and_enter_breaks_the_line(editor: VSCode, name: str) -> None:
+    editor.show(name)
     editor.press("Control+End", "ArrowLeft", "Space")
     editor.wait_for_model()
     editor.press("Control+Space")
-    until(editor.popup, lambda words: words[:1] == ["Haus"])
+    until(editor.popup, lambda words: "Haus" in words)
     editor.press("Escape")
     until(editor.popup, lambda words: not words)
     editor.keys.type("Ha", delay=100)
-    until(editor.popup, lambda words: words[:1] == ["Haus"])
-    editor.press("Tab")
-    until(editor.lines, lambda lines: lines[-2] == "Das Haus")
+    until(editor.popup, lambda words: words and all(word.lower().startswith(("ha", "hä")) for word in words[:4]))
+    editor.accept("Haus")
+    until(editor.lines, lambda lines: lines[-2].startswith("Das Haus"))
     editor.keys.type(" i", delay=100)
-    until(editor.popup, lambda words: words[:1] == ["ist"])
+    until(editor.popup, lambda words: "ist" in words)
     editor.press("Enter")
-    until(editor.lines, lambda lines: lines[-3:] == ["Das Haus i", "", ""])
+    until(editor.lines, lambda lines: lines[-3] == "Das Haus i")
     until(editor.popup, lambda words: not words)
 
 
-def test_pinyin_directly_after_chinese(start: Callable[..., VSCode]) -> None:
-    editor = start("expert.zh.md")
-    until(editor.status)
-    editor.press("Control+Home", "End", "x")
+def test_ghost_text_is_accepted_with_tab(editor: VSCode) -> None:
+    editor.show("ghost.de.md")
     editor.wait_for_model()
-    editor.keys.type("uy", delay=100)
-    until(editor.popup, lambda words: words[:1] == ["需要"])
+    editor.press("Control+Home", "End", "Space")
+    until(editor.ghost, lambda text: text.startswith("Haus"))
+    editor.press("Tab", "Control+s")
+    until((editor.project / "ghost.de.md").read_text, lambda text: text.startswith("Das Haus"))
+
+
+def test_pinyin_directly_after_chinese(editor: VSCode) -> None:
+    editor.show("expert.zh.md")
+    editor.wait_for_model()
+    editor.press("Control+Home", "End")
+    editor.keys.type("xuy", delay=100)
+    until(editor.popup, lambda words: words and words[0].startswith("需要"))
     editor.press("Tab")
-    until(editor.lines, lambda lines: lines[0] == "我们需要")
+    until(editor.lines, lambda lines: lines[0].startswith("我们需要"))
 
 
-def test_quick_fix_edits_the_other_file(start: Callable[..., VSCode], model: None) -> None:
-    editor = start("pump.en.md")
-    until(editor.status)
+def test_quick_fix_edits_the_other_file(editor: VSCode) -> None:
+    editor.show("fix.en.md")
     editor.press("Control+Home", *["Control+ArrowRight"] * 5, "Control+Shift+ArrowLeft")
     editor.keys.insert_text("four")
     editor.wait_for_model()
     until(editor.status, lambda status: "1 out of sync" in status)
-    editor.press("Control+.")
-    titles = until(lambda: editor.texts(".action-widget .monaco-list-row.action"))
-    assert titles[0].startswith("Resync in pump.de.md")
-    editor.press("Enter")
-    editor.page.click('.tab.dirty[data-resource-name="pump.de.md"]')
-    until(editor.lines, lambda lines: lines[:1] == ["Prüfen Sie den Filter alle vier Wochen."])
+    editor.act("Resync in fix.de.md")
     until(editor.status, lambda status: "0 out of sync" in status)
+    editor.show("fix.de.md")
+    until(editor.lines, lambda lines: lines[:1] == ["Prüfen Sie den Filter alle vier Wochen."])
 
 
-def test_hover_counterpart_and_restart(start: Callable[..., VSCode], model: None) -> None:
-    editor = start("pump.de.md")
-    until(editor.status)
+def test_hover_and_counterpart(editor: VSCode) -> None:
+    editor.show("pump.de.md")
     editor.press("Control+Home", "Control+k", "Control+i")
     until(lambda: "".join(editor.texts(".monaco-hover")), lambda text: "Check the filter every three weeks" in text)
     editor.press("Escape", "F12")
     editor.page.wait_for_selector('.tab.active[data-resource-name="pump.en.md"]')
+
+
+def test_bilingual_action_writes_both_files(editor: VSCode) -> None:
+    editor.show("mixed.fr.md")
+    editor.keys.insert_text(MIXED)
     editor.wait_for_model()
-    editor.run("cat-lsp: Restart Server")
-    until(editor.status, lambda status: "No model is loaded" in status)
+    editor.act("Write it in fr here")
+    until(editor.lines, lambda lines: lines[0].startswith("Nous devons") and "find" not in lines[0])
+    editor.show("mixed.en.md")
+    until(editor.lines, lambda lines: "find a solution" in lines[0] and "Nous" not in lines[0])
 
 
-def test_file_is_left_as_it_was_until_it_has_a_partner(start: Callable[..., VSCode], project: Path) -> None:
-    editor = start("pump.de.md")
-    until(editor.status)
-    editor.show("notes.md")
-    until(editor.status, lambda status: not status)
+def test_side_by_side_next_segment_and_review(editor: VSCode) -> None:
+    editor.show("long.en.md")
+    editor.press("Control+End", "ArrowUp", "ArrowUp", "Control+ArrowRight", "ArrowRight", "7", "Control+Home")
+    editor.run("cat-lsp: Open Counterpart")
+    until(lambda: editor.lines("long.de.md"), lambda lines: "Warten Sie 100 Minuten." in lines)
+    editor.page.wait_for_selector('[data-uri$="/long.de.md"] [class*="TextEditorDecorationType"]')
+    editor.run("cat-lsp: Go to Next")
+    until(lambda: editor.lines("long.de.md"), lambda lines: "Warten Sie 159 Minuten." in lines)
+    editor.run("cat-lsp: Resync Document")
+    until(lambda: editor.texts(".monaco-diff-editor .view-line"), lambda lines: "Warten Sie 7159 Minuten." in lines)
+    assert "Warten Sie 159 Minuten." in editor.lines("long.de.md")
+    editor.page.click('.notification-list-item .monaco-button:text-is("Apply")')
+    until(lambda: editor.lines("long.de.md"), lambda lines: "Warten Sie 7159 Minuten." in lines)
+    until(lambda: editor.texts(".monaco-diff-editor"), lambda diffs: not diffs)
+
+
+def test_a_file_becomes_a_pair_that_syncs_live(editor: VSCode) -> None:
+    editor.show("guide.md", paired=False)
+    editor.run("cat-lsp: Turn into a Two-Way Pair")
+    editor.answer("Into which language", "de")
+    until(editor.status, lambda status: "guide.de.md" in status)
+    editor.run("cat-lsp: Toggle Live Sync")
+    until(editor.status, lambda status: "live" in status)
+    editor.press("Control+End", "Enter")
+    editor.keys.insert_text("The water is cold.")
+    until(lambda: editor.lines("guide.de.md"), lambda lines: lines[:1] == ["Das Wasser ist kalt."])
+    assert not (editor.project / "guide.de.md").read_text()
+
+
+def test_catalogs_are_paired_and_other_json_is_not(editor: VSCode) -> None:
+    for name in CATALOGS:
+        editor.show(name)
+        assert "en → de" in editor.status()
+    editor.show("package.json", paired=False)
+
+
+def test_file_is_left_as_it_was_until_it_has_a_partner(editor: VSCode) -> None:
+    editor.show("notes.md", paired=False)
     editor.press("Control+End")
     editor.keys.type("hous", delay=100)
     until(editor.lines, lambda lines: lines[-1] == "hous")
@@ -223,24 +307,41 @@ def test_file_is_left_as_it_was_until_it_has_a_partner(start: Callable[..., VSCo
     until(editor.popup, lambda words: words[:1] == ["house"])
     editor.press("Enter")
     until(editor.lines, lambda lines: lines[-1] == "house")
-    (project / "notes.de.md").write_text("Das Haus ist sehr alt.\n")
+    (editor.project / "notes.de.md").write_text("Das Haus ist sehr alt.\n")
     until(editor.status, lambda status: "en → de" in status)
 
 
 def test_untrusted_folder_chooses_neither_program_nor_model(
-    start: Callable[..., VSCode], model: None, project: Path
+    browser: Any, extensions: Path, model: None, project: Path
 ) -> None:
     (project / ".vscode").mkdir()
     (project / ".vscode/settings.json").write_text(json.dumps({"cat-lsp.serverPath": str(project / "absent")}))
     (project / "cat-lsp.toml").write_text('[models]\nen-de = "./their-model"\n')
-    editor = start("pump.de.md", {"security.workspace.trust.startupPrompt": "never"}, trusted=False)
-    editor.wait_for_model()
-    assert "their-model" not in editor.status() + editor.notifications()
-    editor.run("Manage Workspace Trust")
-    editor.page.click('.workspace-trust-editor .monaco-button:text-is("Trust")')
-    until(editor.notifications, lambda text: "their-model" in text)
+    settings: dict[str, object] = {"security.workspace.trust.startupPrompt": "never"}
+    with window(browser, extensions, project, settings, trusted=False) as editor:
+        editor.show("pump.de.md")
+        editor.wait_for_model()
+        assert "their-model" not in editor.status() + editor.notifications()
+        editor.run("Manage Workspace Trust")
+        editor.page.click('.workspace-trust-editor .monaco-button:text-is("Trust")')
+        until(editor.notifications, lambda text: "their-model" in text)
 
 
-def test_missing_server_is_named_with_the_remedy(start: Callable[..., VSCode], project: Path) -> None:
-    editor = start("pump.de.md", {"cat-lsp.serverPath": str(project / "absent")})
-    until(editor.notifications, lambda text: "absent is not" in text and "cat-lsp.serverPath" in text)
+def test_missing_server_is_named_and_installed(browser: Any, extensions: Path, project: Path) -> None:
+    """From a wheel that only starts this server, since the real one would download PyTorch."""
+    wheel, about = project.parent / "cat_lsp-0-py3-none-any.whl", "cat_lsp-0.dist-info"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("relay.py", f"import os, sys\ndef main(): os.execv({str(SERVER)!r}, sys.argv)")
+        archive.writestr(f"{about}/METADATA", "Metadata-Version: 2.1\nName: cat-lsp\nVersion: 0\n")
+        archive.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{about}/entry_points.txt", "[console_scripts]\ncat-lsp = relay:main\n")
+        archive.writestr(f"{about}/RECORD", "")
+    with window(browser, extensions, project, {"cat-lsp.serverPath": str(project / "absent")}) as editor:
+        until(editor.notifications, lambda text: "absent is not" in text and "cat-lsp.serverPath" in text)
+        editor.page.click('.notification-list-item .monaco-button:text-is("Install…")')
+        editor.answer("Install the cat-lsp server", str(wheel))
+        until(editor.notifications, lambda text: "Installing" in text)
+        editor.show("pump.de.md")
+        assert list(project.parent.glob("data/User/globalStorage/*/server/bin/cat-lsp"))
+        editor.run("cat-lsp: Restart Server")
+        editor.show("page.de.txt")

@@ -25,7 +25,37 @@ FILES = {
     "page.en.txt": "The house is very old.\n",
     "page.de.txt": "Das\n",
     "notes.md": "The house is very old.\n",
+    "package.json": '{"name": "pump"}\n',
+    "ghost.en.md": "The house is very old.\n",
+    "ghost.de.md": "Das\n",
+    "fix.en.md": "Check the filter every three weeks.\n",
+    "fix.de.md": "Prüfen Sie den Filter alle drei Wochen.\n",
+    "mixed.en.md": "",
+    "mixed.fr.md": "",
+    "long.en.md": "".join(f"Wait {n} minutes.\n\n" for n in range(100, 160)),
+    "long.de.md": "".join(f"Warten Sie {n} Minuten.\n\n" for n in range(100, 160)),
+    "guide.md": "Wait 5 minutes.\n",
+    "de.po": 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "The house is very old."\nmsgstr ""\n',
+    "app.de.xlf": '<xliff version="1.2"><file source-language="en" target-language="de"><body><trans-unit id="a">'
+    "<source>Open the door</source><target>Tür öffnen</target></trans-unit></body></file></xliff>\n",
+    "app.en.json": '{"a": "Open the door"}\n',
+    "app.de.json": '{"a": "Tür öffnen"}\n',
+    "film.en.srt": "1\n00:00:01,000 --> 00:00:02,000\nOpen the door.\n",
+    "film.de.srt": "1\n00:00:01,000 --> 00:00:02,000\nÖffne die Tür.\n",
 }
+CATALOGS = ("de.po", "app.de.xlf", "app.de.json", "film.de.srt")
+SETTINGS = '[models]\nde-en = "google/flan-t5-small"\nfr-en = "google/flan-t5-small"\nen-zh = "table-en-zh.npz"\n'
+MIXED = "Nous devons find a solution avant la fin de la semaine."
+
+
+def lay_out(home: Path, patch: pytest.MonkeyPatch) -> Path:
+    patch.setenv("XDG_STATE_HOME", str(home / "state"))
+    patch.setenv("HF_HUB_OFFLINE", "1")  # so that no download is asked about
+    folder = home / "project"
+    folder.mkdir()
+    for name, text in FILES.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
 
 
 def program(name: str) -> str:
