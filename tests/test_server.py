@@ -45,7 +45,7 @@ def test_the_main_job(start, files, encoding):
     editor.at("hover", target, DE.index("Tank"))
     editor.settle()
     hover = editor.at("hover", target, DE.index("Tank"))["contents"]["value"]
-    assert "The valve opens when the tank is empty." in hover and "leer" in hover
+    assert "The valve opens when the tank is empty." in hover.replace("**", "") and "leer" in hover
     (location,) = editor.at("definition", target, DE.index("Warten"))
     assert editor.texts[source][slice(*editor.span(source, location["range"]))] == "Wait 5 minutes."
     assert editor.status()["segments"] == {"total": 3, "in_step": 3, "out_of_sync": 0, "untranslated": 0, "orphaned": 0}
