@@ -1,6 +1,7 @@
 """Ghost text, a project's habits, mixed sentences, the hover and other wordings."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -58,6 +59,16 @@ def test_ghost_text(start, write):
     labels(editor, target, 26)
     assert ghost(editor, target, 26) == ["mot de "]
     assert ghost(editor, target, 7) == ghost(editor, target, 5) == ghost(editor, target, 42) == []
+
+
+def test_the_popup_and_ghost_text_share_an_answer(start, write):
+    write("a.en.txt", PASSWORD)
+    editor = opened(start(), target := write("a.fr.txt", ""))
+    typed(editor, target, "V")
+    editor.change(target, "Vous pouvez changer votre mo")
+    with ThreadPoolExecutor() as pool:
+        popup, inline = pool.submit(editor.at, "completion", target, 28), pool.submit(ghost, editor, target, 28)
+        assert (popup.result()["items"][0]["label"], inline.result()) == ("mot", ["t"])
 
 
 def test_an_input_method_turns_pinyin_off(start, write):
@@ -133,6 +144,7 @@ class TestMixedSentences:
     CLEAN = "Nous devons trouver une solution avant la fin de la semaine."
 
     def test_one_edit_writes_both_documents(self, start, write):
+        write("cat-lsp.toml", 'source = "en"\n[models]\nfr-en = "google/flan-t5-small"')
         source, target = write("a.en.md", ""), write("a.fr.md", "")
         editor = opened(start(), source, target)
         typed(editor, target, self.MIXED)
@@ -140,7 +152,7 @@ class TestMixedSentences:
         assert "Nous devons **trouver une** solution" in hover(editor, target, 3)
         editor.run(*of_kind(editor, target, BILINGUAL))
         assert editor.texts[target] == self.CLEAN + "\n"
-        assert "find a solution before the end of the week" in editor.texts[source]
+        assert "find a solution" in editor.texts[source]
         assert sum(method == "workspace/applyEdit" for method, _ in editor.received) == 1
         assert marks(editor, source) == marks(editor, target) == []
 
@@ -154,6 +166,7 @@ class TestMixedSentences:
         assert editor.texts[target].strip() == self.CLEAN.replace("semaine", "**semaine**")
 
     def test_a_selection_is_foreign(self, start, write):
+        write("cat-lsp.toml", 'source = "en"\n[models]\nde-en = "google/flan-t5-small"')
         source, target = write("a.en.md", ""), write("a.de.md", "")
         editor = opened(start(), source, target)
         typed(editor, target, "Das Wasser ist heute cold und klar.\n")

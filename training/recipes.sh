@@ -29,7 +29,7 @@ de() {
 }
 de_news() { files 1 en-de wmt-news-2008-2020 pud; files 0.4 en-de wmt-2021-2023 mlqe-pe gnome-user-docs; }
 fr_news() { files "$1" en-fr wmt-news-2008-2020 pud; }
-t5() { cat-train train "${@:2}" --base google-t5/t5-small --rate 0.007 --out "$out/$1.safetensors"; }
+t5() { cat-train train --rate 0.007 --base google-t5/t5-small --out "$out/$1.safetensors" "${@:2}"; }
 material=(--material "$out/table-en-fr.npz" "$out/table-en-de.npz" "$out/trips-en-fr.jsonl")
 short=(--start bisync.safetensors --warmup 5)
 
@@ -54,7 +54,10 @@ for recipe in "$@"; do case $recipe in
     cat-train train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs) \
       --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 9) ;;
   bisync)
-    t5 bisync $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54) ;;
+    [ -f "$out/first.safetensors" ] ||
+      t5 first $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54)
+    t5 bisync $(fr) $(fr_news 1) $(de) --tasks edit-mt=55 revision=22 dual=18 fuzzy=5 "${material[@]}" \
+      --start "$out/first.safetensors" --rate 0.004 --seed 1 $(minutes 13) ;;
   wpm) t5 wpm $(de_news) $(fr_news 0.5) --tasks wpm --start bisync.safetensors $(minutes 10) ;;
   edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start bisync.safetensors "${material[@]}" $(minutes 6) ;;
   gwlan-baselines)

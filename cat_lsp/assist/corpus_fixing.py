@@ -18,7 +18,7 @@ def reasons(source: str, target: str) -> list[str]:
 
 
 def is_judged(source: str, target: str) -> bool:
-    return len(source) in hints._JUDGED and len(target) in hints._JUDGED
+    return len(source) in hints.JUDGED and len(target) in hints.JUDGED
 
 
 async def doubts(source: str, target: str, ask: Ask) -> list[str]:

@@ -12,7 +12,7 @@ from cat_models.tasks import Judge
 
 MISMATCH = "mismatch"
 DOUBTFUL = -3.5  # the log-probability of Edit-MT's copy tags below which a pair gets a hint
-_JUDGED = range(30, 300)  # characters; Edit-MT learnt on no longer text, and says little about a shorter one
+JUDGED = range(30, 300)  # characters; Edit-MT learnt on no longer text, and says little about a shorter one
 
 
 def mixed(pair: Pair, side: Side) -> list[Finding]:
@@ -21,19 +21,16 @@ def mixed(pair: Pair, side: Side) -> list[Finding]:
     for link in pair.links:
         text = link.texts[side]
         if mixing.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts):
-            words = [
-                f"“{shortened(text[a:b], 40)}”" for a, b in mixing.hinted(text, own, other, link.texts[side.other])
-            ]
-            message = f"In {other}: {', '.join(words)}. Hover for the sentence in both languages."
-            found += [Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link)] * bool(
-                words
-            )
+            if spans := mixing.hinted(text, own, other, link.texts[side.other]):
+                words = ", ".join(f"“{shortened(text[a:b], 40)}”" for a, b in spans)
+                message = f"In {other}: {words}. Hover for the sentence in both languages."
+                found.append(Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link))
     return found
 
 
 def is_assumed(link: Link) -> bool:
     """Whether it is in step only because nothing says otherwise."""
-    sized = all(len(text) in _JUDGED for text in link.texts)
+    sized = all(len(text) in JUDGED for text in link.texts)
     return sized and link.state is State.IN_STEP and not link.baseline.is_witnessed and link.has_prose
 
 
@@ -46,7 +43,9 @@ def mismatches(pair: Pair, verdicts: Mapping[Texts, float]) -> list[Finding]:
     """In the target."""
     message = "This may not say the same as its source."
     return [
-        Finding(MISMATCH, Severity.HINT, message, *(pair.place(link, side) for side in reversed(Side)), link=link)
+        Finding(
+            MISMATCH, Severity.HINT, message, pair.place(link, Side.TARGET), pair.place(link, Side.SOURCE), link=link
+        )
         for link in pair.links
         if verdicts.get(link.texts, 0) < DOUBTFUL and is_assumed(link)
     ]

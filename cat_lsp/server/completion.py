@@ -153,7 +153,7 @@ async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[st
 async def _within(ls: Workbench, model: Model, task: Task, seconds: float | None) -> list[Any] | None:
     """The work goes on when the time is up, until another key makes it stale."""
     work = ls.spawn(ls.models.answer(model, Priority.KEY, task))
-    ls.replace_work(type(task).__name__, [work])
+    ls.replace_work(type(task).__name__, [work], task)
     await asyncio.wait([work], timeout=seconds)
     return work.result() if work.done() and not work.cancelled() else [] if work.done() else None
 

@@ -106,11 +106,12 @@ class _Sheet:
                 )
 
     async def _unmixed(self, foreign: list[mixing.Span]) -> None:
-        versions = await writing.versions(self._ls, self._session, self._link, self._side, foreign)
-        for place, text, side in ((-2, versions.own, self._side), (-1, versions.other, self._side.other)):
-            self.rows[place] = Row(self._languages[side], text, translated_spans(self._link.texts[self._side], text))
-        if self._link.texts[self._side.other] in ("", versions.other):
-            del self.rows[0]
+        written, counterpart = self._link.texts[self._side], self._link.texts[self._side.other]
+        async for found in writing.versions(self._ls, self._session, self._link, self._side, foreign):
+            for place, text, side in ((-2, found.own, self._side), (-1, found.other, self._side.other)):
+                self.rows[place] = Row(self._languages[side], text, translated_spans(written, text))
+            if counterpart in ("", found.other):
+                self.rows.pop(0, None)
 
     async def _marked(self, at: int) -> None:
         """The words of the counterpart that go with the word under the cursor."""

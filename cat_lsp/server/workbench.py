@@ -51,7 +51,7 @@ class Workbench(Editor):
         self.habits: dict[str, Habits] = {}  # by language
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self.input_method = InputMethod()
-        self._replaceable: dict[Hashable, Sequence[asyncio.Task[Any]]] = {}
+        self._replaceable: dict[Hashable, tuple[object, list[asyncio.Task[Any]]]] = {}
         self._watcher = Watcher(self._changed_on_disk)
         self._latest: dict[Hashable, asyncio.Task[None]] = {}
         self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
@@ -92,11 +92,17 @@ class Workbench(Editor):
 
         return ask
 
-    def replace_work(self, key: Hashable, work: Sequence[asyncio.Task[Any]]) -> None:
-        """Cancels the earlier work under this key, once the new work has taken over what the two have in common."""
-        for task in self._replaceable.get(key, ()):
-            asyncio.get_running_loop().call_soon(task.cancel)
-        self._replaceable[key] = work
+    def replace_work(self, key: Hashable, work: Sequence[asyncio.Task[Any]], about: object = None) -> None:
+        """Cancels the earlier work under this key, once the new work has taken over what the two have in common.
+
+        Work `about` the same thing stays: the popup and ghost text both wait for one answer.
+        """
+        was_about, earlier = self._replaceable.get(key, (None, []))
+        if about is None or about != was_about:
+            for task in earlier:
+                asyncio.get_running_loop().call_soon(task.cancel)
+            earlier = []
+        self._replaceable[key] = about, [*(task for task in earlier if not task.done()), *work]
 
     def restart(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
         """Only the newest work under a key runs."""

@@ -16,7 +16,7 @@ from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.writing import escaped
 from cat_lsp.server import commands
-from cat_lsp.server.actions import FIX, Order, digest
+from cat_lsp.server.actions import Order, action_of, digest, is_wanted
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
@@ -31,8 +31,7 @@ _PATIENCE_S = 2.0
 
 async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    only = params.context.only
-    kinds = [kind for kind in (*KINDS, "quickfix") if not only or any(f"{kind}.".startswith(f"{k}.") for k in only)]
+    kinds = [kind for kind in (*KINDS, "quickfix") if is_wanted(params, kind)]
     actions = []
     located = ls.located(params.text_document.uri)
     for session, side in located:
@@ -49,15 +48,17 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             actions += _doubt_actions(session, side, replace(order, side=Side.TARGET))
         # Unasked, it would light the bulb on every sentence.
         if BILINGUAL in kinds and (not automatic or span or mixing.hinted(text, *languages, link.texts[side.other])):
-            title = f"Write it in {languages[0]} here and in {languages[1]} in {session.name(side.other)}"
+            title = f"Write it in {languages[0]}"
+            title += f" here and in {languages[1]} in {session.name(side.other)}" * (not pair.is_one_file)
             title += f", taking the selection as {languages[1]}" if span else ""
-            actions.append(_action(title, replace(order, spans=span and list(span))))
+            actions.append(action_of(title, replace(order, spans=span and list(span)), BILINGUAL, COMMAND))
         if REWORD in kinds and span and not automatic and link.texts[side.other] and len(located) == 1:
             ask = ls.lazy_asker(session, side, Priority.ASKED)
             work = ls.spawn(other_wordings(link.texts[side.other], text, span, ask))
             with suppress(CannotAnswer, TimeoutError):
                 for wording, sentence in (await asyncio.wait_for(work, _PATIENCE_S)).items():
-                    actions.append(_action(f"Reword: “{wording}”", replace(order, action=REWORD, text=sentence)))
+                    reworded = replace(order, action=REWORD, text=sentence)
+                    actions.append(action_of(f"Reword: “{wording}”", reworded, REWORD, COMMAND))
     return actions
 
 
@@ -66,16 +67,16 @@ async def rewrite(ls: Workbench, order: Order) -> None:
     await ls.spawn(commands.telling_failure(ls, _rewrite(ls, order)))
 
 
-async def versions(ls: Workbench, session: Session, link: Link, side: Side, foreign: list[mixing.Span]) -> Versions:
-    return [each async for each in improving_versions(ls, session, link, side, foreign)][-1]
-
-
-async def improving_versions(
+async def versions(
     ls: Workbench, session: Session, link: Link, side: Side, foreign: list[mixing.Span]
 ) -> AsyncIterator[Versions]:
     """The last is the best. A counterpart keeps the translator's wording, as far as the foreign words allow."""
     text, counterpart = link.texts[side], link.texts[side.other]
     own, other = (ls.lazy_asker(session, into, Priority.ASKED) for into in (side, side.other))
+    if session.pair.is_one_file:  # the source of a message is not the translator's to change
+        async for found in both_versions(text, foreign, counterpart, own, other):
+            yield Versions(found.own, counterpart)
+            return
     async for found in both_versions(text, foreign, counterpart * (not same(*link.texts)), own, other):
         if found.other != counterpart and link.was_translated and counterpart:
             with suppress(CannotAnswer):
@@ -102,7 +103,7 @@ async def _rewrite(ls: Workbench, order: Order) -> None:
         settled = link.state is State.IN_STEP and link.drafting is None
         if settled and not order.spans and not mixing.stretches(texts[side], own, other):
             raise CannotAnswer(f"No words here look like {other}. Select those that are, and ask again.")
-        found = await versions(ls, session, link, side, foreign)
+        found = [each async for each in versions(ls, session, link, side, foreign)][-1]
         texts = side.put(found.own, (found.other, found.other))
         session, link = commands.ordered_link(ls, order)
     block = link.segments[side][0].block
@@ -119,10 +120,6 @@ async def _rewrite(ls: Workbench, order: Order) -> None:
 def _doubt_actions(session: Session, side: Side, order: Order) -> list[types.CodeAction]:
     where = f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
     return [
-        _action(f"Post-edit it to match its source{where}", replace(order, action=_POST_EDIT), "quickfix"),
-        _action("Still correct", replace(order, action=Action.CONFIRM), "quickfix", FIX),
+        action_of(f"Post-edit it to match its source{where}", replace(order, action=_POST_EDIT), command=COMMAND),
+        action_of("Still correct", replace(order, action=Action.CONFIRM)),
     ]
-
-
-def _action(title: str, order: Order, kind: str | None = None, command: str = COMMAND) -> types.CodeAction:
-    return types.CodeAction(title, kind or order.action, command=types.Command(title, command, arguments=[vars(order)]))

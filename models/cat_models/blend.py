@@ -30,8 +30,8 @@ class BlendTraits:
     saves: float
 
 
-WITHOUT_TABLE = BlendTraits(1.0, 0.0, 0.0, 0.0, 0.0)
-WITH_TABLE = BlendTraits(0.2, 0.4, 0.6, 0.0, 0.0)
+WITHOUT_TABLE = BlendTraits(0.97, 0.14, 0.0, -0.14, 0.09)
+WITH_TABLE = BlendTraits(0.19, 0.19, 0.78, -1.17, 0.24)
 ADJACENT_WITH_TABLE = BlendTraits(0.7, 0.0, 0.5, -0.5, 0.3)
 
 

@@ -22,9 +22,10 @@ def choices(direction: Direction, device: str) -> list[str]:
     ]
 
 
-def adapters() -> list[Path]:
-    """Those that serve by default. Each knows its directions and its base."""
-    return [Path(shipped_path(name)) for name in _catalogue()["adapters"] if shipped_path(name) != name]
+def adapters(direction: Direction | None = None) -> list[Path]:
+    """Those that serve a direction by default, or any. Each knows its base."""
+    held = _catalogue()["adapters"].items()
+    return [Path(shipped_path(name)) for name, ways in held if not direction or re.fullmatch(ways, str(direction))]
 
 
 def table(direction: Direction) -> Path | None:

@@ -1,7 +1,7 @@
 """Resync by the models that a direction has. `cat-train tune-resync` fits the weights.
 
-Each step is taken only where the one before leaves doubt: a narrow baseline-aware search, a wide one, and Edit-MT,
-which adds its own edit and scores them all.
+A small change gets a narrow baseline-aware search, whose answer stands if it is sure. Any other gets a wide one, and
+Edit-MT adds its own edit and scores them all.
 """
 
 import math
@@ -19,7 +19,8 @@ from cat_models.tasks import CannotAnswer, Judge, Resync
 from cat_models.translate import is_sound
 from cat_models.translator import Translator
 
-_SURE = math.log(0.8)  # of the best text, at which no further step is taken
+_SURE = math.log(0.55)  # of the narrow search's best text
+_SMALL = 11  # tokens that the source lost or gained
 _PROPOSED = 6  # by the search
 _FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a text
 
@@ -34,7 +35,7 @@ class Votes:
     unsearched: float  # the search did not find it
 
 
-WEIGHTS = Votes(0.7, 0.3, 0.0, 0.0)
+WEIGHTS = Votes(0.61, 0.17, -0.9, 0.82)
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,10 @@ class Editors:
             edits = sorted(found, key=lambda text: -found[text])
             return [task.target, *edits] if editing.tags[Tags()] > math.log(0.5) else [*edits, task.target]
         search = EditSearch(self.translator, task)
-        for costs in (NARROW, WIDE):
-            if max((found := resync.scored(search, costs)).values()) > _SURE:
-                return resync.rank(found)
+        small = self.edit_mt and search.removed + search.added <= _SMALL
+        if small and max((found := resync.scored(search, NARROW)).values()) > _SURE:
+            return resync.rank(found)
+        found = resync.scored(search, WIDE)
         if self.edit_mt:
             texts, traits = self.candidates(task, found)
             found = dict(zip(texts, (traits @ astuple(WEIGHTS)).tolist(), strict=True))

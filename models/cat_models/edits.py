@@ -98,7 +98,7 @@ class EditSearch:
         attention = model.attention(self.tree, tokens[:-1])
         log_probs = model.log_probs(self.tree, [tokens[:i] for i in range(len(tokens))])
         before, after = log_probs[:, range(len(tokens)), tokens].tolist()
-        shift = ((log_probs[0].exp() - log_probs[1].exp()).abs().sum(1) / 2).tolist()
+        shift = (log_probs[0].exp_().sub_(log_probs[1].exp_()).abs_().sum(1) / 2).tolist()
         changed, wanted = attention[0][:, gone].sum(1).tolist(), attention[1][:, come].sum(1).tolist()
         self.words: list[Word] = []
         for first, last in word_runs(task.target, pieces):

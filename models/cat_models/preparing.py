@@ -108,9 +108,10 @@ def _engine(
     if own and str(direction) not in own.directions:
         raise ValueError(f"it was trained for {', '.join(own.directions)}")
     base = catalogue.shipped_path(own.base) if own else name
-    adapters = [a for a in map(Adapter.open, catalogue.adapters()) if str(direction) in a.directions]
+    adapters = [*map(Adapter.open, catalogue.adapters(direction))]
     # A model of the user's choice is no reason to download another.
-    adapters = [a for a in adapters if not chosen or catalogue.shipped_path(a.base) == base] + [own] * bool(own)  # type: ignore[operator]
+    adapters = [a for a in adapters if not chosen or catalogue.shipped_path(a.base) == base]
+    adapters += [own] if own else []
     bases = [catalogue.shipped_path(adapter.base) for adapter in adapters]
     if hub.on_disk(base) is None:
         fetcher.fetch([base, *bases])

@@ -36,7 +36,7 @@ class FillTraits:
     repeats: float  # words of the fills that the writer's own parts have
 
 
-WEIGHTS = FillTraits(0.5, 0.5, 1.0, -0.5, -2.0, -1.0)
+WEIGHTS = FillTraits(0.49, 0.83, 0.17, -1.98, -1.68, 0.08)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from cat_models.parts import Parts, Weights
 from cat_training.examples import Batch, Targets
 
 _SHORTLIST = 2500  # tokens, besides the batch's own, that estimate the softmax on a CPU
+_TAG_WEIGHT = 3.0  # three tags stand against a whole sentence of tokens
 _UNSEEN = -4.0  # the first bias towards later tokens and the other decoder, which the base model never saw
 _DISTANCE_UNIT = 8.0  # attention biases are this much larger than other weights, and learn as much faster
 
@@ -54,7 +55,7 @@ class _Layers(Parts):
 
 
 class Learner(nn.Module):
-    """With `rank` at zero every weight learns. Calling it gives a batch's mean loss."""
+    """With `rank` at zero every weight learns. Calling it gives a batch's loss, for about each token written."""
 
     def __init__(self, folder: Path, rank: int, device: torch.device) -> None:
         super().__init__()
@@ -108,7 +109,8 @@ class Learner(nn.Module):
         for name in HEADS:
             if any(e.labels.get(name) for e in batch):
                 picked, wanted = self._picked(states, [e.labels.get(name, []) for e in batch])
-                losses.append(functional.cross_entropy(network.classifiers[name](picked), wanted, reduction="sum"))
+                loss = functional.cross_entropy(network.classifiers[name](picked), wanted, reduction="sum")
+                losses.append(loss * (_TAG_WEIGHT if name == "tag" else 1))
         if batch[0].refill:
             filled, wrong = _refilled(network, states, batch)
             longest = max(map(len, filled))
@@ -117,7 +119,8 @@ class Learner(nn.Module):
             states = network.decode(encoded, self._padded(filled, longest), positions, real[:, None])
             picked, wanted = self._picked(states, wrong)
             losses.append(functional.cross_entropy(network.classifiers["delete"](picked), wanted, reduction="sum"))
-        return torch.stack(losses).sum() / sum(len(e.words) + sum(map(len, e.labels.values())) for e in batch)
+        # By size and not by targets: else a batch of copies, which has few, would outweigh the others.
+        return torch.stack(losses).sum() / sum(len(e.source) + len(e.tokens) for e in batch) * 2
 
     def _word_loss(self, layers: _Layers, states: Tensor, wanted: Tensor, batch: Batch, seed: int) -> Tensor:
         if self.device.type != "cpu" or not self.training:

@@ -54,7 +54,7 @@ def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], mat
 
 
 def mismatches(revisions: list[dict[str, str]], direction: Direction, names: Sequence[str]) -> Scores:
-    """The hint for a pair with no baseline. A new source matches its new target, and not an old one that was changed."""
+    """The hint for a pair with no baseline. A new source matches its new target, and not the old one."""
     stale = [row for row in revisions if not same_words(row["old_target"], row["new_target"])]
     sets = [
         [(row["new_source"], row[key]) for row in each]

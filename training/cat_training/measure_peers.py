@@ -119,11 +119,15 @@ def measure_peers(data: Path, count: int) -> None:
 
         changes = rows(data / "revisions/test.en-de.jsonl", count)
         revisions = [Revision.of(row["old_source"], row["new_source"], row["old_target"], "de") for row in changes]
-        tasks = [revision.task for revision in revisions if revision.needs_model]
-        print(f"Resync: {len(tasks)} revisions that need a model")
-        ours = _report("cat-lsp", [], [_timed(engine.answer, task)[1] for task in tasks])
-        for name, translate in peers.translators().items():
-            _report(name, [], [_timed(translate, task.new_source)[1] for task in tasks], ours)
+        own = [_timed(engine.answer, each.task)[1] if each.needs_model else 0.0 for each in revisions]
+        afresh = {
+            name: [_timed(work, r.task.new_source)[1] for r in revisions] for name, work in peers.translators().items()
+        }
+        for title, kept in (("all", range(len(own))), ("those that need a model", [i for i, s in enumerate(own) if s])):
+            print(f"Resync: {len(kept)} revisions, {title}")
+            ours = _report("cat-lsp", [], [own[i] for i in kept])
+            for name, spent in afresh.items():
+                _report(name, [], [spent[i] for i in kept], ours)
 
 
 def _keys(target: str) -> Iterator[tuple[str, str, str]]:
