@@ -163,7 +163,7 @@ def extensions(browser: Any, tmp_path_factory: pytest.TempPathFactory) -> Path:
 def window(
     browser: Any, extensions: Path, project: Path, settings: dict[str, object], *, trusted: bool = True
 ) -> Iterator[VSCode]:
-    """With a fresh profile, on `notes.md`."""
+    """With a fresh profile, on `notes.md`. Leaves a screenshot of its last moment beside the project."""
     home = project.parent
     (home / "data/User").mkdir(parents=True)
     (home / "data/User/settings.json").write_text(json.dumps(QUIET_PROFILE | settings))
@@ -174,7 +174,10 @@ def window(
         payload = json.dumps([["openFile", f"vscode-remote://{address}{project / 'notes.md'}"]])
         page.goto(f"http://{address}/?{urlencode({'folder': project, 'payload': payload})}")
         page.click(".editor-instance .view-lines")
-        yield VSCode(page, project)
+        try:
+            yield VSCode(page, project)
+        finally:
+            page.screenshot(path=home / "screen.png")
 
 
 @pytest.fixture(scope="module")
@@ -336,12 +339,13 @@ def test_missing_server_is_named_and_installed(browser: Any, extensions: Path, p
         archive.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr(f"{about}/entry_points.txt", "[console_scripts]\ncat-lsp = relay:main\n")
         archive.writestr(f"{about}/RECORD", "")
-    with window(browser, extensions, project, {"cat-lsp.serverPath": str(project / "absent")}) as editor:
+    (machine := project.parent / "data/Machine").mkdir(parents=True)  # where a remote window has such settings
+    (machine / "settings.json").write_text(json.dumps({"cat-lsp.serverPath": str(project / "absent")}))
+    with window(browser, extensions, project, {}) as editor:
         until(editor.notifications, lambda text: "absent is not" in text and "cat-lsp.serverPath" in text)
         editor.page.click('.notification-list-item .monaco-button:text-is("Install…")')
         editor.answer("Install the cat-lsp server", str(wheel))
-        until(editor.notifications, lambda text: "Installing" in text)
+        until(lambda: list(project.parent.glob("data/User/globalStorage/*/server/bin/cat-lsp")))
         editor.show("pump.de.md")
-        assert list(project.parent.glob("data/User/globalStorage/*/server/bin/cat-lsp"))
         editor.run("cat-lsp: Restart Server")
         editor.show("page.de.txt")
