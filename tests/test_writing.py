@@ -55,6 +55,8 @@ def test_ghost_text(start, write):
     assert phrase.startswith("pouvez ") and labels(editor, target, 5)[:2] == [phrase, "pouvez"]
     typed(editor, target, "Vous pou")
     assert ghost(editor, target, 8) == ["vez"]
+    typed(editor, target, "Vous pouvez changer votre mot")
+    assert ghost(editor, target, 29) == []
     typed(editor, target, "Vous pouvez changer votre passe plus tard.")
     labels(editor, target, 26)
     assert ghost(editor, target, 26) == ["mot de "]

@@ -58,8 +58,11 @@ for recipe in "$@"; do case $recipe in
       t5 first $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54)
     t5 bisync $(fr) $(fr_news 1) $(de) --tasks edit-mt=55 revision=22 dual=18 fuzzy=5 "${material[@]}" \
       --start "$out/first.safetensors" --rate 0.004 --seed 1 $(minutes 13) ;;
-  wpm) t5 wpm $(de_news) $(fr_news 0.5) --tasks wpm --start bisync.safetensors $(minutes 10) ;;
-  edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start bisync.safetensors "${material[@]}" $(minutes 6) ;;
+  wpm)
+    [ -f "$out/wpm-first.safetensors" ] ||
+      t5 wpm-first $(de_news) $(fr_news 0.5) --tasks wpm --start "$out/first.safetensors" $(minutes 10)
+    t5 wpm $(de_news) $(fr_news 0.2) --tasks wpm --start "$out/wpm-first.safetensors" --seed 1 $(minutes 14) ;;
+  edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start "$out/first.safetensors" "${material[@]}" $(minutes 6) ;;
   gwlan-baselines)
     for task in trans-npe wpm-prefix wpm-suffix wpm-zero wpm-bi; do
       t5 $task $(de_news) --one-way --tasks $task "${short[@]}" $(minutes 0.5)

@@ -46,6 +46,7 @@ class Question:
             and untyped(typed, letters) == ""
         ]
         found: dict[str, str] = {}
+        words = [word for word in words if word != typed]
         for word in [*([words[0] + more] if more else []), *words[: _OFFERED - min(len(names), 2)], *names]:
             used = self.standins.pattern.findall(word)
             if all(name in spelt and name in atoms for name in used) and (not used or not typed or word in names):

@@ -20,11 +20,11 @@ def mixed(pair: Pair, side: Side) -> list[Finding]:
     found = []
     for link in pair.links:
         text = link.texts[side]
-        if mixing.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts):
-            if spans := mixing.hinted(text, own, other, link.texts[side.other]):
-                words = ", ".join(f"“{shortened(text[a:b], 40)}”" for a, b in spans)
-                message = f"In {other}: {words}. Hover for the sentence in both languages."
-                found.append(Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link))
+        suspect = mixing.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts)
+        if suspect and (spans := mixing.hinted(text, own, other, link.texts[side.other])):
+            words = ", ".join(f"“{shortened(text[a:b], 40)}”" for a, b in spans)
+            message = f"In {other}: {words}. Hover for the sentence in both languages."
+            found.append(Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link))
     return found
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show
-from cat_lsp.cli.models import shown
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.settings import FILE_NAME, Settings, SettingsError, settings_for
 from cat_models import catalogue, hub
@@ -118,6 +117,9 @@ def _model(direction: Direction, chosen: str | None, device: str) -> str:
         held = {name: hub.on_disk(name) for name in names}
     except (OSError, ValueError) as error:
         return f"{_PROBLEM}{direction}: {chosen} cannot be used: {error}."
-    states = [f"{shown(name)} ({'on this machine' if folder else 'not downloaded'})" for name, folder in held.items()]
+    states = [
+        f"{catalogue.shown(name)} ({'on this machine' if folder else 'not downloaded'})"
+        for name, folder in held.items()
+    ]
     line = f"{direction}: {', else '.join(states)}" + f", chosen in {FILE_NAME}" * bool(chosen)
     return line if any(held.values()) else f"{line}. Fetch it with: cat-lsp models download {direction}"

@@ -24,7 +24,7 @@ def listing() -> int:
         for name, repo in _downloaded(settings).items()
     ]
     shipped = {name for way in _USUAL for name in catalogue.choices(way, "cpu") if os.path.isabs(name)}
-    rows += [(shown(name), "shipped", _uses(name, settings)) for name in sorted(shipped)]
+    rows += [(catalogue.shown(name), "shipped", _uses(name, settings)) for name in sorted(shipped)]
     width = max((len(name) for name, _, _ in rows), default=0)
     for name, size, uses in rows:
         show(f"{printable(name):{width}}  {size:>10}  {', '.join(uses)}\n")
@@ -59,11 +59,6 @@ def remove(names: list[str]) -> int:
             raise UsageError(f"{name} could not be removed. Delete {repo.repo_path} yourself.")
         show(f"Removed {printable(name)} ({_size(repo.size_on_disk)}).\n")
     return 0
-
-
-def shown(name: str) -> str:
-    """What ships with cat-lsp goes by its name, and not by its path."""
-    return Path(name).name if name == catalogue.shipped_path(Path(name).name) else name
 
 
 def _settings() -> Settings:

@@ -33,7 +33,8 @@ def inserting(document: Document, after: Block | None, original: Document, like:
     if later and (after is None or (like.kind == later[0].kind == "item" != after.kind and "\n\n" not in behind)):
         at, new = document.start_of(later[0]), raw + behind
     elif after is None:
-        at, new = len(document.text), raw + "\n"
+        # Neovim reports an empty file as one line end.
+        at, new = (0, raw) if document.text in ("\n", "\r\n") else (len(document.text), raw + "\n")
     else:
         same_place = first and (original.blocks[first - 1].kind == after.kind or like.kind in ("cell", "item"))
         at, new = document.end_of(after), (before if same_place or before.count("\n") > 1 else "\n\n") + raw

@@ -74,7 +74,7 @@ async def _fix(ls: Workbench, order: Order) -> None:
         if marks := flag + stamp_edits(session.pair, session.past, session.settings):
             await send(ls, session, {Side.TARGET: marks}, {})
         return
-    chosen = await _worked_out(ls, session, link, chosen)
+    chosen = await worked_out(ls, session, link, chosen)
     session, link = ordered_link(ls, order)
     batch = Batch(session.pair, two_way=session.settings.two_way)
     batch.add(link, chosen)
@@ -83,7 +83,7 @@ async def _fix(ls: Workbench, order: Order) -> None:
     edits = {chosen.side: fixes.edit(session.pair, link, chosen)}
     if stamping := stamp_edits(batch.pair, session.past, session.settings, session.pair.documents[Side.TARGET].text):
         edits[Side.TARGET] = edits.get(Side.TARGET, []) + stamping
-    await _send_fixes(ls, session, edits, batch.made)
+    await send_fixes(ls, session, edits, batch.made)
 
 
 def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:
@@ -111,7 +111,7 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
 
     try:
         with ls.cancellable(token):
-            await batch.run(partial(_worked_out, ls, session, pair=pair), progress)
+            await batch.run(partial(worked_out, ls, session, pair=pair), progress)
     except asyncio.CancelledError:
         return ls.tell("The resync was cancelled, and nothing was edited.", once=False)
     if _session(ls, uri) is not session:
@@ -119,12 +119,12 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
     check_texts()
     batch.amend(stamp_edits(batch.pair, session.past, session.settings))
     if edits := batch.edits():
-        await _send_fixes(ls, session, edits, batch.made)
+        await send_fixes(ls, session, edits, batch.made)
     if left := count_drift(batch.pair):
         ls.tell(f"Not everything was edited: {left} still marked, for you to look at.", once=False)
 
 
-async def _send_fixes(
+async def send_fixes(
     ls: Workbench, session: Session, edits: dict[Side, list[Replacement]], made: list[tuple[Link, Fix]]
 ) -> None:
     now = {link.id: link for link in session.pair.links}
@@ -133,7 +133,7 @@ async def _send_fixes(
     await send(ls, session, edits, expected)
 
 
-async def _worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
+async def worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
     """A new segment gets the memory's exact match, if there is one."""
     if pending.action is Action.INSERT and pending.text is None:
         text, direction = link.texts[pending.side.other], session.pair.direction(pending.side)

@@ -109,7 +109,7 @@ async def _items(ls: Workbench, place: _Place, *, ghost: bool = False) -> list[_
     """
     asked, kinds = place.asked, types.CompletionItemKind
     recalled = ls.spawn(_recalled(ls, place))
-    words = await _suggestions(ls, place, _GHOST_S if ghost else _PHRASE_S)
+    words = await _suggestions(ls, place, ghost)
     glossary, offers = await ls.library.glossary(place.session, place.side), await recalled
     terms = matches.term_completions(asked, glossary) if asked.task.typed or not ghost else {}
     items = [_Item(text, kinds.Keyword, f"Term for “{term.source}”", term.note or None) for text, term in terms.items()]
@@ -135,7 +135,7 @@ async def _recalled(ls: Workbench, place: _Place) -> dict[str, matches.Offer]:
     return matches.completions(asked, offers)
 
 
-async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[str]:
+async def _suggestions(ls: Workbench, place: _Place, ghost: bool) -> list[str]:
     asked, began = place.asked, time.monotonic()
     if not (model := _ready(ls, place)):
         return asked.suggestions(_habits(ls, place).ranked([], asked.task))
@@ -143,7 +143,9 @@ async def _suggestions(ls: Workbench, place: _Place, phrase_s: float) -> list[st
     if found is None and (found := ls.models.so_far(model, asked.task)) is None:
         found = await _within(ls, model, asked.task, None)
     words = _habits(ls, place).ranked(found or [], asked.task)
-    more = None
+    if ghost and words[:1] == [asked.task.typed]:
+        return []  # the word is likely finished
+    more, phrase_s = None, _GHOST_S if ghost else _PHRASE_S
     if model.translates and (task := asked.continuation(words)):
         more = await _within(ls, model, task, max(phrase_s - (time.monotonic() - began), 0.001))
     ls.restart("next letter", partial(_ask_all, ls, model, asked.next_tasks(words)))

@@ -78,6 +78,9 @@ class Library:
             is_whole = self._indexed.get(shelf) != whole
             if is_whole or self._indexed.get(paths) != own:
                 self._indexed[shelf], self._indexed[paths] = whole, own
+                origin = self.origin(session)
+                if not is_whole and await self.read(session, lambda memory: [memory.origins().get(origin)]) == [own]:
+                    return  # it was taken in with its project
                 await self._run_indexer(shelf, [paths[1], *[holdings.root] * (is_whole and holdings.is_project)])
 
     async def read(self, session: Session, query: Callable[[Memory], list[T]]) -> list[T]:

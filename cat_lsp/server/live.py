@@ -101,7 +101,7 @@ class LiveSync:
         if edits := batch.edits():
             live.sent = batch
             self._ls.spawn(
-                commands.telling_failure(self._ls, commands._send_fixes(self._ls, session, edits, batch.made))
+                commands.telling_failure(self._ls, commands.send_fixes(self._ls, session, edits, batch.made))
             )
 
     def _is_current(self, session: Session, live: _Live) -> bool:

@@ -112,22 +112,11 @@ class Models:
         return answer
 
     async def answer(self, model: Model, priority: Priority, task: Task) -> list[Any]:
-        """Nothing, where the model cannot answer.
-
-        The popup and ghost text ask the same for one key, and the later request cancels the earlier one's wait.
-        That one still gets the answer, but no longer keeps the work alive.
-        """
+        """Nothing, where the model cannot answer."""
         try:
             return await self.ask(model, priority, task)
         except CannotAnswer:
             return []
-        except asyncio.CancelledError:
-            if priority is Priority.KEY and (job := self._jobs.get((model, task))):
-                await asyncio.wait([job.answer])
-                return [] if job.answer.cancelled() or job.answer.exception() else list(job.answer.result())
-            if priority is Priority.KEY and (model, task) in self._answers:
-                return self._answers[model, task]
-            raise
 
     def so_far(self, model: Model, task: Task) -> list[Any] | None:
         """The answer to a task that was asked, or a rough one while it is being worked out."""

@@ -52,6 +52,6 @@ async def copy_to_identical(ls: Workbench, order: Order) -> None:
                 batch.add(other, fixes.reusing(other, Fix(Action.CORRECT, Side.TARGET), link.texts[Side.TARGET]))
         if not (edits := batch.edits()):
             raise UnsafeEdit
-        await commands._send_fixes(ls, session, edits, batch.made)
+        await commands.send_fixes(ls, session, edits, batch.made)
 
     await ls.spawn(commands.telling_failure(ls, run()))

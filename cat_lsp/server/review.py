@@ -2,17 +2,15 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from cat_lsp.assist import fixes
 from cat_lsp.assist.findings import count_drift
-from cat_lsp.assist.fixes import Fix
 from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.links import Side
 from cat_lsp.server import commands
-from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
 from cat_models.tasks import CannotAnswer
@@ -43,15 +41,12 @@ class Review:
         await ls.caught_up(session)
         pair, batch = session.pair, Batch(session.pair, two_way=session.settings.two_way)
 
-        async def work_out(link: Link, fix: Fix) -> Fix:
-            return await fixes.worked_out(pair, link, fix, ls.lazy_asker(session, fix.side, Priority.ASKED))
-
         def progress(done: int, total: int) -> None:
             ls.show_progress(token, f"Preparing the resync of {session.name(Side.TARGET)}", 100 * done // total)
 
         try:
             with ls.cancellable(token):
-                await batch.run(work_out, progress)
+                await batch.run(partial(commands.worked_out, ls, session, pair=pair), progress)
         except asyncio.CancelledError:
             return None
         batch.amend(stamp_edits(batch.pair, session.past, session.settings))
@@ -74,4 +69,4 @@ class Review:
         self._ls.project.reread(session)
         if [document.text for document in session.pair.documents] != proposal.texts:
             raise CannotAnswer(_OUTDATED)
-        await commands._send_fixes(self._ls, session, proposal.batch.edits(), proposal.batch.made)
+        await commands.send_fixes(self._ls, session, proposal.batch.edits(), proposal.batch.made)

@@ -38,6 +38,11 @@ def shipped_path(name: str) -> str:
     return next((str(entry) for entry in files("cat_models.weights").iterdir() if entry.name == name), name)
 
 
+def shown(name: str) -> str:
+    """What ships with cat-lsp goes by its name, and not by its path."""
+    return Path(name).name if name == shipped_path(Path(name).name) else name
+
+
 def located(name: str) -> str:
     """For a command line: the path of a local or a shipped model. Any other name is the hub's."""
     return os.path.abspath(name) if os.path.exists(name) else shipped_path(name)

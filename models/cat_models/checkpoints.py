@@ -92,7 +92,9 @@ def _t5(config: Config, parts: Parts) -> Network:
     return Network(
         stack("encoder", config["num_layers"]),
         stack("decoder", config.get("num_decoder_layers") or config["num_layers"]),
-        parts.head(weights.get("lm_head.weight", weights["shared.weight"]), None, config["d_model"] ** (-0.5 * scaled)),
+        parts.head(
+            weights.get("lm_head.weight", weights["shared.weight"]), None, config["d_model"] ** -0.5 if scaled else 1
+        ),
         parts.classifiers(),
         heads=config["num_heads"],
         scale=1.0,

@@ -112,7 +112,7 @@ def candidates(model: Translator, task: Complete) -> Candidates:
     found = grow_words(
         model, model.tree(task.source), task.source, task.typed, slots, log_probs, priors, spaced, effort
     )
-    found = [f for f in found if task.fits(f.word)]
+    found = [f for f in found if task.fits(f.word) or (task.adjacent and f.word == task.typed)]
     found.sort(key=lambda f: -priors[f.slot] - f.log_prob)
     joins = _joins(model, task, found[:_JOINED]) + [0.0] * len(found)
     context = [set(WORD.findall(text.lower())) for text in (task.left, task.right, task.source)]

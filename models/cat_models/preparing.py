@@ -100,7 +100,6 @@ def prepare(
 def _engine(
     name: str, chosen: bool, direction: Direction, backend: Backend, fetcher: _Fetcher, pause: Callable[[], None]
 ) -> Engine:
-    shown = Path(name).name if name == catalogue.shipped_path(Path(name).name) else name
     if name.endswith(".npz"):
         table = TableCompleter(Table(hub.fetched(name), direction.source))
         return Engine(None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
@@ -145,7 +144,7 @@ def _engine(
         model.pause = pause
     device = f"{backend.device} ({backend.precision})"
     unmixer = Unmixer(direction, translator, uses["dual"], uses["dual_back"]) if "dual" in uses else None
-    return Engine(translator, completer, editors, unmixer, shown, device)
+    return Engine(translator, completer, editors, unmixer, catalogue.shown(name), device)
 
 
 def _reason(error: Exception) -> str:

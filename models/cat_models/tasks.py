@@ -24,7 +24,7 @@ class Direction:
 class Complete:
     """The word that starts with `typed`, somewhere between `left` and `right`.
 
-    Answer: words with their log-probabilities, the best first.
+    Answer: words with their log-probabilities, the best first. Typing straight on, one may be `typed` itself.
     """
 
     source: str

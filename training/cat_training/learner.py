@@ -49,7 +49,7 @@ class _Layers(Parts):
 
     def logits(self, states: Tensor, tokens: Tensor | None = None, offsets: Tensor | None = None) -> Tensor:
         weight, bias, scale = self.output
-        if tokens is not None:
+        if tokens is not None and offsets is not None:
             weight, bias = functional.embedding(tokens, weight), offsets if bias is None else bias[tokens] + offsets
         return functional.linear(states * scale, weight.to(self.dtype), None if bias is None else bias.to(self.dtype))
 
@@ -126,7 +126,7 @@ class Learner(nn.Module):
         if self.device.type != "cpu" or not self.training:
             return functional.cross_entropy(layers.logits(states).float(), wanted, reduction="sum")
         # Sampled softmax: a token that is drawn with chance q stands for 1 / q like it.
-        self.counts += torch.bincount(wanted, minlength=len(self.counts))
+        self.counts.add_(torch.bincount(wanted, minlength=len(self.counts)))
         chances = (self.counts**0.6 * (_SHORTLIST / (self.counts**0.6).sum())).clamp(max=1)
         chances[wanted] = chances[[token for e in batch for token in e.source if token >= 0]] = 1
         drawn = torch.rand(len(chances), generator=torch.Generator().manual_seed(seed)) < chances

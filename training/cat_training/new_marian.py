@@ -101,4 +101,4 @@ def _vectors(pieces: list[str], name: str, width: int) -> Tensor:
     vectors = torch.cat(found)
     left, strengths, _ = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
     turned = (left * strengths.sqrt())[:, :width] @ torch.linalg.qr(torch.randn(width, width))[0]
-    return torch.nn.functional.normalize(turned) * width**0.5
+    return torch.nn.functional.normalize(turned).mul(width**0.5)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from cat_models.spelling import respell
 from cat_models.translate import beam_search
