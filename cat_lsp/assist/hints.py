@@ -11,7 +11,7 @@ from cat_lsp.text.words import shortened
 from cat_models.tasks import Judge
 
 MISMATCH = "mismatch"
-DOUBTFUL = -3.5  # the log-probability of Edit-MT's copy tags below which a pair gets a hint
+DOUBTFUL = -2.7  # the model's verdict below which a pair gets a hint
 JUDGED = range(30, 300)  # characters; Edit-MT learnt on no longer text, and says little about a shorter one
 
 

@@ -39,7 +39,8 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
         ]
         if left_open and ls.input_method.sees(buffer.lines.text[edit.start : edit.end], edit.text):
             ls.tell(
-                f"You use an input method, so Latin letters are no longer read as pinyin. Set pinyin in {FILE_NAME} to decide yourself."
+                "You use an input method, so Latin letters are no longer read as pinyin. "
+                f"Set pinyin in {FILE_NAME} to decide yourself."
             )
         buffer.apply(edit)
     buffer.version = params.text_document.version

@@ -7,14 +7,12 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from cat_lsp.assist import fixes
 from cat_lsp.assist.following import Follower
 from cat_lsp.assist.sync import Batch
 from cat_lsp.bitext import disk
 from cat_lsp.bitext.links import Side
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server import commands
-from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.settings import FILE_NAME
@@ -89,9 +87,8 @@ class LiveSync:
         pair = session.pair
         batch, due = Batch(pair, two_way=True), live.follower.due(pair, live.cursor)
         for link, fix in due:
-            ask = self._ls.lazy_asker(session, fix.side, Priority.ASKED)
             with suppress(CannotAnswer, UnsafeEdit):  # it stays marked
-                batch.add(link, await fixes.worked_out(pair, link, fix, ask))
+                batch.add(link, await commands.worked_out(self._ls, session, link, fix, pair))
         if not self._is_current(session, live):
             return
         self._ls.project.reread(session)

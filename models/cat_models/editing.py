@@ -21,6 +21,7 @@ from cat_models.translator import Translator
 
 _SURE = math.log(0.55)  # of the narrow search's best text
 _SMALL = 11  # tokens that the source lost or gained
+_PLAUSIBLE = -3.2  # the mean log-probability of a token of a free translation
 _PROPOSED = 6  # by the search
 _FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a text
 
@@ -35,7 +36,7 @@ class Votes:
     unsearched: float  # the search did not find it
 
 
-WEIGHTS = Votes(0.61, 0.17, -0.9, 0.82)
+WEIGHTS = Votes(0.57, 0.18, -0.8, 0.75)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,12 @@ class Editors:
     def judge(self, task: Judge) -> list[float]:
         if not self.edit_mt:
             raise CannotAnswer("No model can judge this pair.")
-        return [EditMT(self.edit_mt, task.source, task.target).tags[Tags()]]
+        copy = EditMT(self.edit_mt, task.source, task.target).tags[Tags()]
+        # Edit-MT has only seen pairs that are nearly right, so a target that is hard to predict counts against it too.
+        model = self.translator or self.edit_mt
+        tokens = (*model.target_tokens(task.target), model.vocabulary.end)
+        likelihood = model.scores(model.new_tree(task.source), [tokens])[0] / len(tokens)
+        return [copy + min(likelihood - _PLAUSIBLE, 0)]
 
     def candidates(self, task: Resync, searched: dict[str, float]) -> tuple[list[str], Floats]:
         assert self.edit_mt

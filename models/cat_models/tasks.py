@@ -77,7 +77,7 @@ class Locate:
 
 @dataclass(frozen=True)
 class Judge:
-    """Answer: the log-probability that `target` needs no edit to say what `source` does."""
+    """Answer: a score, like a log-probability, that `target` needs no edit to say what `source` does."""
 
     source: str
     target: str

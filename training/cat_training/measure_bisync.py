@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from random import Random
 
 from tqdm import tqdm
@@ -57,19 +59,19 @@ def mismatches(revisions: list[dict[str, str]], direction: Direction, names: Seq
     """The hint for a pair with no baseline. A new source matches its new target, and not the old one."""
     stale = [row for row in revisions if not same_words(row["old_target"], row["new_target"])]
     sets = [
-        [(row["new_source"], row[key]) for row in each]
-        for each, key in ((revisions, "new_target"), (stale, "old_target"))
+        [(row["new_source"], row["new_target"]) for row in revisions],
+        [(row["new_source"], row["old_target"]) for row in stale],
+        [(row["new_source"], other["new_target"]) for row, other in pairwise(revisions)],
     ]
     scores: Scores = {}
     for named in map(Named.of, names):
-        judge = Editors(edit_mt=named.model(direction)).judge
-        good, bad = ([judge(judgement(texts))[0] for texts in tqdm(each, desc=named.name)] for each in sets)
-        for limit in (DOUBTFUL / 2, DOUBTFUL, DOUBTFUL * 1.5):
-            false, true = (sum(verdict < limit for verdict in each) for each in (good, bad))
-            scores[f"{named.name}, below {limit:.1f}{' (the default)' * (limit == DOUBTFUL)}"] = {
-                "false alarms %": 100 * false / len(good),
+        judge = Editors(replace(named, adapter=None).model(direction), named.model(direction)).judge
+        false, *found = (sum(judge(judgement(texts))[0] < DOUBTFUL for texts in tqdm(each)) for each in sets)
+        for kind, true, pairs in zip(("a stale target", "another sentence's target"), found, sets[1:], strict=True):
+            scores[f"{named.name}, {kind}"] = {
+                "false alarms %": 100 * false / len(revisions),
                 "precision %": 100 * true / max(true + false, 1),
-                "recall %": 100 * true / max(len(bad), 1),
+                "recall %": 100 * true / max(len(pairs), 1),
             }
     return scores
 
