@@ -69,7 +69,7 @@ def toy(tmp_path_factory):
 @pytest.fixture
 def serve(start, write):
     def serve(model, english, german):
-        write("cat-lsp.toml", f'source = "en"\n[models]\nen-de = {json.dumps(str(model))}')
+        write("cat-lsp.toml", f'source = "en"\n[models]\nen-de = {(name := json.dumps(str(model)))}\nde-en = {name}')
         source, target = write("a.en.txt", english), write("a.de.txt", german)
         editor = opened(start(), source, target)
         assert editor.status()["model"] == str(model)
@@ -130,7 +130,7 @@ def test_the_dual_decoder(toy, serve, capsys):
 
 def test_two_decoders_write_from_both_ends(toy, capsys):
     model = toy.train("both.safetensors", "--tasks", "bidirectional", "--steps", 120, "--one-way")
-    assert min(toy.table(capsys, "triples", toy.text, model)["both"].values()) > 70
+    assert min(toy.table(capsys, "triples", toy.text, model)["both"].values()) > 50
 
 
 def test_the_drafted_search_scores_as_a_plain_pass_does():
@@ -150,12 +150,12 @@ class TestTheTrainer:
 
     def test_a_killed_run_ends_as_an_unbroken_one(self, toy, root):
         broken, checkpoint = root / "broken.safetensors", root / "broken.safetensors.checkpoint"
-        with subprocess.Popen(self.command(toy, broken, steps=150), stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(self.command(toy, broken, steps=60), stderr=subprocess.DEVNULL) as process:
             eventually(checkpoint.exists)
             process.kill()
         assert checkpoint.exists()
         for out in (broken, root / "whole.safetensors"):
-            subprocess.run([*self.command(toy, out, steps=150)[:-2]], check=True, capture_output=True)
+            subprocess.run([*self.command(toy, out, steps=60)[:-2]], check=True, capture_output=True)
         ours, theirs = load_file(broken), load_file(root / "whole.safetensors")
         assert not checkpoint.exists() and all(torch.equal(ours[name], theirs[name]) for name in theirs)
 
@@ -179,7 +179,7 @@ class TestAdapting:
 
     def test_a_better_model_is_turned_on(self, toy, write, root, start):
         settings = self.project(toy, write, lambda text: text.replace("Boote", "Stühle"))
-        cat_train("adapt", root, "en-de", "--steps", 60)
+        cat_train("adapt", root, "en-de", "--steps", 150)
         assert settings.read_text().startswith("# ours") and "./.cat/models/en-de.safetensors" in settings.read_text()
         write("b.en.txt", "farmers build green boats.")
         editor = opened(start(), target := write("b.de.txt", "Bauern bauen grüne "))

@@ -61,7 +61,9 @@ for recipe in "$@"; do case $recipe in
   wpm)
     [ -f "$out/wpm-first.safetensors" ] ||
       t5 wpm-first $(de_news) $(fr_news 0.5) --tasks wpm --start "$out/first.safetensors" $(minutes 10)
-    t5 wpm $(de_news) $(fr_news 0.2) --tasks wpm --start "$out/wpm-first.safetensors" --seed 1 $(minutes 14) ;;
+    [ -f "$out/wpm-second.safetensors" ] ||
+      t5 wpm-second $(de_news) $(fr_news 0.2) --tasks wpm --start "$out/wpm-first.safetensors" --seed 1 $(minutes 14)
+    t5 wpm $(de_news) $(fr_news 0.05) --tasks wpm --start "$out/wpm-second.safetensors" --rate 0.004 --seed 2 $(minutes 8) ;;
   edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start "$out/first.safetensors" "${material[@]}" $(minutes 6) ;;
   gwlan-baselines)
     for task in trans-npe wpm-prefix wpm-suffix wpm-zero wpm-bi; do

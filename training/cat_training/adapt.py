@@ -41,7 +41,7 @@ def adapt(project: Path, way: str, steps: int, minutes: float) -> str:
     present = Named.of(name := settings.models.get(direction) or prepare(direction).name)
     base = present.adapter.base if present.adapter else name
     enough = _PASSES * sum(len(text) for row in taught for text in row.texts) // 6000 + 10
-    schedule = Schedule(steps or (0 if minutes else enough), minutes, tokens=1000, rate=3e-3, warmup=5, rank=16)
+    schedule = Schedule(steps or (0 if minutes else enough), minutes, tokens=1000, rate=6e-3, warmup=5, rank=16)
     with TemporaryDirectory() as folder:
         trial = Path(folder, out.name)
         run_training(Run(base, trial, {"translate": 1}, schedule, both_ways=False), taught)
