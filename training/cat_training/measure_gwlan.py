@@ -41,7 +41,8 @@ def by_context(rows: list[dict[str, str]], direction: Direction, names: Sequence
 def by_noise(rows: list[dict[str, str]], direction: Direction, names: Sequence[str], material: Material) -> Scores:
     tables = material.table(direction.target, direction.source), material.table(direction.source, direction.target)
     cases = [Case(**row) for row in rows if row["context"] != "zero"]
-    noisy = {share: [asdict(with_noise(c, share, *tables, Random(0))) for c in cases] for share in (0, 0.2, 0.4, 0.8)}
+    random = Random(0)
+    noisy = {share: [asdict(with_noise(c, share, *tables, random)) for c in cases] for share in (0, 0.2, 0.4, 0.8)}
     return {
         label: {f"{share:.0%}": _accuracy(system, each, direction) for share, each in tqdm(noisy.items(), desc=label)}
         for label, system, _ in _systems(direction, names, material)[1:]
