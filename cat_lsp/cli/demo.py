@@ -29,7 +29,7 @@ def demo() -> int:
                 return 1
             _completion(editor, target)
             _resync(editor, source, target)
-            _hover(editor, target)
+            _hover(editor, source)
     return 0
 
 
@@ -54,11 +54,13 @@ def _resync(editor: Client, source: Path, target: Path) -> None:
                 print("   ", line)
 
 
-def _hover(editor: Client, target: Path) -> None:
-    editor.at("hover", target, editor.texts[target].index("Die Pumpe"))
+def _hover(editor: Client, source: Path) -> None:
+    """Not over the target, whose back-translation would download a second model."""
+    at = editor.texts[source].index("The pump") + len("The ")
+    editor.at("hover", source, at)
     editor.settle()
-    text = editor.at("hover", target, editor.texts[target].index("Die Pumpe"))["contents"]["value"]
-    print(f"\nHover, on the first sentence of {target.name}")
+    text = editor.at("hover", source, at)["contents"]["value"]
+    print(f"\nHover, on the first sentence of {source.name}")
     for paragraph in text.split("\n\n"):
         print(" ", re.sub(r"\\(.)|\*\*", r"\1", paragraph))
 
