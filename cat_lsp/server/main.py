@@ -1,5 +1,6 @@
 """Lists what the server answers, and runs it on stdio."""
 
+import asyncio
 import os
 import signal
 import sys
@@ -39,7 +40,20 @@ def serve(protocol_out: BinaryIO) -> None:
         sys.stderr.flush()
         os._exit(0)
 
-    ls.feature(types.INITIALIZE)(documents.initialize)
+    async def stay() -> None:
+        """The loop cancels its tasks when stdin ends, and may wait for ever for one that is starting a process."""
+        try:
+            await asyncio.Event().wait()
+        finally:
+            leave()
+
+    staying: list[asyncio.Task[None]] = []
+
+    def initialize(params: types.InitializeParams) -> None:
+        staying.append(asyncio.create_task(stay()))
+        documents.initialize(ls, params)
+
+    ls.feature(types.INITIALIZE)(initialize)
     ls.feature(types.TEXT_DOCUMENT_DID_OPEN)(documents.did_open)
     ls.feature(types.TEXT_DOCUMENT_DID_CHANGE)(documents.did_change)
     ls.feature(types.TEXT_DOCUMENT_DID_SAVE)(documents.did_save)
