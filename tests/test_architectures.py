@@ -129,8 +129,8 @@ def test_the_dual_decoder(toy, serve, capsys):
 
 
 def test_two_decoders_write_from_both_ends(toy, capsys):
-    model = toy.train("both.safetensors", "--tasks", "bidirectional", "--steps", 120, "--one-way")
-    assert min(toy.table(capsys, "triples", toy.text, model)["both"].values()) > 50
+    model = toy.train("both.safetensors", "--tasks", "bidirectional", "--steps", 300, "--one-way")
+    assert min(toy.table(capsys, "triples", toy.text, model)["both"].values()) > 70
 
 
 def test_the_drafted_search_scores_as_a_plain_pass_does():

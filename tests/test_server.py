@@ -62,7 +62,8 @@ def test_completion_on_the_empty_last_line(start, write):
     write("cat-lsp.toml", "")
     write("a.en.txt", "Hello.\nThank you very much.\n")
     editor = opened(start(), target := write("a.de.txt", "Hallo.\n"))
-    assert editor.at("completion", target, 7)["items"][0]["label"].startswith("Vielen")
+    labels = [item["label"] for item in editor.at("completion", target, 7)["items"]]
+    assert next(label for label in labels if " " not in label) == "Vielen" and labels[0].split()[0] == "Vielen"
 
 
 def test_nothing_happens_until_the_user_does_something(start, write, root):
