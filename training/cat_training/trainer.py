@@ -104,6 +104,9 @@ def train(
     if accelerator.is_main_process:
         save(learner.tensors())
         checkpoint.unlink(missing_ok=True)
+    # If the wrapped model outlives the process group, it joins the group's threads with the GIL that they wait for.
+    del model
+    accelerator.free_memory()
     accelerator.end_training()
     return progress if accelerator.is_main_process else None
 
