@@ -35,6 +35,8 @@ def demo() -> int:
 
 def _completion(editor: Client, target: Path) -> None:
     editor.change(target, editor.texts[target] + _DRAFT[-2:])
+    editor.at("completion", target, len(editor.texts[target]))  # on a slow machine, the first answer is a rough one
+    editor.settle()
     items = editor.at("completion", target, len(editor.texts[target]))["items"]
     print(f"\nCompletion, in {target.name}\n  typed:   {_DRAFT}")
     print("  offered:", ", ".join(item["label"] for item in items[:5]))
