@@ -24,7 +24,7 @@ class Carried:
 
 def patched(old: str, new: str, theirs: str) -> str:
     """The translator's version of `old`, such as a link under /de/, with the change that made it `new`."""
-    if old == new:
+    if old == new or (old != theirs and _is_placeholder(old) and same_words(old, new) and _is_placeholder(new)):
         return theirs
     spans = [m.span() for m in UNIT.finditer(old)], [m.span() for m in UNIT.finditer(new)]
     ours = hunks(old, new, spans)
@@ -62,7 +62,10 @@ def carry(old: str, new: str, target: str, standins: Standins, language: str) ->
         if edit and not any(edit.start < other.end and other.start < edit.end for other in on_target):
             on_source.append(Replacement(hunk.start, hunk.end, come))
             on_target.append(edit)
-    return Carried(replaced(old, on_source), replaced(target, on_target))
+    edited = replaced(target, on_target)
+    if any(edit.start == 0 and not edit.text for edit in on_target) and new[:1].isupper() and edited[:1].islower():
+        edited = re.sub(r"\A[^\W\dA-Z_]+\b", lambda word: word[0].capitalize(), edited)
+    return Carried(replaced(old, on_source), edited)
 
 
 def same_words(a: str, b: str) -> bool:
@@ -70,6 +73,11 @@ def same_words(a: str, b: str) -> bool:
     words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−]|(?<!\w)-(?=\d)|(?<=\d)[.,](?=\d)"
     first, second = ("".join(re.findall(words, text)).lower() for text in (a, b))
     return first == second
+
+
+def _is_placeholder(atom: str) -> bool:
+    """Such as <revision range>, which a translator puts in their own words."""
+    return bool(re.fullmatch(r"<[a-z]+(?:[ -][a-z]+)*>", atom))
 
 
 def _alike(ours: list[str], theirs: list[str], least: float) -> dict[str, str]:
@@ -103,7 +111,8 @@ def _is_literal(gone: str, come: str, standins: Standins) -> bool:
         return spelt_out or bool(re.fullmatch(r"\d+|[A-Za-z]+\d\w*|\w*[a-z][A-Z]\w*", word))
 
     words = [(word, come) for word in WORD.findall(gone)] + [(word, gone) for word in WORD.findall(come)]
-    return bool(words) and all(literal(word, other) for word, other in words)
+    respelt = gone.lower() == come.lower() and re.search(r"\w[A-Z]", come)  # http to HTTP
+    return bool(words) and bool(respelt or all(literal(word, other) for word, other in words))
 
 
 def _repeated(
@@ -130,6 +139,8 @@ def _repeated(
         start, end = span
         start -= gone[0] == " " and target[start - 1 : start] == " "
         end += gone[-1] == " " and target[end : end + 1] == " "
+        if not come.strip() and target[end : end + 1] in (",", ".", ")"):
+            return Replacement(len(target[:start].rstrip()), end, "")
         return Replacement(start, end, _localised(come, gone.strip(), target[span[0] : span[1]]))
     if inside:
         return None
