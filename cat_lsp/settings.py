@@ -4,37 +4,39 @@ import difflib
 import os
 import re
 import tomllib
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from cat_lsp.text.languages import language_of
+from cat_lsp.text.saved import BrokenFile, read_text
 from cat_models.tasks import Direction
 
 FILE_NAME = "cat-lsp.toml"
 VERSION = 1
-_KEYS: dict[str, type | tuple[type, ...]] = {
-    "version": int,
-    "source": str,
-    "two_way": bool,
-    "pinyin": bool,
-    "models": (str, dict),
-    "pairs": list,
-    "commit_key": str,
-    "drift_key": str,
-    "memory": list,
-    "glossaries": list,
-    "checks": dict,
-}
 CHECKS = (
     *("placeholder", "tag", "link", "code-span", "number", "term", "source-text", "inconsistent"),
     *("broken-anchor", "broken-emphasis", "mismatch", "mixed-language"),
 )
+_LARGEST_FILE = 1_000_000  # bytes
+# For each key of a table, the types of its value and the function that reads it.
+_Readers = Mapping[str, tuple[tuple[type, ...], Callable[[Any], Any]]]
+_TEXT, _SWITCH = ((str,), str), ((bool,), bool)
 _TYPE_NAMES = {int: "a number", str: "a string", bool: "true or false", list: "a list", dict: "a table"}
 
 
 class SettingsError(Exception):
-    pass
+    """Its message starts with FILE:LINE:."""
+
+
+class _Mistake(ValueError):
+    def __init__(self, cause: str, keys: tuple[str | int, ...]) -> None:
+        super().__init__(cause)
+        self.keys = keys  # that lead to the value
 
 
 @dataclass(frozen=True)
@@ -70,47 +72,88 @@ def settings_for(document: Path) -> Settings:
     if path is None:
         return Settings()
     try:
-        return _parsed(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
-    except UnicodeDecodeError as error:
-        raise SettingsError(f"{path} is not UTF-8. Save it as UTF-8.") from error
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"{path}: {error}") from error
+        text = read_text(path, _LARGEST_FILE)
+        return _parsed(tomllib.loads(text), path.parent)
+    except BrokenFile as error:
+        raise SettingsError(str(error)) from error
+    except _Mistake as error:
+        raise SettingsError(f"{path}:{_line_of(text, error.keys)}: {error}") from error
+    except (ValueError, RecursionError) as error:
+        line = found[1] if (found := re.search(r"at line (\d+)", str(error))) else text.rstrip().count("\n") + 1
+        raise SettingsError(f"{path}:{line}: this is not valid TOML: {error}") from error
+
+
+def _line_of(text: str, keys: tuple[str | int, ...]) -> int:
+    """tomllib keeps no places, so this finds the shortest start of the file that has the value."""
+    lines = re.findall(r".*\n|.+", text)
+
+    def has_value(count: int) -> bool:
+        for ending in ("", "]"):  # of an array that goes on
+            with suppress(ValueError, LookupError):
+                value: Any = tomllib.loads("".join(lines[:count]) + ending)
+                for key in keys:
+                    value = value[key]
+                return True
+        return False
+
+    return bisect_left(range(len(lines)), True, key=has_value)
+
+
+@contextmanager
+def _under(key: str | int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise _Mistake(str(error), (key, *getattr(error, "keys", ()))) from error
 
 
 def _parsed(data: dict[str, Any], root: Path) -> Settings:
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
-        raise ValueError(f"version {data['version']} needs a newer cat-lsp")
-    _check_keys(data, _KEYS)
-    models = data.get("models", "on")
-    if isinstance(models, str) and models not in ("on", "off"):
-        raise ValueError('models must be "on", "off" or a table such as { en-de = "name" }')
-    chosen = models if isinstance(models, dict) else {}
-    _check_keys(checks := data.get("checks", {}), dict.fromkeys(CHECKS, bool))
-    return Settings(
-        root,
-        _language(data["source"]) if "source" in data else None,
-        data.get("two_way", False),
-        data.get("pinyin"),
-        models != "off",
-        {direction_named(key, "models."): _model(name, root) for key, name in chosen.items()},
-        tuple(map(_rule, data.get("pairs", []))),
-        data.get("commit_key"),
-        data.get("drift_key"),
-        _files(data, "memory", root),
-        _files(data, "glossaries", root),
-        frozenset(code for code, is_on in checks.items() if not is_on),
-    )
+        raise _Mistake(f"version {data['version']} needs a newer cat-lsp", ("version",))
+    files = (list,), partial(_each, partial(_file, root))
+    readers: _Readers = {
+        "version": ((int,), int),
+        "source": ((str,), _language),
+        "two_way": _SWITCH,
+        "pinyin": _SWITCH,
+        "models": ((str, dict), partial(_models, root)),
+        "pairs": ((list,), partial(_each, _rule)),
+        "commit_key": _TEXT,
+        "drift_key": _TEXT,
+        "memory": files,
+        "glossaries": files,
+        "checks": ((dict,), partial(_read, dict.fromkeys(CHECKS, _SWITCH))),
+    }
+    for table in ("models", "checks"):
+        if isinstance(data.get(table), dict) and (strays := sorted(readers.keys() & data[table].keys())):
+            raise _Mistake(f"{strays[0]} belongs at the top of the file, above [{table}]", (table, strays[0]))
+    values = _read(readers, data)
+    values.pop("version", None)
+    models, checks = values.pop("models", {}), values.pop("checks", {})
+    off = frozenset(code for code, is_on in checks.items() if not is_on)
+    return Settings(root, models_on=models is not None, models=models or {}, checks_off=off, **values)
 
 
-def _check_keys(table: dict[str, Any], keys: dict[str, type | tuple[type, ...]]) -> None:
+def _read(readers: _Readers, table: dict[str, Any]) -> dict[str, Any]:
+    values = {}
     for key, value in table.items():
-        if key not in keys:
-            nearest = difflib.get_close_matches(key, keys, 1, 0)[0]
-            raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
-        if not isinstance(value, expected := keys[key]):
-            if key == "pairs":
-                raise ValueError("pairs must be a list of [[pairs]] tables")
-            raise ValueError(f"{key} must be {_TYPE_NAMES[expected if isinstance(expected, type) else expected[0]]}")
+        with _under(key):
+            if key not in readers:
+                nearest = difflib.get_close_matches(key, readers, 1, 0)[0]
+                raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
+            types, read = readers[key]
+            if not isinstance(value, types):
+                raise ValueError(f"{key} must be {_TYPE_NAMES[types[0]]}" + " of [[pairs]] tables" * (key == "pairs"))
+            values[key] = read(value)
+    return values
+
+
+def _each(read: Callable[[object], object], items: list[object]) -> tuple[object, ...]:
+    values = []
+    for index, item in enumerate(items):
+        with _under(index):
+            values.append(read(item))
+    return tuple(values)
 
 
 def _language(tag: str) -> str:
@@ -125,31 +168,47 @@ def direction_named(key: str, table: str = "") -> Direction:
     return Direction(_language(match[1]), _language(match[2]))
 
 
-def _files(data: dict[str, Any], key: str, root: Path) -> tuple[Path, ...]:
-    if not all(isinstance(name, str) and name and "\0" not in name for name in data.get(key, ())):
-        raise ValueError(f"{key} must be a list of file names")
-    return tuple(Path(os.path.normpath(root / os.path.expanduser(name))) for name in data.get(key, ()))
+def _file(root: Path, name: object) -> Path:
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise ValueError("memory and glossaries must be lists of file names")
+    return Path(os.path.normpath(root / os.path.expanduser(name)))
 
 
-def _model(name: object, root: Path) -> str:
-    if not isinstance(name, str) or not name:
-        raise ValueError("a model is a hub name or a folder, as a string")
-    folder = root / Path(name).expanduser()
-    return str(folder) if folder.exists() or name.startswith((".", "~", "/")) else name
+def _models(root: Path, choice: str | dict[str, object]) -> dict[Direction, str] | None:
+    """None where they are off."""
+    if isinstance(choice, str):
+        if choice not in ("on", "off"):
+            raise ValueError('models must be "on", "off" or a table such as { en-de = "name" }')
+        return {} if choice == "on" else None
+    chosen = {}
+    for key, name in choice.items():
+        with _under(key):
+            direction = direction_named(key, "models.")
+            if not isinstance(name, str) or not name or "\0" in name:
+                raise ValueError("a model is a hub name or a folder, as a string")
+            folder = root / os.path.expanduser(name)
+            chosen[direction] = str(folder) if os.path.exists(folder) or name.startswith((".", "~", "/")) else name
+    return chosen
 
 
-def _rule(table: object) -> PairRule:
-    if not isinstance(table, dict):
+def _path(written: str) -> str:
+    path = written.replace("\\", "/").removeprefix("./")
+    if not path or "\0" in path or PureWindowsPath(path).anchor or ".." in path.split("/"):
+        raise ValueError("paths in [[pairs]] must stay inside the folder of cat-lsp.toml")
+    return path
+
+
+def _rule(written: object) -> PairRule:
+    if not isinstance(written, dict):
         raise ValueError("pairs must be a list of [[pairs]] tables")
-    _check_keys(table, {"source": str, "target": str, "language": str, "source_language": str, "two_way": bool})
+    path, language = ((str,), _path), ((str,), _language)
+    readers = {"source": path, "target": path, "language": language, "source_language": language}
+    table = _read({**readers, "two_way": _SWITCH}, written)
     if "source" not in table or "target" not in table:
         raise ValueError("each of [[pairs]] needs a source and a target")
-    source, target = (table[key].replace("\\", "/").removeprefix("./") for key in ("source", "target"))
+    source, target = table["source"], table["target"]
     if re.search(r"[{}*]", source.replace("{path}", "", 1) + target.replace("{path}", "", 1).replace("{lang}", "", 1)):
         raise ValueError("in [[pairs]], a source may hold {path} once, and a target {path} and {lang} once each")
     if ("{path}" in source) != ("{path}" in target) or ("{lang}" in target) == ("language" in table):
         raise ValueError("in [[pairs]], write {path} in both paths or in neither, and either {lang} or language")
-    if any(path.startswith("/") or ".." in path.split("/") for path in (source, target)):
-        raise ValueError("paths in [[pairs]] must stay inside the folder of cat-lsp.toml")
-    languages = [_language(table[key]) if key in table else None for key in ("language", "source_language")]
-    return PairRule(source, target, languages[0], languages[1], table.get("two_way", False))
+    return PairRule(**table)

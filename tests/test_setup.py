@@ -1,4 +1,4 @@
-"""`cat-lsp doctor` and `cat-lsp models`."""
+"""`cat-lsp doctor`, `cat-lsp models`, and mistakes in the settings."""
 
 import os
 import subprocess
@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from cat_lsp.settings import SettingsError, settings_for
 from driving import DE, EN
 from hub_stand_in import serving
 
@@ -42,6 +43,34 @@ def test_doctor_says_why_a_file_has_no_partner(cat, write):
     write("cat-lsp.toml", "twoway = true")
     status, said = cat("doctor", "notes.md")
     assert status == 2 and "two_way" in said
+
+
+RULE = '[[pairs]]\nsource = "a/{path}"\ntarget = "{lang}/{path}"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ('# sorce\nversion = 1\n\nsorce = "de"\npinyin = true\n', 4, "unknown key 'sorce'; did you mean 'source'?"),
+        ("[checks]\r\nlink = false\r\nnumbers = false", 3, "did you mean 'number'?"),
+        ("\ufeff\nchecks.number = 0\n", 2, "number must be true or false"),
+        (f"{RULE}\n{RULE}twoway = true\n{RULE}", 8, "did you mean 'two_way'?"),
+        (f"{RULE}[[pairs]]\nsource = 'b'\n{RULE}", 4, "needs a source and a target"),
+        (RULE + RULE.replace('"a/', '"C:/'), 5, "must stay inside"),
+        ('memory = [\n  "a.tmx",\n  7,\n  "b.tmx",\n]\n', 3, "file names"),
+        ('[models]\nen-de = "~nobody-here/x"\ngerman = "x"\n', 3, "not a direction"),
+        ('[models]\nen-de = "x"\n\ntwo_way = true\n', 4, "two_way belongs at the top of the file"),
+        ("\nsource = de\n\n", 2, "not valid TOML"),
+        ("\nsource = " + "[" * 5000, 2, "not valid TOML"),
+        (b"\n# f\xfcr\n", 2, "UTF-8"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_wrong_setting_is_named_with_its_line(write, text, line, cause):
+    path = write("cat-lsp.toml", text)
+    with pytest.raises(SettingsError) as raised:
+        settings_for(path.with_name("a.md"))
+    assert str(raised.value).startswith(f"{path}:{line}: ") and cause in str(raised.value)
 
 
 def test_a_model_is_downloaded_listed_and_removed(cat, en_de, tmp_path_factory):
