@@ -11,9 +11,9 @@ from cat_models import hub
 
 
 @contextmanager
-def serving(cache):
-    """Serves the T5-small on disk under any T5 name. Gives an environment with empty caches, and a log."""
-    folder, requests = hub.on_disk("google-t5/t5-small"), []
+def serving(cache, folder=None, send=lambda name, body, out: out.write(body)):
+    """Serves a folder, by default T5-small, under any T5 name. Gives an environment with empty caches, and a log."""
+    folder, requests = folder or hub.on_disk("google-t5/t5-small"), []
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -31,7 +31,7 @@ def serving(cache):
         def do_GET(self):
             self.do_HEAD()
             with suppress(ConnectionError):
-                self.wfile.write(self.body)
+                send(self.path.rpartition("/")[2], self.body, self.wfile)
 
         def log_message(self, *arguments):
             pass

@@ -1,12 +1,15 @@
 """Finds a model on disk or downloads it. Only data files are fetched, never code."""
 
 import io
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from platformdirs import user_cache_path
 from tqdm import tqdm
 
 SMALL_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json", "config.json")
@@ -23,9 +26,13 @@ def on_disk(name: str) -> Path | None:
         return Path(name)
     if not isinstance(config := try_to_load_from_cache(name, "config.json"), str):
         return None
-    held = {path.name for path in Path(config).parent.iterdir() if path.exists()}
-    has_vocabulary = "spiece.model" in held or held >= {"source.spm", "target.spm", "vocab.json"}
-    return Path(config).parent if has_vocabulary and held.intersection(_WEIGHTS) else None
+    folder = Path(config).parent
+    held = _sizes(folder)
+    with suppress(OSError, ValueError):  # another program downloaded it
+        if not dict(json.loads(_record(folder).read_bytes())).items() <= held.items():
+            return None
+    has_vocabulary = "spiece.model" in held or held.keys() >= {"source.spm", "target.spm", "vocab.json"}
+    return folder if has_vocabulary and held.keys() & _WEIGHTS else None
 
 
 def fetched(name: str) -> Path:
@@ -33,6 +40,18 @@ def fetched(name: str) -> Path:
     return on_disk(name) or download(name, needed_files(name), lambda percent: None)
 
 
+@contextmanager
+def _online() -> Iterator[None]:
+    """The hub's answers and the disk's faults are `OSError`s. Those of the HTTP library's connections are not."""
+    try:
+        yield
+    except (OSError, ValueError):
+        raise
+    except Exception as error:
+        raise ConnectionError(f"the connection to the hub failed ({error})") from error
+
+
+@_online()
 def needed_files(name: str) -> dict[str, int]:
     """With their sizes. The configuration comes last, so a download that is cut off is not taken for a model."""
     held = {file.rfilename for file in HfApi().model_info(name, timeout=15).siblings or []}
@@ -43,8 +62,9 @@ def needed_files(name: str) -> dict[str, int]:
     return {file: get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files}
 
 
+@_online()
 def download(name: str, sizes: dict[str, int], report: Callable[[int], None]) -> Path:
-    """`report` gets each new percentage."""
+    """`report` gets each new percentage. A file that was cut short in the cache is fetched again."""
     done, percent, total = 0, -1, max(sum(sizes.values()), 1)
 
     class Progress(tqdm):  # type: ignore[misc]
@@ -59,6 +79,22 @@ def download(name: str, sizes: dict[str, int], report: Callable[[int], None]) ->
                 report(percent)
 
     for file, size in sizes.items():
-        path = hf_hub_download(name, file, tqdm_class=Progress)
+        path = Path(hf_hub_download(name, file, tqdm_class=Progress))
+        if size and path.stat().st_size != size:
+            hf_hub_download(name, file, tqdm_class=Progress, force_download=True)
+        for abandoned in path.parents[2].glob(f"blobs/{path.resolve().name}.*.incomplete"):  # by a killed process
+            abandoned.unlink(missing_ok=True)
         done += size
-    return Path(path).parent
+    with suppress(OSError):
+        (record := _record(path.parent)).parent.mkdir(parents=True, exist_ok=True)
+        record.write_text(json.dumps({file: (path.parent / file).stat().st_size for file in sizes}), encoding="utf-8")
+    return path.parent
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in folder.iterdir() if path.exists()}
+
+
+def _record(snapshot: Path) -> Path:
+    """Of the sizes that its files had when they were downloaded."""
+    return user_cache_path("cat-lsp") / "downloads" / f"{snapshot.parents[1].name}-{snapshot.name}.json"
