@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-import sys
+import traceback
 from typing import BinaryIO
 
 from lsprotocol import types
@@ -36,9 +36,13 @@ def serve(protocol_out: BinaryIO) -> None:
 
     def leave(*_: object) -> None:
         """At once: a thread that reads stdin or watches files must not keep the process alive."""
-        ls.store()
-        sys.stderr.flush()
-        os._exit(0)
+        try:
+            ls.models.kill()
+            ls.store()
+        except Exception:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
 
     async def stay() -> None:
         """The loop cancels its tasks when stdin ends, and may wait for ever for one that is starting a process."""
@@ -77,6 +81,7 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.command(actions.RESYNC_ALL)(commands.resync_all)
     ls.command(writing.COMMAND)(writing.rewrite)
     workflow.register(ls)
-    signal.signal(signal.SIGTERM, leave)
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], leave)
     ls.start_io(stdout=protocol_out)
     leave()

@@ -123,6 +123,12 @@ class Models:
         job = self._jobs.get((model, task))
         return job.so_far if job else self._answers.get((model, task))
 
+    def kill(self) -> None:
+        """A worker that hangs may not notice that its input has ended."""
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
     async def _loaded(self, model: Model, reply: asyncio.Future[Any]) -> None:
         self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
         try:
@@ -141,9 +147,8 @@ class Models:
     async def _unless_hung(self, reply: asyncio.Future[Any], patience_s: float) -> Any:
         """Killing the worker fails the reply. Cancelling the wait does not cancel it."""
         while not (await asyncio.wait([reply], timeout=patience_s))[0]:
-            if self._process and not self._questions and time.monotonic() - self._heard >= patience_s:
-                with suppress(ProcessLookupError):
-                    self._process.kill()
+            if not self._questions and time.monotonic() - self._heard >= patience_s:
+                self.kill()
         return reply.result()
 
     def _unload_later(self) -> None:
