@@ -44,7 +44,7 @@ def _unquoted(text: str, content: list[tuple[int, int]]) -> tuple[tuple[int, int
     if end - start > 1 and text[start] in "\"'" and text[end - 1] == text[start]:
         content[0] = (start + 1, content[0][1])
         content[-1] = (content[-1][0], end - 1)
-    elif comment := re.search(r"\s+#", text[content[-1][0] : end]):
+    elif comment := re.search(r"(?<!\s)\s+#", text[content[-1][0] : end]):
         content[-1] = (content[-1][0], content[-1][0] + comment.start())
     return tuple(content)
 

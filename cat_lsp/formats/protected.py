@@ -137,7 +137,8 @@ def has_prose(text: str) -> bool:
 
 def has_open_markup(text: str) -> bool:
     """Whether a code span, a link target, a tag or a placeholder is still being typed."""
-    return bool(re.search(r"`|\]\(|<\w[^>]*\Z|\{", blanked(text)))
+    prose = blanked(text)
+    return bool(re.search(r"`|\]\(|\{", prose) or re.search(r"<\w", prose.rpartition(">")[2]))
 
 
 def markup(text: str) -> list[str]:

@@ -11,8 +11,11 @@ from cat_lsp.formats.messages import Entry, Key, Message, Problem
 from cat_lsp.formats.xml_units import ATTRIBUTES, UNPARSED, attribute, parsed, unit_spans
 from cat_lsp.text.positions import Replacement, replaced
 
-_INLINE = re.compile(rf"<(ph|bpt|ept|it){ATTRIBUTES}>.*?</\1>|</?(?P<name>[\w:]+){ATTRIBUTES}/?>|<!--.*?-->", re.S)
-_CDATA = r"<!\[CDATA\[(?P<data>(?:(?!\]\]>).)*+)\]\]>"
+_INLINE = re.compile(  # one that is not closed is given up where the next begins
+    rf"<(ph|bpt|ept|it){ATTRIBUTES}>(?:(?!<\1\b).)*?</\1>|</?(?P<name>[\w:]+){ATTRIBUTES}/?>|<!--(?:(?!<!--).)*?-->",
+    re.S,
+)
+_CDATA = r"<!\[CDATA\[(?P<data>(?:(?!\]\]>).)*+)(?:\]\]>|\Z)"
 _FILE = re.compile(rf"{UNPARSED}|(<file{ATTRIBUTES}>)", re.S)
 _TAG = re.compile(rf"<[\w-]+{ATTRIBUTES}/?>")
 _UNFINISHED = re.compile("new|initial|needs-.*")
@@ -52,8 +55,8 @@ class XliffMessage(Message):
         """The whole target is written, since a change may fall within a tag. Kept text keeps its spelling."""
         (start, end), written = self.content[0], self.escaped(replaced(self.value, changes))
         if self.element is None:
-            indent = re.search(r"\s*\Z", self.raw[: self.source[0]])
-            return [Replacement(start, end, f"{indent[0] if indent else ''}<target>{written}</target>")]
+            indent = self.raw[len(self.raw[: self.source[0]].rstrip()) : self.source[0]]
+            return [Replacement(start, end, f"{indent}<target>{written}</target>")]
         if self.raw.startswith("/>", start):
             return [Replacement(start, start + 2, f">{written}</target>")]
         in_prose = not any(re.search("[<>]", self.value[c.start : c.end] + c.text) for c in changes)
@@ -125,7 +128,7 @@ def _content(raw: str, element: Span) -> Span:
 
 def _messages(raw: str, at: int, file: Key, language: str, *, broken: bool) -> Iterator[tuple[Message, Message]]:
     def first(name: str, start: int, end: int) -> Span | None:
-        return next(unit_spans(raw[:end], name, start), None) if f"<{name}" in raw else None
+        return next(unit_spans(raw, name, start, end), None) if raw.find(f"<{name}", start, end) >= 0 else None
 
     unit = raw[slice(*(_tag(raw, (at, at)) or (0, 0)))]
     if _attribute(unit, "translate") == "no":

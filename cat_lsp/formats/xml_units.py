@@ -1,6 +1,7 @@
 """Reads XML one unit at a time. A broken unit spoils no other, and no DTD is ever fetched or expanded."""
 
 import re
+import sys
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -12,11 +13,11 @@ UNPARSED = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)"
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def unit_spans(text: str, names: str, start: int = 0) -> Iterator[tuple[int, int]]:
+def unit_spans(text: str, names: str, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[int, int]]:
     """Of the elements that the pattern `names` matches. One that is not closed ends where the next begins."""
     opened = None
     tags = re.compile(rf"{UNPARSED}|<(?P<end>/)?(?P<name>{names})(?![\w:.-])(?:{ATTRIBUTES}(?P<empty>/)?>)?", re.S)
-    for tag in tags.finditer(text, start):
+    for tag in tags.finditer(text, start, end):
         if tag["end"] or tag["empty"]:
             if tag["empty"] and opened is not None:
                 yield opened, tag.start()
@@ -27,7 +28,7 @@ def unit_spans(text: str, names: str, start: int = 0) -> Iterator[tuple[int, int
                 yield opened, tag.start()
             opened = tag.start()
     if opened is not None:
-        yield opened, len(text)
+        yield opened, min(end, len(text))
 
 
 def parsed(unit: str) -> Element | Problem:

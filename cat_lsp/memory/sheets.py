@@ -91,7 +91,7 @@ def _sheet(text: str, direction: Direction, suggested: str) -> _Sheet:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return any(_columns(row, direction) for row in rows[:20]), max(widths.values(), default=0)
 
-    stated = re.match(r'\ufeff?"?sep=(.)', text)
+    stated = re.match(r'\ufeff?"?sep=([^"\r\n ])', text)
     tabbed = suggested == "\t" and "\t" in text
     delimiter = stated[1] if stated else "\t" if tabbed else max((suggested, *"\t;,|"), key=merit)
     broken: list[int] = []

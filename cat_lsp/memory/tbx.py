@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
@@ -13,6 +14,7 @@ from cat_lsp.text.positions import LINE_END, Replacement
 from cat_models.tasks import Direction
 
 _FORBIDDEN = re.compile("(?i)deprecated|superseded|notRecommended|obsolete|forbidden")
+_MOST_SYNONYMS = 100  # of one language in an entry; each goes with each of the other
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 
 
@@ -28,16 +30,19 @@ def terms(text: str, direction: Direction) -> Iterator[Term | Problem]:
             e.get("type") in ("translatable", "Translation needed") and _text(e).lower() in ("no", "false")
             for e in entry.iter()
         )
-        for source, _ in _terms_in(entry, direction.source):
+        sources, targets = (
+            list(islice(_terms_in(entry, tag), _MOST_SYNONYMS)) for tag in (direction.source, direction.target)
+        )
+        for source, _ in sources:
             if keep:
                 yield Term(source, source, Rule.KEEP, note)
-            for target, forbidden in () if keep else _terms_in(entry, direction.target):
+            for target, forbidden in () if keep else targets:
                 yield Term(source, target, Rule.FORBIDDEN if forbidden or "forbidden" in flags else Rule.USE, note)
 
 
 def adding(text: str, term: Term, direction: Direction) -> Replacement | None:
     """An entry at the end of the body. None if the file has no body."""
-    if not (end := re.search(r"(\s*)</body>", text)):
+    if not (end := re.search(r"(?<!\s)(\s*+)</body>", text)):
         return None
     entry, language, group = (
         ("conceptEntry", "langSec", "termSec") if "<tbx" in text else ("termEntry", "langSet", "tig")

@@ -1,0 +1,118 @@
+"""Whatever a file holds, reading it neither fails nor takes the square of its length, or else it is refused."""
+
+import signal
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cat_lsp.bitext import disk
+from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.protected import has_open_markup
+from cat_lsp.memory import sheets, tbx, tmx
+from cat_lsp.memory.terms import Term
+from cat_models.tasks import Direction
+from driving import messages, opened
+from repository import Repo
+
+EN_DE = Direction("en", "de")
+TARGET = '<xliff><trans-unit id="a"><source>a</source><target>{}</target></trans-unit></xliff>'
+SYNONYM = '<langSet lang="en"><tig><term>a</term></tig></langSet><langSet lang="de"><tig><term>b</term></tig></langSet>'
+
+
+def segments(document):
+    return [document.span(segment) for block in document.blocks for segment in block.segments]
+
+
+READERS = {
+    "markdown": lambda text: segments(Document("markdown", "de").edited(text)),
+    "xliff": lambda text: [message.value for message in Catalog("xliff", "de").edited(text).blocks],
+    "typing": lambda text: [has_open_markup(text)],
+    "tmx": lambda text: [*tmx.pairs(text, "en", "de")],
+    "tbx": lambda text: [*tbx.terms(text, EN_DE), tbx.adding(text, Term("a", "b"), EN_DE)],
+    "sheet": lambda text: [*sheets.terms(text, EN_DE, ","), sheets.adding(text, Term("a", "b"), EN_DE, ",")],
+}
+# A reader, a text with a gap, and what is repeated in the gap. In square time, each takes minutes.
+PUMPS = [
+    ("markdown", "{}", "[a](b) *c* `d` <e> {f}. " * 2000),
+    ("typing", "{}>", "<1" * 200_000),
+    ("xliff", TARGET, "<ph>" * 100_000),
+    ("xliff", TARGET, "<!--" * 100_000),
+    ("xliff", TARGET, "<![CDATA[" * 100_000),
+    ("xliff", "<unit>{}<segment><source>a</source></segment></unit>", "<segment/>" * 100_000),
+    ("tmx", '<tmx><tu><tuv lang="en"><seg>{}</seg></tuv></tu></tmx>', "<a>" * 100_000 + "</a>" * 100_000),
+    ("tbx", "<tbx>{}a", " " * 300_000),
+    ("tbx", "<tbx><termEntry>{}</termEntry></tbx>", SYNONYM * 5000),
+]
+
+
+@contextmanager
+def processor_time(seconds):
+    """Other programs do not use it up."""
+    before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It does not end."))
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+@pytest.mark.parametrize(("reader", "frame", "filling"), PUMPS, ids=lambda text: text[:12])
+def test_long_repetitions_are_read(reader, frame, filling):
+    with processor_time(20):
+        assert READERS[reader](frame.replace("{}", filling))
+
+
+PIECES = [
+    *"<>/\"' \n\r&,;\t|\0\ufeff(中",
+    "sep=",
+    "en",
+    "de",
+    "<tmx>",
+    "<tu>",
+    "</tu>",
+    "<tbx>",
+    "<termEntry>",
+    SYNONYM,
+]
+
+
+@given(st.sampled_from(["tmx", "tbx", "sheet"]), st.lists(st.sampled_from(PIECES)).map("".join))
+def test_faults_of_memories_and_glossaries_lie_in_their_text(reader, text):
+    for found in READERS[reader](text):
+        assert 0 <= getattr(found, "start", 0) <= getattr(found, "end", 0) <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Start.\n\n" + "word " * 20_001, 3),
+        ("Short. " * 30_000 + "\n\n" + "wrapped words\r\n" * 7000 + "end.", 3),
+        ("水" * 100_001, 1),
+        ("水" * 100_000, None),
+        ("A book with no blank line.\n" * 50_000, None),
+        ("- an item\n" * 50_000, None),
+        ("| a cell\n" * 50_000, None),
+        ("![x](data:image/png;base64," + "Ab+/" * 500_000 + ")", None),
+    ],
+    ids=range(8),
+)
+def test_only_a_sentence_that_is_too_long_is_refused(root, text, line):
+    (path := root / "a.md").write_bytes(text.encode())
+    if line:
+        with pytest.raises(disk.Unreadable, match=f"a.md:{line}: This sentence is longer than 100,000"):
+            disk.read(path)
+    else:
+        assert disk.read(path) == text
+
+
+def test_a_file_that_is_too_large_is_refused_unread(root, start):
+    repo = Repo(root).start()
+    with (root / "en/a.md").open("r+b") as file:
+        file.truncate(10**10)
+    result = repo.run("check")
+    assert result.status == 2 and "larger than 30 MB" in result.err
+    assert "larger than 30 MB" in messages(opened(start(), root / "de/a.md"))[0]
