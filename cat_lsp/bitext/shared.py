@@ -5,6 +5,7 @@ segment, the one that fits the documents counts.
 """
 
 import json
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
-from cat_lsp.bitext.store import StoreError
+from cat_lsp.bitext.store import MALFORMED, StoreError, strings
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.text.positions import LINE_END
@@ -84,7 +85,7 @@ def abandoned(root: Path) -> Abandoned:
 
 def load(path: Path) -> Shared | None:
     _refuse_links(path)
-    if not path.exists():
+    if not os.path.isfile(path):
         return None
     commits, links, dismissals, number = set(), [], list[Decision](), 0
     try:
@@ -102,7 +103,7 @@ def load(path: Path) -> Shared | None:
                 commits.add(entry.get("commit"))
         if not commits:
             raise ValueError("it has no version")
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+    except (OSError, *MALFORMED) as error:
         raise StoreError(f"{path}:{number} cannot be read ({error}). Restore it, or delete it.") from error
     return Shared(path, text, frozenset(commits), tuple(links), tuple(dismissals))
 
@@ -130,7 +131,7 @@ def save(
 
 
 def _refuse_links(path: Path) -> None:
-    if path.resolve() != path:
+    if Path(os.path.realpath(path)) != path:
         raise StoreError(f"{path} is reached through a symbolic link, so baselines are not kept there.")
 
 
@@ -146,10 +147,8 @@ def _entry(link: Link, dismissed: list[str]) -> dict[str, Any] | None:
 
 
 def _link(entry: dict[str, Any]) -> Link:
-    kind, source, target = entry["kind"], entry["source"], entry["target"]
-    first, second = entry.get("shapes", (PLAIN, PLAIN))
-    if not all(isinstance(value, str) for value in (kind, source, target, first, second)):
-        raise TypeError("a text is no string")
+    kind, source, target = strings(entry["kind"], entry["source"], entry["target"])
+    first, second = strings(*entry.get("shapes", (PLAIN, PLAIN)))
     sources, targets = ((Segment.detached(text, kind),) * bool(text) for text in (source, target))
     baseline = Baseline((source, target), bool(entry.get("meant")))
     shapes = (first, second) if source and target else None

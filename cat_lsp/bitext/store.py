@@ -20,6 +20,7 @@ from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.formats.blocks import Segment
 
 VERSION = 2
+MALFORMED = (ValueError, LookupError, TypeError, RecursionError)  # what reading JSON of another shape raises
 _PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
 
 
@@ -92,9 +93,15 @@ def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[D
     if new := [decision for decision in dict.fromkeys(decisions) if decision not in seen]:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
-        with path.open("ab", buffering=0) as file:
+        with path.open("ab") as file:
             file.write("".join("\n" + json.dumps({"version": VERSION, **vars(d)}) for d in new).encode())
     return (*known, *new)
+
+
+def strings(*values: Any) -> tuple[str, ...]:
+    if not all(isinstance(value, str) for value in values):
+        raise TypeError("a text is no string")
+    return values
 
 
 def _folder() -> Path:
@@ -113,7 +120,7 @@ def _load(path: Path) -> Stored | None:
         return Stored(Path(data["source"]), links, (*migrated, *_read_decisions(path.with_suffix(".jsonl"))))
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, *MALFORMED) as error:
         raise StoreError(f"The baselines in {path} cannot be read ({error}). Delete it to start anew.") from error
 
 
@@ -121,10 +128,10 @@ def _read_decisions(path: Path) -> list[Decision]:
     found = []
     with suppress(FileNotFoundError, NotADirectoryError):
         for line in path.read_bytes().splitlines():
-            with suppress(ValueError, KeyError, TypeError):  # cut short by a crash
+            with suppress(*MALFORMED):  # cut short by a crash
                 data = json.loads(line)
-                source, target = data["texts"]
-                found.append(Decision(Ruling(data["ruling"]), (source, target), data["layout"]))
+                source, target, layout = strings(*data["texts"], data["layout"])
+                found.append(Decision(Ruling(data["ruling"]), (source, target), layout))
     return found
 
 
@@ -152,18 +159,20 @@ def _write_link(link: Link) -> dict[str, Any]:
 
 def _read_link(data: dict[str, Any]) -> Link:
     baseline = None
-    for (source, target), confirmed, repaired in reversed(data["baselines"]):
-        baseline = Baseline((source, target), confirmed, baseline, repaired and (Side(repaired[0]), repaired[1]))
+    for texts, confirmed, repaired in reversed(data["baselines"]):
+        source, target = strings(*texts)
+        repair = (Side(repaired[0]), strings(repaired[1])[0]) if repaired else None
+        baseline = Baseline((source, target), bool(confirmed), baseline, repair)
     if baseline is None:
         raise ValueError("a link has no baseline")
-    sources, targets = (tuple(Segment.detached(text, data["kind"]) for text in side) for side in data["seen"])
-    shapes = data.get("shapes")
+    kind, *shapes = strings(data["kind"], *(data.get("shapes") or ()))
+    sources, targets = (tuple(Segment.detached(text, kind) for text in strings(*side)) for side in data["seen"])
     return Link(
         (sources, targets),
         baseline,
-        data["kind"],
+        kind,
         None if data["drafting"] is None else Side(data["drafting"]),
-        data["unrepaired"],
+        None if data["unrepaired"] is None else strings(data["unrepaired"])[0],
         data["polished"],
         shapes=(shapes[0], shapes[1]) if shapes else None,
         moved=data.get("moved", False),

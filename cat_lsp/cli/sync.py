@@ -55,11 +55,12 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
             continue
         batch, (source, target) = await _resynced(item, asker, memories, terms), map(name_of, item.found.pairing.paths)
         try:
-            _deliver(item, batch, write)
-            edits += len(batch.made)
+            diff = _deliver(item, batch, write)
         except (_Refused, disk.Unreadable, StoreError, OSError) as error:
             problems[str(error)], status = None, TROUBLE
             continue
+        show(diff)
+        edits += len(batch.made)
         for entry in entries(batch.pair, source):
             warn(f"left to you: {target}:{entry.line}: {entry.message}")
             left += 1
@@ -91,8 +92,8 @@ async def _resynced(item: pairs.Opened, asker: Asker, memories: Memories, terms:
     return batch
 
 
-def _deliver(item: pairs.Opened, batch: Batch, write: bool) -> None:
-    """Both files must still read as they did, since the edits of one follow from the other."""
+def _deliver(item: pairs.Opened, batch: Batch, write: bool) -> str:
+    """Gives the diff. Both files must still read as they did, since the edits of one follow from the other."""
     paths, sides = item.found.pairing.paths, list(batch.edits())
     for path, document in zip(paths, item.pair.documents, strict=True) if sides else ():
         if disk.read(path) != document.text or not disk.is_inside(path, item.found.root):
@@ -100,14 +101,21 @@ def _deliver(item: pairs.Opened, batch: Batch, write: bool) -> None:
     for side in sides:
         if write and not os.access(paths[side], os.W_OK):
             raise _Refused(f"{name_of(paths[side])} is read-only, so it is left as it is.")
+    diff = ""
     for side in sides:
         mark = "\ufeff" * paths[side].read_bytes().startswith(codecs.BOM_UTF8)
         old, new = (mark + pair.documents[side].text for pair in (item.pair, batch.pair))
         if write:
             disk.write(paths[side], new.encode())
-        show("".join(_diff(name_of(paths[side]), old, new)))
+        diff += "".join(_diff(name_of(paths[side]), old, new))
     if write and sides:
-        item.keep(settling.saved(batch.pair, Side.TARGET), settling_decisions(batch.made))
+        try:
+            item.keep(settling.saved(batch.pair, Side.TARGET), settling_decisions(batch.made))
+        except (StoreError, OSError) as error:
+            raise _Refused(
+                f"{name_of(paths[sides[0]])} was edited, but its baselines were not saved: {error}"
+            ) from error
+    return diff
 
 
 def _diff(name: str, old: str, new: str) -> Iterator[str]:

@@ -223,7 +223,9 @@ class Memory:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise MemoryUnusable(f"The memory {self.path} cannot be used: {error}.") from error
+            is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            advice = " Delete it and start cat-lsp again: it is then rebuilt, without its imports." * is_damaged
+            raise MemoryUnusable(f"The memory {self.path} cannot be used: {error}.{advice}") from error
 
 
 def _tidy(text: str) -> str:

@@ -1,0 +1,178 @@
+"""Baselines outlast a kill, a full disk, damage, a second editor, and files that come and go."""
+
+import json
+import shutil
+import signal
+
+import pytest
+
+from cat_lsp.bitext import store
+from driving import edit, eventually, marks, messages, opened, titled
+from faulting import FULL_DISK, command, contents, finished
+from repository import DE, SOURCE, TARGET, Repo
+
+STALE = [("out-of-sync", 2)]
+WAIT = ("Wait 5 minutes.", "Wait 7 minutes.")
+TEAMS = ".cat/baselines/de/a.md.jsonl"
+
+
+@pytest.fixture
+def repo(root):
+    """A stale pair whose baselines are in the user's store and in `.cat/`."""
+    repo = Repo(root).start()
+    repo.write("cat-lsp.toml", 'models = "off"\n[checks]\nnumber = false\n').run("init")
+    return repo.commit().replace(SOURCE, *WAIT)
+
+
+@pytest.fixture
+def unversioned(repo, root):
+    """The user's store alone knows that it is stale."""
+    for name in (".git", ".cat"):
+        shutil.rmtree(root / name)
+    return repo
+
+
+@pytest.fixture
+def paths(root):
+    return root / SOURCE, root / TARGET
+
+
+@pytest.mark.parametrize("folder", ["cat-lsp/baselines", ".cat/baselines"])
+def test_a_server_that_is_killed_while_it_saves(start, repo, paths, folder):
+    prelude = f"""
+import os, pathlib
+def killed(path, data, write=pathlib.Path.write_bytes):
+    if {folder!r} in path.as_posix() and b"7 minutes" in data and b"7 Minuten" in data:
+        write(path, data[: len(data) // 2])
+        os.kill(os.getpid(), 9)
+    return write(path, data)
+pathlib.Path.write_bytes = killed"""
+    editor = opened(start(command=command(prelude, "serve")), paths[1])
+    repo.replace(SOURCE, "leaks", "drips")
+    paths[1].write_text(DE.replace("5", "7"))
+    editor.change(paths[1], DE.replace("5", "7"))
+    editor.save(paths[1])
+    assert editor.process.wait(60) == -signal.SIGKILL
+    assert repo.drift() == [("Call us if it leaks.", "Call us if it drips.")]
+    assert repo.git("ls-files", "--others", "--exclude-standard") == ""
+
+
+def test_a_full_disk_under_the_server(start, repo, paths, root):
+    before = contents(store.location(*paths).parent), contents(root / ".cat")
+    with opened(start(command=command(FULL_DISK, "serve")), paths[1]) as editor:
+        assert marks(editor, paths[1]) == STALE
+        editor.run(titled(editor, paths[1], "Still correct"))
+        assert marks(editor, paths[1]) == []
+    said = " ".join(messages(editor))
+    assert "Baselines cannot be saved" in said and "team's baselines cannot be written" in said and "memory" in said
+    after = contents(store.location(*paths).parent), contents(root / ".cat")
+    after[0].pop(store.decisions_file(*paths))  # of which a line is cut short
+    assert after == before and repo.drift() == [WAIT]
+    editor = opened(start(), paths[1])
+    editor.run(titled(editor, paths[1], "Still correct"))
+    assert store.load(*paths).decisions and repo.drift() == []
+
+
+def test_a_state_folder_that_cannot_be_made(start, repo, paths, write):
+    editor = opened(start({"XDG_STATE_HOME": str(write("file", ""))}), paths[1])
+    assert marks(editor, paths[1]) == STALE and "Baselines cannot be saved" in messages(editor)[0]
+    editor.run(titled(editor, paths[1], "Still correct"))
+    assert repo.drift() == []
+
+
+@pytest.mark.parametrize("words", ["init", "sync --write", "memory export all.tmx"])
+def test_a_full_disk_under_a_command(repo, root, words):
+    before = contents(root)
+    done = finished(command(FULL_DISK, *words.split()), root)
+    assert done.returncode == 2 and "Traceback" not in done.stderr and "cat-lsp: " in done.stderr
+    assert contents(root) == before and repo.drift() == [WAIT]
+
+
+def test_sync_says_that_it_edited_a_file_whose_baselines_it_cannot_save(repo, write, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(write("file", "")))
+    result = repo.run("sync", "--write")
+    assert (result.status, "de/a.md was edited, but" in result.err, repo.drift()) == (2, True, [])
+
+
+def places(value):
+    """Of all that a JSON value holds."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@pytest.mark.parametrize("which", ["snapshot", "decisions", "team"])
+def test_no_damage_to_baselines_ends_in_a_traceback(repo, paths, root, which):
+    """Each value in turn is replaced by one of another type."""
+    repo.run("sync", "--write")
+    shutil.rmtree(root / ".git")
+    shutil.rmtree(root / ".cat") if which != "team" else None
+    repo.replace(SOURCE, "7", "8")
+    path = {"snapshot": store.location(*paths), "decisions": store.decisions_file(*paths), "team": root / TEAMS}[which]
+    lines = [json.loads(line) for line in path.read_text().splitlines() if line]
+    texts = ["", "\0" * 50, "[" * 100_000, path.read_text()[:-20]]
+    for holder, key in places(lines):
+        was = holder[key]
+        for holder[key] in (None, 7, [[]]):
+            texts.append("\n".join(map(json.dumps, lines)))
+        holder[key] = was
+    for text in texts:
+        path.write_text(text)
+        result = repo.run("check", "--drift-only")
+        assert (result.status < 2 or path.name in result.err) and path.read_text() == text
+
+
+def test_damaged_files_are_named_in_the_editor_and_can_be_deleted(start, repo, paths, root):
+    repo.run("memory", "search", "valve")
+    (database,) = store.location(*paths).parents[1].glob("memory/*.sqlite")
+    damaged = {path: path.read_bytes()[:90] for path in (database, store.location(*paths), root / TEAMS)}
+    for path, data in damaged.items():
+        path.write_bytes(data)
+    with opened(start(), *paths) as editor:
+        edit(editor, paths[0], "leaks", "drips")
+        editor.save(paths[0])
+        assert marks(editor, paths[1]) == STALE
+    for path, data in damaged.items():
+        assert any(str(path) in text and "delete it" in text.lower() for text in messages(editor)), messages(editor)
+        assert path.read_bytes() == data
+        path.unlink()
+    assert len(repo.drift()) == 2 and "Ventil" in repo.run("memory", "search", "valve").out
+
+
+def test_an_idle_editor_that_quits_last_undoes_nothing(start, unversioned, paths):
+    with opened(start(), *paths), opened(start(), *paths) as busy:
+        edit(busy, paths[1], "5", "7")
+        busy.save(paths[1])
+        edit(busy, paths[0], "7", "9")
+        busy.save(paths[0])
+        busy.settle()
+    assert unversioned.drift() == [("Wait 7 minutes.", "Wait 9 minutes.")]
+
+
+def test_files_that_are_deleted_while_open_and_come_back(start, unversioned, paths):
+    with opened(start(), paths[1]) as editor:
+        for path in paths:
+            data = path.read_bytes()
+            shutil.rmtree(path.parent)
+            editor.save(paths[1]) if path is paths[0] else None
+            editor.settle()
+            path.parent.mkdir()
+            path.write_bytes(data)
+            editor.save(paths[1])
+            eventually(lambda: marks(editor, paths[1]) == STALE)
+        paths[1].unlink()
+        editor.close(paths[1])
+    assert unversioned.write(TARGET, DE).drift() == [WAIT]
+
+
+@pytest.mark.parametrize("closes_first", [True, False])
+def test_files_that_are_renamed_while_open(start, unversioned, paths, closes_first):
+    with opened(start(), *paths) as editor:
+        renamed = [path.with_name("b.md") for path in paths]
+        for old, new in zip(paths, renamed, strict=True):
+            old.rename(new)
+            for step, path in [(editor.close, old), (editor.open, new)][:: 1 if closes_first else -1]:
+                step(path)
+            editor.settle()
+        eventually(lambda: marks(editor, renamed[1]) == STALE)
+    assert unversioned.drift() == [WAIT]
