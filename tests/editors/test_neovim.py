@@ -160,8 +160,8 @@ def test_ghost_text_is_accepted_with_tab(editor: Neovim) -> None:
     editor.type("H")
     rest = until(ghost, lambda text: text.startswith("aus"))
     until(editor.popup)
-    editor.nvim.input("<Tab>")
-    until(lambda: editor.nvim.current.line, lambda line: re.fullmatch(r"Das Haus( [a-z]+)*\.?", line))
+    editor.nvim.input("<Tab>!")  # at once, as keys arrive from a fast typist on a busy machine
+    until(lambda: editor.nvim.current.line, lambda line: re.fullmatch(r"Das Haus( [a-z]+)*\.?!", line))
     assert editor.nvim.current.line.startswith(f"Das H{rest[:3]}") and not editor.popup()
     editor.nvim.input("<Esc>I<Tab>")
     until(lambda: editor.nvim.current.line, lambda line: re.match(r"\s+Das", line))
@@ -231,6 +231,17 @@ def test_a_translation_is_started(editor: Neovim) -> None:
     editor.nvim.command("Cat translate de")
     until(lambda: editor.nvim.current.buffer.name, lambda name: name.endswith("guide.de.md"))
     until(editor.status_line, lambda text: text.startswith("en→de 0/1"))
+
+
+def test_a_translation_is_started_over_a_copy(editor: Neovim) -> None:
+    editor.open("manual.md", paired=False)
+    editor.nvim.command("Cat copy de")
+    until(lambda: editor.lines("manual.de.md"), editor.lines("manual.md").__eq__)
+    until(editor.status_line, lambda text: text.startswith("en→de 0/1"))
+    editor.nvim.input("5G")
+    editor.act("Translate afresh")
+    until(lambda: editor.lines("manual.de.md")[4], "Das Haus ist sehr alt.".__eq__)
+    until(editor.status_line, lambda text: text.startswith("en→de 1/1"))
 
 
 def test_popup_in_a_po_file(editor: Neovim) -> None:

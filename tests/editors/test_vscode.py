@@ -82,9 +82,18 @@ class VSCode:
         self.press("Enter")
 
     def act(self, title: str) -> None:
-        self.press("Control+.")
         rows = ".action-widget .monaco-list-row.action"
-        for _ in until(lambda: self.texts(rows), lambda titles: any(seen.startswith(title) for seen in titles)):
+
+        def menu() -> list[str]:
+            # VS Code drops the request if the marks change meanwhile, and says "No code actions available".
+            if self.texts(".monaco-editor-overlaymessage"):
+                self.press("Escape")
+                until(lambda: not self.texts(".monaco-editor-overlaymessage"))
+                self.press("Control+.")
+            return self.texts(rows)
+
+        self.press("Control+.")
+        for _ in until(menu, lambda titles: any(seen.startswith(title) for seen in titles)):
             if not self.texts(f"{rows}.focused")[0].startswith(title):
                 self.press("ArrowDown")
         self.press("Enter")
@@ -293,6 +302,18 @@ def test_a_file_becomes_a_pair_that_syncs_live(editor: VSCode) -> None:
     assert not (editor.project / "guide.de.md").read_text()
 
 
+def test_a_translation_is_started_over_a_copy(editor: VSCode) -> None:
+    editor.show("manual.md", paired=False)
+    editor.run("cat-lsp: Translate over a Copy")
+    editor.answer("Into which language", "de")
+    until(lambda: editor.lines("manual.de.md"), lambda lines: "pump start" in lines)
+    until(editor.status, lambda status: "0/1" in status)
+    editor.press("Control+Home", *["ArrowDown"] * 4)
+    editor.act("Translate afresh")
+    until(lambda: editor.lines("manual.de.md"), lambda lines: "Das Haus ist sehr alt." in lines)
+    until(editor.status, lambda status: "1/1" in status)
+
+
 def test_catalogs_are_paired_and_other_json_is_not(editor: VSCode) -> None:
     for name in CATALOGS:
         editor.show(name)
@@ -343,6 +364,9 @@ def test_missing_server_is_named_and_installed(browser: Any, extensions: Path, p
     (machine / "settings.json").write_text(json.dumps({"cat-lsp.serverPath": str(project / "absent")}))
     with window(browser, extensions, project, {}) as editor:
         until(editor.notifications, lambda text: "absent is not" in text and "cat-lsp.serverPath" in text)
+        editor.page.click('.notification-list-item .monaco-button:text-is("Show How")')
+        until(lambda: editor.texts(".tab"), lambda tabs: any("Preview server.md" in tab for tab in tabs))
+        editor.run("cat-lsp: Restart Server")
         editor.page.click('.notification-list-item .monaco-button:text-is("Install…")')
         editor.answer("Install the cat-lsp server", str(wheel))
         until(lambda: list(project.parent.glob("data/User/globalStorage/*/server/bin/cat-lsp")))

@@ -34,6 +34,7 @@ FILES = {
     "mixed.fr.md": "",
     "long.en.md": "".join(f"Wait {n} minutes.\n\n" for n in range(100, 160)),
     "long.de.md": "".join(f"Warten Sie {n} Minuten.\n\n" for n in range(100, 160)),
+    "manual.md": "---\nweight: 3\n---\n\nThe house is very old.\n\n```sh\npump start\n```\n",
     "guide.md": "Wait 5 minutes.\n",
     "de.po": 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "The house is very old."\nmsgstr ""\n',
     "app.de.xlf": '<xliff version="1.2"><file source-language="en" target-language="de"><body><trans-unit id="a">'

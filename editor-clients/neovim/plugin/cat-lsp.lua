@@ -37,7 +37,8 @@ end, {
   end,
 })
 
-for _, name in ipairs({ 'counterpart', 'next', 'previous', 'resync', 'translate', 'pair', 'live', 'status' }) do
+local mapped = { 'counterpart', 'next', 'previous', 'resync', 'translate', 'copy', 'pair', 'live', 'status' }
+for _, name in ipairs(mapped) do
   vim.keymap.set('n', ('<Plug>(cat-%s)'):format(name), ('<Cmd>Cat %s<CR>'):format(name))
 end
 vim.keymap.set('i', '<Plug>(cat-accept)', function()

@@ -5,7 +5,7 @@ import { showBeside } from "./counterpart";
 import type { Review } from "./review";
 import { type About, cursorOf, isAt, nameOf, rangeOf, type Server } from "./server";
 
-type Command = (editor: vscode.TextEditor) => Promise<void>;
+type Command = (editor: vscode.TextEditor) => Promise<unknown>;
 
 export function editorCommands(server: Server, review: Review): Record<string, Command> {
   /** Asks which, where a source has several targets. */
@@ -28,7 +28,8 @@ export function editorCommands(server: Server, review: Review): Record<string, C
     }
   }
 
-  async function begin({ document }: vscode.TextEditor, command: "cat.newTranslation" | "cat.newPair"): Promise<void> {
+  /** Gives the new file's editor. */
+  async function begin({ document }: vscode.TextEditor, command: "cat.newTranslation" | "cat.newPair") {
     const uri = document.isUntitled ? await vscode.workspace.save(document.uri) : document.uri;
     const prompt = "A language code, such as de or zh-CN. To name this file's language too, type: en from de";
     const languages = uri && (await vscode.window.showInputBox({ title: "Into which language?", prompt }));
@@ -36,8 +37,22 @@ export function editorCommands(server: Server, review: Review): Record<string, C
       const workspace = vscode.workspace.getWorkspaceFolder(uri)?.uri.toString();
       const started = await server.run(command, { uri: uri.toString(), languages, workspace });
       if (started) {
-        await showBeside(started, command === "cat.newPair");
+        return showBeside(started, command === "cat.newPair");
       }
+    }
+    return undefined;
+  }
+
+  async function copySource(editor: vscode.TextEditor): Promise<void> {
+    const [about] = await server.pairsOf(editor.document);
+    const source = about && (await vscode.workspace.openTextDocument(vscode.Uri.parse(about.pair.source)));
+    if (source && !editor.document.getText()) {
+      const start = new vscode.Position(0, 0);
+      await editor.edit((edit) => {
+        edit.insert(start, source.getText());
+      });
+      editor.selection = new vscode.Selection(start, start);
+      editor.revealRange(editor.selection);
     }
   }
 
@@ -60,6 +75,12 @@ export function editorCommands(server: Server, review: Review): Record<string, C
       }
     },
     newTranslation: (editor) => begin(editor, "cat.newTranslation"),
+    async newCopy(editor) {
+      const started = await begin(editor, "cat.newTranslation");
+      if (started) {
+        await copySource(started);
+      }
+    },
     newPair: (editor) => begin(editor, "cat.newPair"),
     async liveSync({ document }) {
       await server.run("cat.liveSync", document.uri.toString());

@@ -33,8 +33,8 @@ export class Counterpart implements vscode.Disposable {
   }
 }
 
-export async function showBeside(uri: string, preserveFocus: boolean): Promise<void> {
+export async function showBeside(uri: string, preserveFocus: boolean): Promise<vscode.TextEditor> {
   const showing = vscode.window.visibleTextEditors.find(({ document }) => isAt(document, uri));
   const viewColumn = showing?.viewColumn ?? vscode.ViewColumn.Beside;
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, preserveFocus, preview: false });
+  return vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, preserveFocus, preview: false });
 }

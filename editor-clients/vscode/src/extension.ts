@@ -140,9 +140,11 @@ async function stop(): Promise<void> {
 }
 
 async function explain(problem: string): Promise<void> {
-  const remedies: Record<string, [string, ...string[]] | undefined> = {
+  // Not the walkthrough: the first time that it is asked for, VS Code may show its own instead.
+  const howTo = vscode.Uri.file(join(__dirname, "..", "walkthrough", "server.md"));
+  const remedies: Record<string, [string, ...unknown[]] | undefined> = {
     "Install…": ["cat-lsp.install"],
-    "Show How": ["workbench.action.openWalkthrough", "cat-lsp.cat-lsp#start"],
+    "Show How": ["markdown.showPreview", howTo],
     "Open Setting": ["workbench.action.openSettings", "cat-lsp.serverPath"],
   };
   const chosen = await vscode.window.showErrorMessage(`cat-lsp: ${problem}`, ...Object.keys(remedies));

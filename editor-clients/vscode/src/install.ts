@@ -32,6 +32,8 @@ export async function install(environment: string, log: vscode.LogOutputChannel)
       await run(python, ["-m", "venv", environment], log, token);
       const locked = existsSync(constraints) ? ["-c", constraints] : [];
       await run(inEnvironment(environment, "python"), ["-m", "pip", "install", ...locked, from], log, token);
+      const program = inEnvironment(environment, "cat-lsp");
+      void vscode.window.showInformationMessage(`cat-lsp: Installed. In a terminal, the command is ${program}`);
       return true;
     } catch (error) {
       if (!token.isCancellationRequested) {

@@ -73,7 +73,20 @@ local function as_file(action)
   end)
 end
 
-local function begin(command, given)
+--- Fills the window's empty buffer with the source that it shares with `origin`.
+local function copy_source(window, origin)
+  local new = vim.api.nvim_win_get_buf(window)
+  server.run(origin, 'cat.status', vim.uri_from_bufnr(origin), function(status)
+    if #status.pairs > 0 and vim.deep_equal(vim.fn.getbufline(new, 1, '$'), { '' }) then
+      local source = vim.uri_to_bufnr(status.pair.source)
+      vim.fn.bufload(source)
+      vim.api.nvim_buf_set_lines(new, 0, -1, false, vim.api.nvim_buf_get_lines(source, 0, -1, false))
+    end
+  end)
+end
+
+--- `started` gets the new file's window, and the buffer that it was started from.
+local function begin(command, given, started)
   as_file(function(buffer)
     ask('Into which language (such as de, or en from de)? ', given, function(languages)
       local folder = vim.fn.getcwd()
@@ -81,8 +94,8 @@ local function begin(command, given)
       local beginning = { uri = vim.uri_from_bufnr(buffer), languages = languages, workspace = workspace }
       server.run(buffer, command, beginning, function(uri)
         local window = uri and counterpart.beside(uri)
-        if window and command == 'cat.newTranslation' then
-          vim.api.nvim_set_current_win(window)
+        if window and started then
+          started(window, buffer)
         end
       end)
     end)
@@ -112,7 +125,15 @@ M.actions = {
     end)
   end,
   translate = function(languages)
-    begin('cat.newTranslation', languages)
+    begin('cat.newTranslation', languages, function(window)
+      vim.api.nvim_set_current_win(window)
+    end)
+  end,
+  copy = function(languages)
+    begin('cat.newTranslation', languages, function(window, origin)
+      vim.api.nvim_set_current_win(window)
+      copy_source(window, origin)
+    end)
   end,
   pair = function(languages)
     begin('cat.newPair', languages)

@@ -18,13 +18,24 @@ local function insert_the_rest(item)
   end
 end
 
+--- Neovim only schedules the insertion, so keys that are already typed would get ahead of it.
+function M.wait_for_insertion()
+  local done = false
+  vim.schedule(function()
+    done = true
+  end)
+  vim.wait(1000, function()
+    return done
+  end, 1)
+end
+
 --- For an `expr` mapping: the keys that accept the selected word or the ghost text, or nil if there is neither.
 function M.accept()
   local popup = vim.fn.pumvisible() == 1
   if popup and vim.fn.complete_info({ 'selected' }).selected >= 0 then
     return '<C-y>'
   elseif vim.lsp.inline_completion and vim.lsp.inline_completion.get({ on_accept = insert_the_rest }) then
-    return popup and '<C-y>' or ''
+    return (popup and '<C-y>' or '') .. "<Cmd>lua require('cat-lsp.ghost').wait_for_insertion()<CR>"
   end
 end
 
