@@ -2,12 +2,13 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
@@ -15,7 +16,7 @@ from torch.nn import functional
 from cat_models.adapters import Adapter
 from cat_models.kernels import Backend, Linear
 from cat_models.network import MAX_TOKENS, Attention, FeedForward, Layer, Network, Norm, Stack
-from cat_models.parts import Parts, Weights
+from cat_models.parts import Parts, Shared
 
 Config = dict[str, Any]
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -34,14 +35,35 @@ def read_config(folder: Path) -> Config:
     return config
 
 
-def read_weights(folder: Path) -> Weights:
+class _Stored(Mapping[str, Tensor]):
+    """Each tensor maps its file anew, so that its pages leave memory as soon as it is quantised."""
+
+    def __init__(self, shards: list[Path]) -> None:
+        self._shards = {name: shard for shard in shards for name in load_file(shard)}
+
+    def __getitem__(self, name: str) -> Tensor:
+        with safe_open(self._shards[name], "pt") as file:
+            tensor: Tensor = file.get_tensor(name)
+        return tensor
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shards)
+
+    def __len__(self) -> int:
+        return len(self._shards)
+
+
+def read_weights(folder: Path) -> Mapping[str, Tensor]:
     if shards := sorted(folder.glob("model*.safetensors")):
-        return {name: tensor for shard in shards for name, tensor in load_file(shard).items()}
+        return _Stored(shards)
     return dict(torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True))
 
 
-def load_network(folder: Path, backend: Backend, adapter: Adapter | None = None) -> Network:
-    return build_network(read_config(folder), Parts(read_weights(folder), backend, adapter.read() if adapter else {}))
+def load_network(
+    folder: Path, backend: Backend, adapter: Adapter | None = None, shared: Shared | None = None
+) -> Network:
+    parts = Parts(read_weights(folder), backend, adapter.read() if adapter else {}, shared=shared or Shared())
+    return build_network(read_config(folder), parts)
 
 
 def build_network(config: Config, parts: Parts) -> Network:
@@ -52,7 +74,7 @@ def _t5(config: Config, parts: Parts) -> Network:
     gated, _, activation = config.get("feed_forward_proj", "relu").rpartition("-")
     nonlinearity = ACTIVATIONS["gelu_new" if gated and activation == "gelu" else activation]
     weights, linear = parts.weights, parts.linear
-    embed = parts.embedding(weights["shared.weight"])
+    embed = parts.embedding("shared.weight")
 
     def norm(name: str) -> Norm:
         gain = parts.tensor(f"{name}.weight")
@@ -88,13 +110,12 @@ def _t5(config: Config, parts: Parts) -> Network:
             parts.distance_bias(table[buckets].T, name == "decoder"),
         )
 
+    head = "lm_head.weight" if "lm_head.weight" in weights else "shared.weight"
     scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
     return Network(
         stack("encoder", config["num_layers"]),
         stack("decoder", config.get("num_decoder_layers") or config["num_layers"]),
-        parts.head(
-            weights.get("lm_head.weight", weights["shared.weight"]), None, config["d_model"] ** -0.5 if scaled else 1
-        ),
+        parts.head(head, None, config["d_model"] ** -0.5 if scaled else 1),
         parts.classifiers(),
         heads=config["num_heads"],
         scale=1.0,
@@ -126,9 +147,9 @@ def _marian(config: Config, parts: Parts) -> Network:
     sinusoids = _sinusoids(width).to(parts.backend.device, parts.dtype)
     scale = math.sqrt(width) if config.get("scale_embedding") else 1.0
 
-    def embedding(name: str) -> Tensor:
-        own = weights.get(f"{name}.embed_tokens.weight")
-        return weights["model.shared.weight"] if own is None else own
+    def embedding(name: str) -> str:
+        own = f"{name}.embed_tokens.weight"
+        return own if own in weights else "model.shared.weight"
 
     def norm(name: str) -> Norm:
         gain, bias = parts.tensor(f"{name}.weight"), parts.tensor(f"{name}.bias")
@@ -160,7 +181,7 @@ def _marian(config: Config, parts: Parts) -> Network:
             parts.distance_bias(torch.zeros(heads, 2 * MAX_TOKENS + 1), name == "decoder"),
         )
 
-    head = weights.get("lm_head.weight", embedding("model.decoder"))
+    head = "lm_head.weight" if "lm_head.weight" in weights else embedding("model.decoder")
     return Network(
         stack("encoder"),
         stack("decoder"),

@@ -50,7 +50,7 @@ def _by_row(kernel: Linear, bias: Tensor | None) -> Linear:
 def _int8(weight: Tensor, bias: Tensor | None) -> Linear:
     if "fbgemm" not in torch.backends.quantized.supported_engines:
         torch.backends.quantized.engine = "qnnpack"
-    scales = weight.abs().amax(1).clamp(min=1e-8).double() / 127
+    scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-8).double() / 127
     with warnings.catch_warnings(action="ignore"):  # deprecated, and its successors are slower on a beam
         quantized = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
         packed = torch.ops.quantized.linear_prepack(quantized, bias)

@@ -8,11 +8,12 @@ from cat_models import catalogue
 from cat_models.adapters import Adapter
 from cat_models.checkpoints import load_network, read_config
 from cat_models.kernels import Backend
+from cat_models.network import Network
+from cat_models.parts import Shared
 from cat_models.tasks import Direction
 from cat_models.translator import Reader, Translator
 from cat_models.vocabulary import Vocabulary
 
-_network = cache(load_network)  # one network serves several directions
 _vocabulary = cache(Vocabulary)
 
 
@@ -30,3 +31,14 @@ def load_translator(
 ) -> Translator:
     reader = load_reader(folder, direction)
     return Translator(_network(folder, backend, adapter), reader.vocabulary, reader.prompt, pause)
+
+
+@cache
+def _network(folder: Path, backend: Backend, adapter: Adapter | None) -> Network:
+    """One serves several directions."""
+    return load_network(folder, backend, adapter, _shared(folder, backend))
+
+
+@cache
+def _shared(folder: Path, backend: Backend) -> Shared:
+    return Shared()

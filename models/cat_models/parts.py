@@ -1,7 +1,7 @@
 """Turns the tensors of a checkpoint, and of an adapter on it, into layers."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import torch
@@ -16,13 +16,22 @@ Weights = dict[str, Tensor]
 
 
 @dataclass
+class Shared:
+    """What no adapter changes, so that a model's networks hold it once. By the name of its tensor."""
+
+    tables: Weights = field(default_factory=dict)
+    heads: dict[str, Linear] = field(default_factory=dict)
+
+
+@dataclass
 class Parts:
     """For serving: the adapter is merged into the weights. Training overrides this with layers that learn."""
 
-    weights: Weights
+    weights: Mapping[str, Tensor]
     backend: Backend
     adapter: Weights
     dtype: torch.dtype = torch.float32  # of the activations
+    shared: Shared = field(default_factory=Shared)
 
     def tensor(self, name: str) -> Tensor:
         return self.weights[name].to(self.backend.device, self.dtype, copy=True)
@@ -38,15 +47,20 @@ class Parts:
             weight = weight.float().addmm_(up.T, self.adapter[f"{block}.{names[0]}.down"])
         return self.backend.linear(weight, bias, outliers)
 
-    def head(self, weight: Tensor, bias: Tensor | None, scale: float) -> Linear:
-        return self.backend.linear(weight.float() * scale, bias, "channels")
+    def head(self, name: str, bias: Tensor | None, scale: float) -> Linear:
+        if name not in self.shared.heads:
+            self.shared.heads[name] = self.backend.linear(self.weights[name].float() * scale, bias, "channels")
+        return self.shared.heads[name]
 
     def classifiers(self) -> dict[str, Linear]:
         held = {name: self.adapter[f"heads.{name}"].to(self.backend.device) for name in HEADS if self.adapter}
         return {name: partial(_classify, weight) for name, weight in held.items()}
 
-    def embedding(self, table: Tensor) -> Callable[[Tensor], Tensor]:
-        table = table.to(self.backend.device)
+    def embedding(self, name: str) -> Callable[[Tensor], Tensor]:
+        if name not in self.shared.tables:
+            dtype = torch.float16 if self.backend.precision == "int8" else None
+            self.shared.tables[name] = self.weights[name].to(self.backend.device, dtype)
+        table = self.shared.tables[name]
         if not self.adapter:
             return lambda tokens: functional.embedding(tokens, table).to(self.dtype)
         marks = self.adapter["marks"].to(self.backend.device, self.dtype)

@@ -43,8 +43,8 @@ class _Layers(Parts):
 
         return adapted
 
-    def head(self, weight: Tensor, bias: Tensor | None, scale: float) -> Linear:
-        self.output = weight, bias, scale
+    def head(self, name: str, bias: Tensor | None, scale: float) -> Linear:
+        self.output = self.weights[name], bias, scale
         return self.logits
 
     def logits(self, states: Tensor, tokens: Tensor | None = None, offsets: Tensor | None = None) -> Tensor:
