@@ -139,7 +139,7 @@ def test_popup_completes_a_word(editor: Neovim) -> None:
     until(editor.popup, lambda words: words and words[0].startswith("Haus"))
     assert editor.nvim.current.line == "Das Ha"
     assert not editor.floating_text()
-    editor.nvim.input("<C-n>" * (editor.popup().index("Haus") + 1) + "<C-y>")
+    editor.nvim.input("<C-n>" * (editor.popup().index("Haus") + 1) + "<Tab>")
     until(lambda: editor.nvim.current.line, "Das Haus".__eq__)
     editor.nvim.input(" <C-x><C-o>")
     until(editor.popup, lambda words: words and words[0].startswith("ist"))

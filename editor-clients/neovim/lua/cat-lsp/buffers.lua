@@ -7,7 +7,7 @@ local M = {}
 
 local OPTIONS = { 'omnifunc', 'tagfunc' } -- Neovim sets these, and maps K, for any server that attaches
 local HOVER, COUNTERPART = 'vim.lsp.buf.hover()', 'cat-lsp: go to the counterpart'
-local ACCEPT = 'cat-lsp: accept the ghost text'
+local ACCEPT = 'cat-lsp: accept the selected word or the ghost text'
 
 ---@class cat_lsp.Buffer
 ---@field plain table<string, string> the options before any server attached
@@ -66,20 +66,28 @@ local function without_plain_kind(item)
   return item.kind == vim.lsp.protocol.CompletionItemKind.Text and { kind = '' } or {}
 end
 
---- Returns the function that undoes it. Tab is taken only from Neovim's own default.
+local function has_ghost_text()
+  return settings.get('ghost_text') and vim.lsp.inline_completion ~= nil
+end
+
+--- Returns the function that undoes it.
 local function set_up_ghost_text(buffer)
-  local inline = settings.get('ghost_text') and vim.lsp.inline_completion
-  if not inline then
+  if not has_ghost_text() then
     return function() end
   end
-  local was_on, tab = inline.is_enabled({ bufnr = buffer }), mapping(buffer, '<Tab>', 'i')
+  local inline = vim.lsp.inline_completion
+  local was_on = inline.is_enabled({ bufnr = buffer })
   inline.enable(true, { bufnr = buffer })
+  return function()
+    inline.enable(was_on, { bufnr = buffer })
+  end
+end
+
+--- Tab is taken only from Neovim's own default.
+local function map_tab(buffer)
+  local tab = mapping(buffer, '<Tab>', 'i')
   if vim.tbl_isempty(tab) or vim.startswith(tab.desc or '', 'vim.snippet.jump') then
     vim.keymap.set('i', '<Tab>', require('cat-lsp.ghost').tab, { buffer = buffer, expr = true, desc = ACCEPT })
-  end
-  return function()
-    unmap(buffer, '<Tab>', ACCEPT, 'i')
-    inline.enable(was_on, { bufnr = buffer })
   end
 end
 
@@ -93,11 +101,15 @@ local function set_up(client, buffer)
     vim.bo[buffer].completeopt = 'menuone,noselect'
     vim.lsp.completion.enable(true, client.id, buffer, { autotrigger = true, convert = without_plain_kind })
   end
+  if popup or has_ghost_text() then
+    map_tab(buffer)
+  end
   if vim.tbl_isempty(mapping(buffer, 'gd')) then
     vim.keymap.set('n', 'gd', vim.lsp.buf.definition, { buffer = buffer, desc = COUNTERPART })
   end
   return function()
     undo_ghost_text()
+    unmap(buffer, '<Tab>', ACCEPT, 'i')
     unmap(buffer, 'gd', COUNTERPART)
     if popup then
       vim.lsp.completion.enable(false, client.id, buffer)
