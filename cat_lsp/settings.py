@@ -22,7 +22,7 @@ CHECKS = (
     *("placeholder", "tag", "link", "code-span", "number", "term", "source-text", "inconsistent"),
     *("broken-anchor", "broken-emphasis", "mismatch", "mixed-language"),
 )
-_LARGEST_FILE = 1_000_000  # bytes
+_LARGEST_FILE, _LONGEST_NAME = 1_000_000, 255  # bytes
 # For each key of a table, the types of its value and the function that reads it.
 _Readers = Mapping[str, tuple[tuple[type, ...], Callable[[Any], Any]]]
 _TEXT, _SWITCH = ((str,), str), ((bool,), bool)
@@ -193,8 +193,11 @@ def _models(root: Path, choice: str | dict[str, object]) -> dict[Direction, str]
 
 def _path(written: str) -> str:
     path = written.replace("\\", "/").removeprefix("./")
-    if not path or "\0" in path or PureWindowsPath(path).anchor or ".." in path.split("/"):
+    named = PureWindowsPath(path)
+    if named.anchor or ".." in named.parts:
         raise ValueError("paths in [[pairs]] must stay inside the folder of cat-lsp.toml")
+    if "\0" in path or not 0 < max((len(part.encode()) for part in named.parts), default=0) <= _LONGEST_NAME:
+        raise ValueError("paths in [[pairs]] must name files")
     return path
 
 

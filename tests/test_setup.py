@@ -57,6 +57,7 @@ RULE = '[[pairs]]\nsource = "a/{path}"\ntarget = "{lang}/{path}"\n'
         (f"{RULE}\n{RULE}twoway = true\n{RULE}", 8, "did you mean 'two_way'?"),
         (f"{RULE}[[pairs]]\nsource = 'b'\n{RULE}", 4, "needs a source and a target"),
         (RULE + RULE.replace('"a/', '"C:/'), 5, "must stay inside"),
+        ('[[pairs]]\nsource = "a.md"\ntarget = "."\nlanguage = "de"', 3, "must name files"),
         ('memory = [\n  "a.tmx",\n  7,\n  "b.tmx",\n]\n', 3, "file names"),
         ('[models]\nen-de = "~nobody-here/x"\ngerman = "x"\n', 3, "not a direction"),
         ('[models]\nen-de = "x"\n\ntwo_way = true\n', 4, "two_way belongs at the top of the file"),
