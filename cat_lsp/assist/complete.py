@@ -89,7 +89,7 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
     """
     document = pair.documents[side]
-    line_start = max(document.text.rfind(end, 0, cursor) for end in "\r\n") + 1
+    line_start = document.lines.starts[document.lines.number(cursor)]
     before: str | None = document.text[max(line_start - 1, 0) : cursor]
     message = None
     if isinstance(document, Catalog):
@@ -143,9 +143,7 @@ def _place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> 
     inside = block is not None and start <= document.end_of(block)
     if not inside or not held:
         at_line_start = start == cursor and _LINE_MARKERS.fullmatch(document.text[line_start:start])
-        earlier = (
-            (pair.in_block(side, b) for b in reversed(document.blocks[: document.index[block] + 1])) if block else ()
-        )
+        earlier = (pair.in_block(side, document.blocks[at]) for at in range(document.index.get(block, -1), -1, -1))
         vacant = _vacant_after(pair, side, next((found[-1][1] for found in earlier if found), None))
         return (vacant, "", "") if vacant and at_line_start and not (inside and block and block.is_opaque) else None
     assert block

@@ -1,5 +1,7 @@
 """What is marked in a document: drift, and what keeps a file from being read."""
 
+import math
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
@@ -34,11 +36,16 @@ class Finding:
     is_drift: bool = False  # it follows from a change to the source
 
 
-def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
-    """The marks in the document on `side`. A source only ever gets hints."""
-    findings = []
-    for (state, drifted), run in groupby(pair.links, lambda link: (link.state, _has_drifted(pair, link))):
-        links = [link for link in run if state is not State.IN_STEP or keyed.is_fuzzy(link)]
+def is_marked(link: Link) -> bool:
+    return link.state is not State.IN_STEP or keyed.is_fuzzy(link)
+
+
+def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> list[Finding]:
+    """The marks in the document on `side`, and at least the first `most` of each severity. A source only gets hints."""
+    findings, counts = [], Counter[Severity]()
+    marked = [(at - rank, pair.links[at]) for rank, at in enumerate(pair.lookup.places(is_marked))]
+    for (_, state, drifted), run in groupby(marked, lambda x: (x[0], x[1].state, _has_drifted(pair, x[1]))):
+        links = [link for _, link in run]
         if state is State.MISSING and side is Side.TARGET and not drifted and not links[0].segments[side]:
             count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
@@ -48,7 +55,9 @@ def drift(pair: Pair, side: Side, other_name: str) -> list[Finding]:
         for link in links:
             for code, severity, message in _marks(link, side, other_name):
                 severity = Severity.HINT if side is Side.SOURCE else severity
-                findings.append(Finding(code, severity, message, *_places(pair, link, side), None, link, drifted))
+                counts[severity] += 1
+                if counts[severity] <= most:
+                    findings.append(Finding(code, severity, message, *_places(pair, link, side), None, link, drifted))
     return findings + [_move(pair, run, other_name) for run in pair.moves if side is Side.TARGET]
 
 
@@ -68,7 +77,7 @@ def _has_drifted(pair: Pair, link: Link) -> bool:
 
 
 def count_drift(pair: Pair) -> int:
-    return sum(_has_drifted(pair, link) for link in pair.links) + len(pair.moves)
+    return sum(_has_drifted(pair, link) for link in pair.where(is_marked)) + len(pair.moves)
 
 
 def _places(pair: Pair, link: Link, side: Side) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.text.splicing import exchanged
 from cat_models.letters import UNSPACED, is_unspaced, untyped
 from cat_models.tasks import Complete
 
@@ -26,25 +28,28 @@ class Habits:
     def __init__(self, language: str) -> None:
         self._address = _ADDRESS.get(language, {})
         self._informal = {word: formal for formal, words in self._address.items() for word in words}
-        self._blocks: set[Block] = set()
+        self._blocks: tuple[Block, ...] = ()
         self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character
         self._formality = 0  # formal words less informal ones
 
     def follow(self, blocks: Iterable[Block]) -> None:
         """Only the blocks that came or went are read."""
-        now = {block for block in blocks if not block.is_opaque}
-        for sign, changed in ((1, now - self._blocks), (-1, self._blocks - now)):
-            for text in (block.text for block in changed):
+        now = tuple(blocks)
+        for sign, changed in zip((-1, 1), exchanged(self._blocks, now), strict=True):
+            words, short = Counter[str](), Counter[tuple[str, str]]()
+            for text in (block.text for block in changed if not block.is_opaque):
                 han = [run[i : i + n] for run in _RUN.findall(text) for n in (2, 3, 4) for i in range(len(run) - n + 1)]
-                for word in (*_TERM.findall(text), *han):
-                    held = self._words.setdefault(_key(word), Counter())
-                    held[word] += sign
-                    if not held[word]:
-                        del held[word]
-                # At the start of a sentence, Sie may be "she" or "they".
-                for first, word in re.findall(r"(^|[.!?:] )?\b(\w{2,6})\b", text) if self._address else ():
-                    formal = (word in self._address and not first) or word.lower() in self._address
-                    self._formality += sign * (formal - (word.lower() in self._informal))
+                words.update(_TERM.findall(text) + han)
+                short.update(re.findall(r"(^|[.!?:] )?\b(\w{2,6})\b", text) if self._address else ())
+            for word, count in words.items():
+                held = self._words.setdefault(_key(word[:2]), Counter())
+                held[word] += sign * count
+                if not held[word]:
+                    del held[word]
+            # At the start of a sentence, Sie may be "she" or "they".
+            for (first, word), count in short.items():
+                formal = (word in self._address and not first) or word.lower() in self._address
+                self._formality += sign * count * (formal - (word.lower() in self._informal))
         self._blocks = now
 
     def ranked(self, found: Scored, task: Complete) -> list[str]:
@@ -76,6 +81,7 @@ class Habits:
         return [(word, _OTHER_ADDRESS * (self._formality > 0 and word.lower() in self._informal))]
 
 
+@lru_cache(maxsize=10_000)
 def _key(word: str) -> str:
     if is_unspaced(word[0]):
         return word[0]

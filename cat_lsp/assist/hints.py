@@ -18,14 +18,17 @@ JUDGED = range(30, 300)  # characters; Edit-MT learnt on no longer text, and say
 def mixed(pair: Pair, side: Side) -> list[Finding]:
     own, other = pair.documents[side].language, pair.documents[side.other].language
     found = []
-    for link in pair.links:
-        text = link.texts[side]
-        suspect = mixing.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts)
-        if suspect and (spans := mixing.hinted(text, own, other, link.texts[side.other])):
-            words = ", ".join(f"“{shortened(text[a:b], 40)}”" for a, b in spans)
-            message = f"In {other}: {words}. Hover for the sentence in both languages."
-            found.append(Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link))
+    for link in pair.where(_foreign, side, own, other):
+        words = ", ".join(f"“{shortened(link.texts[side][a:b], 40)}”" for a, b in _foreign(link, side, own, other))
+        message = f"In {other}: {words}. Hover for the sentence in both languages."
+        found.append(Finding("mixed-language", Severity.HINT, message, pair.place(link, side), link=link))
     return found
+
+
+def _foreign(link: Link, side: Side, own: str, other: str) -> list[mixing.Span]:
+    text = link.texts[side]
+    suspect = mixing.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts)
+    return mixing.hinted(text, own, other, link.texts[side.other]) if suspect else []
 
 
 def is_assumed(link: Link) -> bool:
@@ -42,10 +45,11 @@ def judgement(texts: Texts) -> Judge:
 def mismatches(pair: Pair, verdicts: Mapping[Texts, float]) -> list[Finding]:
     """In the target."""
     message = "This may not say the same as its source."
+    doubted = {texts for texts, verdict in verdicts.items() if verdict < DOUBTFUL}
     return [
         Finding(
             MISMATCH, Severity.HINT, message, pair.place(link, Side.TARGET), pair.place(link, Side.SOURCE), link=link
         )
-        for link in pair.links
-        if verdicts.get(link.texts, 0) < DOUBTFUL and is_assumed(link)
+        for link in (pair.where(is_assumed) if doubted else ())
+        if link.texts in doubted
     ]

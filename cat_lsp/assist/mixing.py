@@ -106,6 +106,7 @@ def _evidence(text: str, own: str, other: str, costs: Costs) -> tuple[list[re.Ma
     return matches, evidence
 
 
+@lru_cache(maxsize=50_000)
 def _is_german_noun(word: str) -> bool:
     german, english = lexicon("de"), lexicon("en")
     assert german and english

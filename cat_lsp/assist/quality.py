@@ -1,9 +1,10 @@
 """Runs the checks on the finished translations of a pair, and leaves out what is the project's habit."""
 
-from collections import Counter, defaultdict
+import threading
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from itertools import chain
 
 from cat_lsp.assist import checks, markup_check, number_check, wording_checks
 from cat_lsp.assist.faults import Fault
@@ -15,6 +16,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.catalog_writing import messages_of, with_outer_breaks
 from cat_lsp.memory.terms import Glossary
 from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.splicing import exchanged
 from cat_lsp.text.words import canonical, gap_between, shortened
 from cat_models.letters import WORD
 
@@ -51,12 +53,19 @@ class Checker:
 
     def __init__(self, glossary: Glossary) -> None:
         self.glossary = glossary
-        self._known: WeakKeyDictionary[Link, tuple[list[Fault], str] | None] = WeakKeyDictionary()
+        self._lock = threading.Lock()
+        self._links: tuple[Link, ...] = ()  # of the last pair, which all the rest is about
+        self._faults: dict[Link, list[Fault]] = {}
+        self._habits = Counter[str]()
+        self._alike: dict[str, dict[Link, None]] = {}  # the links that should read the same, by their source
+        self._unlike: dict[str, list[tuple[Link, Fault]]] = {}  # those of them that do not
+        self._last: tuple[Pair, set[str], list[Flaw]] | None = None  # with the habits that it was checked under
 
     def habits(self, pair: Pair) -> Counter[str]:
         """How often the pair makes each kind of difference that may be meant."""
-        examined = filter(None, map(self._examined, pair.links))
-        return Counter(fault.habit for found, _ in examined for fault in found if fault.habit)
+        with self._lock:
+            self._follow(pair)
+            return self._habits.copy()
 
     def flaws(
         self,
@@ -67,27 +76,45 @@ class Checker:
         elsewhere: Counter[str] | None = None,
     ) -> list[Flaw]:
         """`off` has codes, `dismissed` has dismissals, and `elsewhere` the habits of the project's other files."""
-        habits = {habit for habit, count in (self.habits(pair) + (elsewhere or Counter())).items() if count >= HABIT}
-        found, by_source = [], defaultdict[str, list[Link]](list)
-        for at, link in enumerate(pair.links):
-            if known := self._examined(link):
-                by_source[known[1]].append(link)
-                found += [(link, f) for f in known[0] if f.habit not in habits and not _made_up_for(f, pair, at)]
-        found += [x for source, links in by_source.items() if source and len(links) > 1 for x in _inconsistent(links)]
-        flaws = [_flaw(pair, link, fault) for link, fault in found]
-        flaws += [Flaw(owner, x, None) for x in checks.check(pair) if (owner := pair.at(Side.TARGET, x.span[0]))]
+        with self._lock:
+            self._follow(pair)
+            habits = {habit for habit, count in (self._habits + (elsewhere or Counter())).items() if count >= HABIT}
+            if not self._last or self._last[:2] != (pair, habits):
+                self._last = pair, habits, self._flaws(pair, habits)
+            flaws = self._last[2]
         kept = (flaw for flaw in flaws if flaw.finding.code not in off and flaw.dismissal not in dismissed)
         return sorted(kept, key=lambda flaw: flaw.finding.span)
 
-    def _examined(self, link: Link) -> tuple[list[Fault], str] | None:
-        """Its faults, and what it shares with links that should read the same."""
-        if link in self._known:
-            return self._known[link]
-        known = None
-        if is_finished(link) and max(map(len, link.texts)) <= LONGEST:
-            known = list(faults(link, self.glossary)), _sameness(link)
-        self._known[link] = known
-        return known
+    def _flaws(self, pair: Pair, habits: set[str]) -> list[Flaw]:
+        found = [(x, f) for x in pair.lookup.sorted(self._faults) for f in self._faults[x] if f.habit not in habits]
+        found = [(link, fault) for link, fault in found if not _made_up_for(fault, pair, pair.index[link])]
+        flaws = [_flaw(pair, *each) for each in chain(found, *self._unlike.values())]
+        return flaws + [Flaw(owner, x, None) for x in checks.check(pair) if (owner := pair.at(Side.TARGET, x.span[0]))]
+
+    def _follow(self, pair: Pair) -> None:
+        gone, come = ([*filter(_is_checked, links)] for links in exchanged(self._links, pair.links))
+        found, sources = {link: list(faults(link, self.glossary)) for link in come}, set()
+        self._habits.subtract(fault.habit for link in gone for fault in self._faults.pop(link, ()) if fault.habit)
+        self._habits.update(fault.habit for link in come for fault in found[link] if fault.habit)
+        self._faults |= {link: own for link, own in found.items() if own}
+        self._links, self._habits = pair.links, +self._habits
+        for link in (*gone, *come):
+            if source := _sameness(link):
+                sources.add(source)
+                if link in found:
+                    self._alike.setdefault(source, {})[link] = None
+                else:
+                    del self._alike[source][link]
+        for source in {*sources, *self._unlike}:  # their order decides which wording is followed
+            links = self._alike[source] or self._alike.pop(source)
+            if unlike := len(links) > 1 and list(_inconsistent(pair.lookup.sorted(links))):
+                self._unlike[source] = unlike
+            else:
+                self._unlike.pop(source, None)
+
+
+def _is_checked(link: Link) -> bool:
+    return is_finished(link) and max(map(len, link.texts)) <= LONGEST
 
 
 def is_finished(link: Link) -> bool:

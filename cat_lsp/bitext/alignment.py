@@ -88,11 +88,13 @@ class _Table:
         self.finished = np.array([bool(c and c.finished) for c in found])
         self.away = np.array([costs.away * (segment in away) for segment in sources])
         self.kinds = np.array([segment.block.kind if segment else "" for segment in sources])
-        self.holders: dict[tuple[bool, str], list[int]] = {}
-        for i, c in enumerate(found):
-            for token in _tokens(c.firm, c.loose) if c else ():
-                self.holders.setdefault(token, []).append(i)
         self.in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
+        self.holders: dict[tuple[bool, str], list[int]] = {}
+        for is_firm in (True, False):
+            wanted = {token for kind, token in self.in_targets if kind is is_firm}
+            for i, c in enumerate(found):
+                for token in wanted & (c.firm if is_firm else c.loose) if c else ():
+                    self.holders.setdefault((is_firm, token), []).append(i)
         self.count = max(int((~self.is_boundary).sum()), 20)
 
     def best(self) -> tuple[list[Match], float]:

@@ -56,6 +56,11 @@ def clues(segment: Segment) -> Clues:
     return _clues(segment.text, block.language, block.is_opaque, block.anchor)
 
 
+@lru_cache(maxsize=50_000)
+def _sound(word: str) -> str:
+    return word[:4].lower().translate(_SOUNDS)
+
+
 def _common(prose: str) -> list[str]:
     found = [name for word in re.findall(r"\w+(?:['’]t\b)?", prose.lower()) for name in _common_names(word)]
     is_chinese = not prose.isascii() and _UNSPACED.search(prose)
@@ -82,6 +87,6 @@ def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     return Clues(
         length / _WORDINESS.get(language, 1.0),
         frozenset(firm),
-        frozenset(word[:4].lower().translate(_SOUNDS) for word in words).union(common),
+        frozenset([*map(_sound, words), *common]),
         is_finished(prose) and not has_open_markup(text),
     )

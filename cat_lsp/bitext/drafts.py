@@ -1,12 +1,14 @@
 """Finds the source of a translation that is being written. A draft is placed anew with every key."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 from cat_lsp.bitext.alignment import COSTS, Match, align
 from cat_lsp.bitext.leftovers import has_leftover
-from cat_lsp.bitext.links import Baseline, Link, Side, State
+from cat_lsp.bitext.links import Baseline, Link, Side, State, is_in
+from cat_lsp.bitext.order import ordered
 from cat_lsp.bitext.outline import align_documents
-from cat_lsp.bitext.pair import Pair, in_order
+from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.settling import draft_ended, drafted, is_half_written
 from cat_lsp.formats.blocks import Block, Segment
 
@@ -29,19 +31,16 @@ def first_link(match: Match, *, added: bool = False) -> Link:
 class Drafts:
     """Joins the links that `side` has just gained to links that lack that side."""
 
-    def __init__(self, pair: Pair, touched: set[Link], side: Side, *, typing: bool = True) -> None:
+    def __init__(self, pair: Pair, touched: list[Link], side: Side, *, typing: bool = True) -> None:
         self.costs = COSTS if typing else replace(COSTS, away=_AWAY_UNSEEN)
         self.pair, self.side, self.document = pair, side, pair.documents[side]
         self.blocks = {segment.block for link in touched for segment in link.segments[side]}
-        self.loose = [link for link in pair.links if link in touched and self._is_loose(link)]
+        self.loose = [link for link in touched if self._is_loose(link)]
         self.copies = self._copies_beside() if side is Side.TARGET and 0 < len(self.blocks) <= 2 else set()
 
     def placed(self) -> Pair:
-        ended = {
-            link: draft_ended(link)
-            for link in self.pair.links
-            if link.drafting is self.side and self.blocks and link.segments[self.side][0].block not in self.blocks
-        }
+        drafts = self.pair.where(_is_whole_draft, self.side) if self.blocks else ()
+        ended = {link: draft_ended(link) for link in drafts if link.segments[self.side][0].block not in self.blocks}
         if not self.loose:
             return _with_copies_back(self.pair.with_links(ended))
         dissolved, matches = self.loose, self._matches(self.loose)
@@ -57,11 +56,14 @@ class Drafts:
     def _copies_beside(self) -> set[Link]:
         """Many translators write in a paragraph under the copied one, and delete that afterwards."""
         links, kinds = self.pair.links, {link.kind for link in self.loose if link.has_prose}
-        at = links.index(self.loose[-1]) if kinds else 0
+        at = self.pair.index[self.loose[-1]] if kinds else 0
         if not kinds or any(link.segments[0] and not link.segments[1] for link in links[at + 1 : at + 2]):
             return set()
         beside = {self.document.index[block] + step for block in self.blocks for step in (-1, 1)}
-        copies = (link for link in links if link.state is State.COPY and link.kind in kinds)
+        held = self.pair.lookup.holding(
+            self.document.blocks[at] for at in beside if 0 <= at < len(self.document.blocks)
+        )
+        copies = (link for link in held if link.state is State.COPY and link.kind in kinds)
         return {link for link in copies if self.document.index[link.segments[1][0].block] in beside}
 
     def _is_loose(self, link: Link) -> bool:
@@ -75,23 +77,18 @@ class Drafts:
             return len(link.segments[1]) > 1 and not has_leftover(link.texts[1], link.texts[0])
         return link.drafting is self.side
 
-    def _is_vacant(self, link: Link) -> bool:
-        if link.segments[self.side] or not link.segments[self.side.other]:
-            return link in self.copies
-        return self.side is Side.TARGET or not any(link.baseline.texts)
-
     def _doubtful(self) -> list[Link]:
         """Links that are guesses: those of first translations, and those of a paragraph that was seen half written."""
-        links = self.pair.links
-        here = {link for link in links if link.segments[1] and link.segments[1][0].block in self.blocks}
+        lookup = self.pair.lookup
+        if 1 not in lookup.mask(_is_uneven):
+            return []
+        here = [link for link in lookup.holding(self.blocks) if link.segments[1][0].block in self.blocks]
         originals: set[Block] = {segment.block for link in here for segment in link.segments[0]}
-        uneven = [link for link in links if len(link.segments[0]) > len(link.segments[1])]
-        unsure = any(link.segments[0][0].block in originals for link in uneven)
+        unsure = any(_is_uneven(x) and x.segments[0][0].block in originals for x in lookup.holding(originals))
         return [
             link
-            for link in (links if uneven else ())
+            for link in lookup.sorted(self.pair.where(_is_first_translation) + here * unsure)
             if link.state is State.IN_STEP and all(link.segments) and link not in self.loose and not link.over_copy
-            if (unsure and link in here) or link.recorded.repaired == (Side.TARGET, "")
         ]
 
     def _written(self, links: list[Link]) -> list[Segment]:
@@ -103,26 +100,30 @@ class Drafts:
 
     def _matches(self, dissolved: list[Link]) -> list[Match]:
         """Each as (originals, written). Every run of written segments is aligned from its neighbour onwards."""
-        side, links, freed = self.side, self.pair.links, set(dissolved)
-        free = [(i, s) for i, x in enumerate(links) if x in freed or self._is_vacant(x) for s in x.segments[side.other]]
-        written = self._written(dissolved)
-        if not free:
+        side, pair, written = self.side, self.pair, self._written(dissolved)
+        freed = {pair.index[link] for link in (*dissolved, *self.copies)}
+        vacant = pair.lookup.places(_is_vacant, side)
+
+        def originals_at(places: list[int]) -> list[tuple[int, Segment]]:
+            return [(i, s) for i in sorted(freed.union(places)) for s in pair.links[i].segments[side.other]]
+
+        if not vacant and not originals_at([]):
             return []
         if len(written) > _TYPED:
-            return align_documents([segment for _, segment in free], written)
-        fixed = [
-            (self.document.order(link.segments[side][0]), i)
-            for i, link in enumerate(links)
-            if all(link.segments) and link not in freed and link not in self.copies
-        ]
+            return align_documents([segment for _, segment in originals_at(vacant)], written)
+        fixed = pair.lookup.mask(_has_both).copy()
+        for at in freed:
+            fixed[at] = 0
         runs: dict[int, list[Segment]] = {}
         for segment in written:
-            place = self.document.order(segment)
-            runs.setdefault(max((f for f in fixed if f[0] < place), default=(0, -1))[1], []).append(segment)
+            earlier = (pair.index[link] for link in pair.preceding(side, segment))
+            runs.setdefault(next((at for at in earlier if fixed[at]), -1), []).append(segment)
         matches: list[Match] = []
         for after, run in runs.items():
-            until = min((i for _, i in fixed if i > after), default=len(links))
+            until = at if (at := fixed.find(1, after + 1)) >= 0 else len(fixed)
             taken = {segment for originals, _ in matches for segment in originals}
+            middle, reach = bisect_left(vacant, after), _NEAR + len(taken)
+            free = originals_at(vacant[max(middle - reach, 0) : middle + reach])
             near = sorted((f for f in free if f[1] not in taken), key=lambda f: abs(f[0] - after))[:_NEAR]
             near.sort(key=lambda f: (not after < f[0] < until, f[0]))
             away = {segment for i, segment in near if not after < i < until}
@@ -131,7 +132,8 @@ class Drafts:
 
     def _relinked(self, dissolved: list[Link], matches: list[Match], ended: dict[Link, Link]) -> Pair:
         side, other = self.side, self.side.other
-        owners = {segment: link for link in self.pair.links for segment in link.segments[other]}
+        matched = {segment for originals, _ in matches for segment in originals}
+        owners = {s: link for link in self.pair.lookup.holding(s.block for s in matched) for s in link.segments[other]}
         consumed = {*dissolved, *(owners[segment] for originals, _ in matches for segment in originals)}
         made: dict[Link, list[Link]] = {}
         for originals, written in matches:
@@ -145,7 +147,6 @@ class Drafts:
             if owner.drafting is not None or not owner.was_translated or link.id != owner.id or owner in dissolved:
                 link = drafted(link, side, self._start(owner, link.texts[other]))
             made.setdefault(owner, []).append(link)
-        matched = {segment for originals, _ in matches for segment in originals}
         for owner in consumed:
             if owner in self.copies:  # the copy stays behind, to be deleted
                 made.setdefault(owner, []).append(first_link(((), owner.segments[1])))
@@ -153,15 +154,15 @@ class Drafts:
                 if segment not in matched:
                     alone = Link(side.put((), ((segment,), (segment,))), self._start(owner, segment.text), owner.kind)
                     made.setdefault(owner, []).append(alone)
-        links = [
-            x for old in self.pair.links for x in (made.get(old, []) if old in consumed else [ended.get(old, old)])
-        ]
+        parts = {old: [new] for old, new in ended.items() if new is not old} | {x: made.get(x, []) for x in consumed}
+        pair, added = self.pair.with_parts(parts), []
         alone_before = {link.segments[side]: link for link in dissolved if not link.segments[other]}
         for segment in self._unmatched(dissolved, matches):
-            if not self._joined_to_copy(links, segment):
-                added = first_link(side.put((segment,), ((), ())), added=True)
-                links.append(alone_before.get((segment,), added))
-        return Pair(self.pair.documents, in_order(links, self.pair.documents))
+            if joined := self._joined_to_copy(pair, segment):
+                pair = joined
+            else:
+                added.append(alone_before.get((segment,)) or first_link(side.put((segment,), ((), ())), added=True))
+        return ordered(pair, pair.since(self.pair), added)
 
     def _start(self, owner: Link, original: str) -> Baseline:
         """What the link returns to if its draft is deleted or turns out to belong elsewhere."""
@@ -169,8 +170,9 @@ class Drafts:
         was_added = start is not None and not any(start.texts)
         return Baseline(("", "") if was_added else self.side.put("", (original, original)))
 
-    def _joined_to_copy(self, links: list[Link], segment: Segment) -> bool:
+    def _joined_to_copy(self, pair: Pair, segment: Segment) -> Pair | None:
         """A sentence that is typed beside a copy is the translation that will replace it."""
+        links = pair.lookup.holding([segment.block])
         beside = [
             (link.segments[1][0].start < segment.start, i)
             for i, link in enumerate(links)
@@ -181,21 +183,41 @@ class Drafts:
             and min(abs(link.segments[1][0].start - segment.end), abs(segment.start - link.segments[1][-1].end)) <= 1
         ]
         if not beside:
-            return False
-        at = min(beside)[1]
-        link = links[at]
+            return None
+        link = links[min(beside)[1]]
         segments = tuple(sorted((*link.segments[1], segment), key=lambda s: s.start))
         start = Baseline((link.texts[0], link.texts[0]))
-        links[at] = drafted(replace(link, segments=(link.segments[0], segments)), Side.TARGET, start)
-        return True
+        return pair.with_links(
+            {link: drafted(replace(link, segments=(link.segments[0], segments)), Side.TARGET, start)}
+        )
+
+
+def _is_whole_draft(link: Link, side: Side) -> bool:
+    return link.drafting is side and not is_half_written(link, side)
+
+
+def _is_vacant(link: Link, side: Side) -> bool:
+    lacks_it = link.segments[side.other] and not link.segments[side]
+    return bool(lacks_it) and (side is Side.TARGET or not any(link.baseline.texts))
+
+
+def _has_both(link: Link) -> bool:
+    return all(link.segments)
+
+
+def _is_uneven(link: Link) -> bool:
+    return len(link.segments[0]) > len(link.segments[1])
+
+
+def _is_first_translation(link: Link) -> bool:
+    return link.recorded.repaired == (Side.TARGET, "")
 
 
 def _with_copies_back(pair: Pair) -> Pair:
     """A copy that stayed behind returns to its source once no draft claims that."""
-    left = {link.texts[1]: link for link in pair.links if not link.segments[0] and link.state is State.EXTRA}
-    changes: dict[Link, Link | None] = {}
-    for link in pair.links if left else ():
-        if link.state is State.MISSING and (copy := left.pop(link.texts[0], None)):
-            changes |= {link: first_link((link.segments[0], copy.segments[1])), copy: None}
-    links = tuple(kept for link in pair.links if (kept := changes.get(link, link))) if changes else ()
-    return Pair(pair.documents, links) if changes else pair
+    left = {link.texts[1]: link for link in pair.where(is_in, State.EXTRA) if not link.segments[0]}
+    changes: dict[Link, list[Link]] = {}
+    for link in pair.where(is_in, State.MISSING) if left else ():
+        if copy := left.pop(link.texts[0], None):
+            changes |= {link: [first_link((link.segments[0], copy.segments[1]))], copy: []}
+    return pair.with_parts(changes)

@@ -21,7 +21,7 @@ def is_unknown(link: Link) -> bool:
 def recalled(pair: Pair, sources_of: Callable[[str], Iterable[str]]) -> Pair:
     """`sources_of` gives the sources that a target is known to have translated, the likeliest first."""
     changed = {}
-    for link in filter(is_unknown, pair.links):
+    for link in pair.where(is_unknown):
         target = link.baseline.texts[Side.TARGET]
         if (source := next(iter(sources_of(target)), None)) and not same(source, link.texts[Side.SOURCE]):
             changed[link] = replace(link, recorded=Baseline((source, target)))

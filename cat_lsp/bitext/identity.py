@@ -6,7 +6,6 @@ Links are recognised by their texts and places alone, so typing, pasting, undo a
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 
 from rapidfuzz import fuzz, process
@@ -25,7 +24,7 @@ _SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
 @dataclass
 class Recognition:
     side: Side
-    links: Sequence[Link]  # all, in order
+    links: Sequence[Link]  # in order: the released ones, each with the link before it and the last with this side
     released: list[Link]  # those that lost segments in this edit or an earlier one
     pool: list[Segment]  # segments without a link, in order
     owner_before: Callable[[Segment], Link | Segment | None]  # the link before a segment, or else the pool's segment
@@ -154,22 +153,17 @@ class Recognition:
                     self._claim(*claim)
 
     def _in_order(self, links: list[Link], segments: list[Segment]) -> tuple[Claim, ...]:
-        @cache
-        def best(i: int, j: int) -> tuple[float, tuple[Claim, ...]]:
-            options: list[tuple[float, tuple[Claim, ...]]] = []
-            for a, b in _SHAPES:
-                claim = tuple(links[i : i + a]), tuple(segments[j : j + b])
-                if (len(claim[0]), len(claim[1])) == (a, b) and (gain := self._gain(*claim)) > 0:
-                    rest, claims = best(i + a, j + b)
-                    options.append((gain + rest, (claim, *claims)))
-            options += [best(i + 1, j)] if i < len(links) else []
-            options += [best(i, j + 1)] if j < len(segments) else []
-            return max(options, key=lambda option: option[0], default=(0.0, ()))
-
-        for i in reversed(range(len(links))):  # from the end, so that the recursion stays shallow
+        best: dict[tuple[int, int], tuple[float, tuple[Claim, ...]]] = defaultdict(lambda: (0.0, ()))
+        for i in reversed(range(len(links))):
             for j in reversed(range(len(segments))):
-                best(i, j)
-        return best(0, 0)[1]
+                options = []
+                for a, b in _SHAPES:
+                    claim = tuple(links[i : i + a]), tuple(segments[j : j + b])
+                    if (len(claim[0]), len(claim[1])) == (a, b) and (gain := self._gain(*claim)) > 0:
+                        rest, claims = best[i + a, j + b]
+                        options.append((gain + rest, (claim, *claims)))
+                best[i, j] = max([*options, best[i + 1, j], best[i, j + 1]], key=lambda option: option[0])
+        return best[0, 0][1]
 
     def _gain(self, links: tuple[Link, ...], segments: tuple[Segment, ...]) -> float:
         side, kind = self.side, segments[0].block.kind

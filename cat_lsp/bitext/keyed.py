@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from cat_lsp.bitext import settling
 from cat_lsp.bitext.links import Baseline, Link, Side, State, same
+from cat_lsp.bitext.order import ordered
 from cat_lsp.bitext.pair import Pair, in_order
-from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.catalog import BILINGUAL, Catalog
 from cat_lsp.formats.catalog_writing import messages_of
 from cat_lsp.formats.messages import Key, Message, value_block
+from cat_lsp.text.splicing import exchanged
 from cat_lsp.text.words import similarity
 from cat_models.letters import is_unspaced
 
@@ -35,28 +37,27 @@ def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
     """The pair after a change to its files. Its links may be stored ones, whose segments are detached."""
     if all(catalogs[side] is pair.documents[side] for side in Side):
         return pair
-    format, sources, targets = catalogs[1].format, catalogs[0].index, catalogs[1].index
-    released = [
-        link
-        for link in pair.links
-        if format == "srt"
-        or not ((s := link.segments[0]) and (t := link.segments[1]) and s[0].block in sources and t[0].block in targets)
-    ]
+    format = catalogs[1].format
+    went, came = zip(*(exchanged(pair.documents[side].blocks, catalogs[side].blocks) for side in Side), strict=True)
+    retimed = format == "srt" and any([*map(_key, went[side])] != [*map(_key, came[side])] for side in Side)
+    if retimed or not any(document.blocks for document in pair.documents):  # stored links are in no document
+        released = list(pair.links)
+    else:
+        released = _touched(pair, went[0] + went[1], came[0] + came[1])
     pools: Pools = [], []
     for side, catalog in zip(Side, catalogs, strict=True):
-        freed, known = {s.block for link in released for s in link.segments[side]}, pair.documents[side].index
-        pools[side].extend(message for message in catalog.blocks if message not in known or message in freed)
+        free = map(catalog.index.get, {*came[side], *(s.block for link in released for s in link.segments[side])})
+        pools[side].extend(catalog.blocks[at] for at in sorted(at for at in free if at is not None))
     fresh = [_first_link(match, format, added=True) for match in _matches(pools, format)]
     origins = _origins(fresh, released)
     followed = {old: _followed(old, new, format, two_way) for new, old in origins.items()}
     gone = [link for link in released if link not in followed]
     all_continue = len(followed) == len(fresh) and not any(any(link.segments) for link in gone)
     if all_continue and all(_in_place(pair, catalogs, old, new) for old, new in followed.items()):
-        return Pair(catalogs, pair.with_links(followed).links)
+        return pair.spliced([], catalogs).with_links(followed)
     followed |= {link: replace(link, segments=((), ())) for link in gone[-_KEPT_DELETIONS:]}
-    forgotten = set(gone[:-_KEPT_DELETIONS])
-    links = [followed.get(link, link) for link in pair.links if link not in forgotten]
-    return Pair(catalogs, in_order([*links, *(link for link in fresh if link not in origins)], catalogs))
+    result = pair.spliced([], catalogs).with_links(followed).with_parts(dict.fromkeys(gone[:-_KEPT_DELETIONS], ()))
+    return ordered(result, result.since(pair), [link for link in fresh if link not in origins])
 
 
 def is_fuzzy(link: Link) -> bool:
@@ -72,9 +73,27 @@ def is_told_by_file(pair: Pair, link: Link) -> bool:
 def may_clear_flag(pair: Pair, link: Link) -> bool:
     """Whether settling the link settles its entry. The plural forms of a PO entry share one flag."""
     target = pair.documents[Side.TARGET]
+    if target.format != "po":
+        return True
     start = target.start_of(link.segments[Side.TARGET][0].block)
-    others = (x for x in pair.links if x.id != link.id and x.segments[1] and target.format == "po")
-    return all(x.state is State.IN_STEP for x in others if target.start_of(x.segments[1][0].block) == start)
+    entry = target.blocks[bisect_left(target.starts, start) : bisect_left(target.starts, start + 1)]
+    return all(x.state is State.IN_STEP for x in pair.lookup.holding(entry) if x.id != link.id)
+
+
+def _touched(pair: Pair, gone: list[Block], come: list[Block]) -> list[Link]:
+    """The links of messages that went or share a cue with those, and the incomplete ones with a key that changed."""
+    keys, held = {*map(_key, gone + come)}, pair.lookup.holding(gone)
+    lone = ((link, link.segments[0] or link.segments[1]) for link in pair.where(_lacks_a_side))
+    waiting = [link for link, segments in lone if not segments or _key(segments[0].block) in keys]
+    return pair.lookup.sorted(pair.lookup.holding(s.block for x in held for side in x.segments for s in side) + waiting)
+
+
+def _lacks_a_side(link: Link) -> bool:
+    return not all(link.segments)
+
+
+def _key(block: Block) -> Key:
+    return block.key if isinstance(block, Message) else ()
 
 
 def _first_link(match: Match, format: str, *, added: bool = False) -> Link:

@@ -193,6 +193,14 @@ class Link:
         return self.drafting is Side.TARGET and earlier is not None and bool(earlier.texts[Side.TARGET])
 
 
+def has_side(link: Link, side: Side) -> bool:
+    return bool(link.segments[side])
+
+
+def is_in(link: Link, *states: State) -> bool:
+    return link.state in states
+
+
 def same(a: str, b: str) -> bool:
     return a == b or canonical(a) == canonical(b)
 

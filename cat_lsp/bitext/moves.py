@@ -21,8 +21,6 @@ def with_moves_noted(links: list[Link], source: Document) -> list[Link]:
 
 def misplaced(links: Sequence[Link], target: Document) -> list[list[Link]]:
     """Runs of moved links that stand together on both sides. An order that the translator chose is left alone."""
-    if not any(link.moved for link in links):
-        return []
     both = [link for link in links if all(link.segments)]
     places = {link: target.order(link.segments[1][0]) for link in both}
     unmoved = [link for link in both if not link.moved]

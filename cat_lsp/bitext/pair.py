@@ -1,15 +1,17 @@
 """An immutable snapshot of a document, its translation and the links between them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext.links import Link, Side, has_side
+from cat_lsp.bitext.lookup import Lookup, Splice, Test
 from cat_lsp.bitext.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.catalog import BILINGUAL
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages import Message
+from cat_lsp.text.splicing import exchanged
 from cat_models.tasks import Direction
 
 
@@ -29,13 +31,40 @@ class Pair:
     def link(self, link_id: int) -> Link | None:
         return next((link for link in self.links if link.id == link_id), None)
 
-    def with_links(self, changed: dict[Link, Link]) -> "Pair":
-        return replace(self, links=tuple(changed.get(link, link) for link in self.links)) if changed else self
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.links)
+
+    @property
+    def index(self) -> Mapping[Link, int]:
+        return self.lookup.index
+
+    def where(self, test: Test, *given: Hashable) -> list[Link]:
+        """The links that pass `test(link, *given)`, in order. See `Lookup.mask` for what a test may be."""
+        return [self.links[at] for at in self.lookup.places(test, *given)]
+
+    def since(self, old: "Pair") -> list[Link]:
+        """The links that `old` lacks, in order."""
+        return exchanged(old.links, self.links)[1]
+
+    def with_links(self, changed: Mapping[Link, Link]) -> "Pair":
+        return self.with_parts({old: (new,) for old, new in changed.items() if new is not old})
+
+    def with_parts(self, changed: Mapping[Link, Sequence[Link]]) -> "Pair":
+        """With any number of links in the place of each of these."""
+        places = sorted(self.index[link] for link in changed if link in self.index)
+        return self.spliced([(at, at + 1, changed[self.links[at]]) for at in places]) if places else self
+
+    def spliced(self, splices: Sequence[Splice], documents: tuple[Document, Document] | None = None) -> "Pair":
+        lookup = self.lookup.spliced(splices) if splices else self.lookup
+        pair = Pair(documents or self.documents, lookup.links)
+        vars(pair)["lookup"] = lookup
+        return pair
 
     def with_document(self, side: Side, document: Document) -> tuple[Document, Document]:
         """Both documents after a change to the file of one."""
         source, target = side.put(document, self.documents)
-        return source.edited(target.text) if self.is_one_file else source, target
+        return source.following(target.lines) if self.is_one_file else source, target
 
     def span(self, link: Link, side: Side) -> tuple[int, int] | None:
         segments, document = link.segments[side], self.documents[side]
@@ -51,20 +80,23 @@ class Pair:
 
     def neighbour(self, link: Link, side: Side, step: int) -> Link | None:
         """The nearest link before (-1) or after (1) that has text on `side`."""
-        at = self._index[link] + step
-        while 0 <= at < len(self.links) and not self.links[at].segments[side]:
-            at += step
-        return self.links[at] if 0 <= at < len(self.links) else None
+        mask, at = self.lookup.mask(has_side, side), self.index[link]
+        at = mask.find(1, at + 1) if step > 0 else mask.rfind(1, 0, at)
+        return self.links[at] if at >= 0 else None
+
+    def preceding(self, side: Side, segment: Segment) -> Iterator[Link]:
+        """The links whose text on `side` starts before this segment, the nearest first."""
+        document = self.documents[side]
+        for at in reversed(range(document.index[segment.block] + 1)):
+            for own, link in reversed(self.in_block(side, document.blocks[at])):
+                if own is link.segments[side][0] and (own.block is not segment.block or own.start < segment.start):
+                    yield link
 
     def following(self, link: Link | None) -> tuple[Link, ...]:
-        return self.links[self._index[link] + 1 :] if link else self.links
+        return self.links[self.index[link] + 1 :] if link else self.links
 
     def in_block(self, side: Side, block: Block) -> list[tuple[Segment, Link]]:
-        links = self.links
-        if isinstance(block, Message) and self.is_one_file:  # a link for each message in order, and some that are gone
-            place = self.documents[side].index.get(block, 0)
-            links = links[place : place + 1 + len(links) - len(self.documents[side].blocks)]
-        held = [(s, link) for link in links for s in link.segments[side] if s.block is block]
+        held = [(s, link) for link in self.lookup.holding([block]) for s in link.segments[side] if s.block is block]
         return sorted(held, key=lambda item: item[0].start)
 
     def at(self, side: Side, offset: int) -> Link | None:
@@ -91,15 +123,15 @@ class Pair:
     @cached_property
     def moves(self) -> list[list[Link]]:
         """The runs of links that moved in the source and not in the target."""
-        return misplaced(self.links, self.documents[Side.TARGET])
+        return misplaced(self.links, self.documents[Side.TARGET]) if self.where(_is_moved) else []
 
     def moving_with(self, link: Link) -> list[Link]:
         """The move that starts with this link, if one does."""
         return next((run for run in self.moves if run[0] is link), [])
 
-    @cached_property
-    def _index(self) -> dict[Link, int]:
-        return dict(zip(self.links, range(len(self.links)), strict=True))
+
+def _is_moved(link: Link) -> bool:
+    return link.moved
 
 
 def in_order(links: list[Link], documents: tuple[Document, Document]) -> tuple[Link, ...]:

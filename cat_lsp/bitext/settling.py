@@ -71,7 +71,7 @@ def draft_ended(link: Link) -> Link:
 def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
     """Saving ends finished drafts and accepts repairs by hand."""
     changed = {}
-    for link in pair.links:
+    for link in pair.where(_awaits_save):
         if link.drafting is side:
             # An editor may save by itself in the middle of a heading, or after a colon.
             ends = link.texts[side][-1:] not in ":;：；" or link.texts[side.other][-1:] in ":;：；"
@@ -88,14 +88,20 @@ def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
     return _with_layout_agreed(pair) if side is Side.TARGET else pair
 
 
+def _awaits_save(link: Link) -> bool:
+    return link.drafting is not None or link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED, State.BOTH_CHANGED)
+
+
+def _has_layout_noted(link: Link) -> bool:
+    return bool(link.moved or link.shapes) and all(link.segments)
+
+
 def _with_layout_agreed(pair: Pair) -> Pair:
     """Forgets the moves and new shapes that the target has followed."""
     waiting = {link for run in pair.moves for link in run}
     changed = {}
-    for link in pair.links:
-        if (link.moved or link.shapes) and all(link.segments):
-            shapes, moved = link.shapes if link.is_reshaped else None, link in waiting
-            changed[link] = replace(link, shapes=shapes, moved=moved)
+    for link in pair.where(_has_layout_noted):
+        changed[link] = replace(link, shapes=link.shapes if link.is_reshaped else None, moved=link in waiting)
     return pair.with_links(changed)
 
 

@@ -7,11 +7,13 @@ from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
 from cat_lsp.bitext.links import Link, Side, merged, unmerged
 from cat_lsp.bitext.moves import with_moves_noted
+from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
+from cat_lsp.text.splicing import exchanged
 
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
 
@@ -42,49 +44,42 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
     if not sides:
         return pair
-    links = list(pair.links)
+    result = pair.spliced([], documents)
     new: tuple[list[Segment], list[Segment]] = [], []
     strict = len(sides) == 2 and all(_gained_text(pair, side, documents[side]) for side in sides)
     for side in sides:
-        links, new[side][:] = _follow(links, side, pair.documents[side], documents[side], two_way, strict)
-    if reordered := _reordered(pair, links, documents[0]):
-        links = with_moves_noted(links, documents[0])
-    if len(links) != len(pair.links) or any(map(any, new)) or reordered:
-        links += [first_link(((segment,), ()), added=True) for segment in new[0]]
-        links += [first_link(((), (segment,)), added=True) for segment in new[1]]
-        gone = set([link for link in links if not any(link.segments)][:-_KEPT_DELETIONS])
-        links = list(in_order([link for link in links if link not in gone], documents))
-    result = Pair(documents, tuple(links))
+        result, new[side][:] = _follow(result, side, pair.documents[side], two_way, strict)
+    if reordered := Side.SOURCE in sides and not is_in_source_order(result, result.since(pair)):
+        result = Pair(documents, tuple(with_moves_noted(list(result.links), documents[0])))
+    if len(result.links) != len(pair.links) or any(map(any, new)) or reordered:
+        added = [first_link(side.put((segment,), ((), ())), added=True) for side in Side for segment in new[side]]
+        result = result.with_parts(dict.fromkeys(result.where(_is_gone)[:-_KEPT_DELETIONS], ()))
+        result = ordered(result, result.since(pair), added)
     for side in reversed(sides):
-        result = Drafts(result, set(result.links).difference(pair.links), side, typing=typing).placed()
+        result = Drafts(result, result.since(pair), side, typing=typing).placed()
     return result
 
 
-def _follow(
-    links: list[Link], side: Side, old: Document, new: Document, two_way: bool, strict: bool
-) -> tuple[list[Link], list[Segment]]:
-    """Moves the links of one side to its new segments, and gives the segments that no link claims."""
-    if any(link.parts for link in links):
-        edited_merges = {x for x in links if x.parts and any(s.block not in new.index for s in x.segments[side])}
-        links = [part for link in links for part in (unmerged(link, side) if link in edited_merges else [link])]
-    released, pool = [], [s for block in new.blocks if block not in old.index for s in block.segments]
-    for link in links:
-        if segments := link.segments[side]:
-            if segments[0].block in new.index and all(s.block in new.index for s in segments[1:]):
-                continue
-            pool += [segment for segment in segments if segment.block in new.index]
-        elif not link.expected and not any(baseline.texts[side] for baseline in link.recorded.history()):
-            continue
-        released.append(link)
+def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) -> tuple[Pair, list[Segment]]:
+    """Moves the links of one side from the `old` document to the pair's, and gives the segments that no link claims."""
+    new = pair.documents[side]
+    gone, come = exchanged(old.blocks, new.blocks)
+
+    def touched() -> list[Link]:
+        held = pair.lookup.holding(gone) if old.blocks else pair.links  # stored links are in no document
+        return [link for link in held if any(segment.block not in new.index for segment in link.segments[side])]
+
+    pair = pair.with_parts({link: unmerged(link, side) for link in touched() if link.parts})
+    released = pair.lookup.sorted([*touched(), *pair.where(_may_return, side)])
+    pool = [segment for block in come for segment in block.segments]
+    pool += [segment for link in released for segment in link.segments[side] if segment.block in new.index]
     # A sentence may be pasted first and deleted from its old place afterwards.
-    wanted = {link.baseline.texts[side] for link in released if link.segments[side.other]}
-    for link in links:
-        if not link.segments[side.other] and not any(link.recorded.texts) and link.texts[side] in wanted:
-            pool += [segment for segment in link.segments[side] if link not in released]
-            released += [link] * (link not in released)
+    wanted, known = {link.baseline.texts[side] for link in released if link.segments[side.other]}, set(released)
+    pasted = [link for link in pair.where(_is_added, side) if link.texts[side] in wanted and link not in known]
+    released += pasted
+    pool += [segment for link in pasted for segment in link.segments[side]]
     pool.sort(key=new.order)
     pooled = set(pool)
-    last_owners = {link.segments[side][-1]: link for link in links if link.segments[side]}
 
     def owner_before(segment: Segment) -> Link | Segment | None:
         at, blocks = new.index[segment.block], new.blocks
@@ -94,21 +89,32 @@ def _follow(
             earlier = list(blocks[at].segments)
         if not earlier or earlier[-1] in pooled:
             return earlier[-1] if earlier else None
-        owner = last_owners.get(earlier[-1])
-        return owner or next((link for s, link in reversed(last_owners.items()) if s.block is earlier[-1].block), None)
+        block = earlier[-1].block
+        ending = {x.segments[side][-1]: x for x in pair.lookup.holding([block]) if x.segments[side]}
+        return ending.get(earlier[-1]) or next((x for s, x in reversed(ending.items()) if s.block is block), None)
 
+    before = [pair.links[at - 1] for link in released if (at := pair.index[link])]
+    links = pair.lookup.sorted([*released, *before, *filter(None, (pair.neighbour(x, side, -1) for x in released))])
     claims, unclaimed = Recognition(side, links, released, pool, owner_before, strict).claims()
-    changes: dict[Link, Link | None] = (
-        {link: _moved(link, side, (), two_way) for link in released if link.segments[side]}
-        if len(claims) < len(released)
-        else {}
-    )
+    claimed = {link for found, _ in claims for link in found}
+    changes = {x: [_moved(x, side, (), two_way)] for x in released if x.segments[side] and x not in claimed}
     for found, segments in claims:
-        changes |= dict.fromkeys(found)
-        changes[found[0]] = _moved(merged(found) if len(found) > 1 else found[0], side, segments, two_way)
-    if not changes and not pool:
-        return links, []
-    return [kept for link in links if (kept := changes.get(link, link))], unclaimed
+        changes |= {link: [] for link in found}
+        changes[found[0]] = [_moved(merged(found) if len(found) > 1 else found[0], side, segments, two_way)]
+    return pair.with_parts(changes), unclaimed
+
+
+def _may_return(link: Link, side: Side) -> bool:
+    """Whether it lacks a side that it had or expects."""
+    return not link.segments[side] and bool(link.expected or any(b.texts[side] for b in link.recorded.history()))
+
+
+def _is_added(link: Link, side: Side) -> bool:
+    return not link.segments[side.other] and not any(link.recorded.texts)
+
+
+def _is_gone(link: Link) -> bool:
+    return not any(link.segments)
 
 
 def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool) -> Link:
@@ -122,10 +128,3 @@ def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool)
 def _gained_text(pair: Pair, side: Side, document: Document) -> bool:
     known = {segment.key for link in pair.links for segment in link.segments[side]}
     return any(segment.key not in known for block in document.blocks for segment in block.segments)
-
-
-def _reordered(pair: Pair, links: list[Link], source: Document) -> bool:
-    if source is pair.documents[0]:
-        return False
-    places = [source.order(link.segments[0][0]) for link in links if link.segments[0]]
-    return places != sorted(places)

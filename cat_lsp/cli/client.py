@@ -37,7 +37,9 @@ class Client:
         self.diagnostics: dict[Path, list[Json]] = {}
         self.received: list[tuple[str, Json]] = []  # every request and notification from the server
         self.consents = True
+        self.sent = 0.0  # when the last message left, by `time.perf_counter`
         self._versions: dict[Path, int] = {}
+        self._known: dict[Path, Lines] = {}
         self._encoding, self._listener = encoding, listener
         self._ids, self._writing = itertools.count(1), threading.Lock()
         self._replies: dict[int, Future[Any]] = {}
@@ -69,7 +71,10 @@ class Client:
         self._send(method=method, params=params)
 
     def status(self) -> Json:
-        return dict(self.request("workspace/executeCommand", command="cat.status", arguments=[]))
+        return dict(self.execute("cat.status"))
+
+    def execute(self, command: str, *arguments: object) -> Any:
+        return self.request("workspace/executeCommand", command=command, arguments=arguments)
 
     def settle(self) -> None:
         while not self.status()["idle"]:
@@ -81,9 +86,12 @@ class Client:
         self.notify("textDocument/didOpen", textDocument=document)
 
     def change(self, path: Path, text: str) -> None:
-        edit = difference(self.texts[path], text)
+        self.edit(path, difference(self.texts[path], text))
+
+    def edit(self, path: Path, edit: Replacement) -> None:
         change = {"range": self._range(path, edit.start, edit.end), "text": edit.text}
-        self.texts[path] = text
+        self._known[path] = self._lines(path).edited(edit)
+        self.texts[path] = self._known[path].text
         self._versions[path] += 1
         document = {"uri": path.as_uri(), "version": self._versions[path]}
         self.notify("textDocument/didChange", textDocument=document, contentChanges=[change])
@@ -97,8 +105,10 @@ class Client:
         self.notify("textDocument/didClose", textDocument={"uri": path.as_uri()})
 
     def at(self, method: str, path: Path, offset: int, **more: object) -> Any:
-        position = self._range(path, offset, offset)["start"]
-        return self.request(f"textDocument/{method}", textDocument={"uri": path.as_uri()}, position=position, **more)
+        return self.request(f"textDocument/{method}", **self.place(path, offset), **more)
+
+    def place(self, path: Path, offset: int) -> Json:
+        return {"textDocument": {"uri": path.as_uri()}, "position": self._range(path, offset, offset)["start"]}
 
     def actions(self, path: Path, within: tuple[int, int] | None = None, **context: object) -> list[Json]:
         """By default, for the whole document."""
@@ -107,8 +117,7 @@ class Client:
         return list(self.request("textDocument/codeAction", textDocument=document, range=span, context=context))
 
     def run(self, action: Json) -> None:
-        command = action["command"]
-        self.request("workspace/executeCommand", command=command["command"], arguments=command["arguments"])
+        self.execute(action["command"]["command"], *action["command"]["arguments"])
         self.settle()
 
     def edited(self, path: Path, edits: list[Json]) -> str:
@@ -116,12 +125,17 @@ class Client:
         return replaced(self.texts[path], [Replacement(*self.span(path, e["range"]), e["newText"]) for e in edits])
 
     def span(self, path: Path, span: Json) -> tuple[int, int]:
-        lines = Lines(self.texts[path] if path in self.texts else read(path))
+        lines = self._lines(path) if path in self.texts else Lines(read(path))
         start, end = (lines.offset(span[at]["line"], span[at]["character"], self._encoding) for at in ("start", "end"))
         return start, end
 
+    def _lines(self, path: Path) -> Lines:
+        if path not in self._known or self._known[path].text is not self.texts[path]:
+            self._known[path] = Lines(self.texts[path])
+        return self._known[path]
+
     def _range(self, path: Path, start: int, end: int) -> Json:
-        lines = Lines(self.texts[path])
+        lines = self._lines(path)
         first, last = (lines.position(offset, self._encoding) for offset in (start, end))
         return {"start": {"line": first[0], "character": first[1]}, "end": {"line": last[0], "character": last[1]}}
 
@@ -129,6 +143,7 @@ class Client:
         assert self.process.stdin
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         with self._writing:
+            self.sent = time.perf_counter()
             self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
             self.process.stdin.flush()
 

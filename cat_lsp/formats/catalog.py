@@ -1,14 +1,16 @@
 """A file of keyed messages as a document. An edit is parsed only around itself."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Self
 
 from cat_lsp.formats import json_messages, po, srt, xliff
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import Entry, Key, Message, Problem
-from cat_lsp.text.positions import difference
+from cat_lsp.text.positions import Replacement
+from cat_lsp.text.splicing import spliced
 
 BILINGUAL = ("po", "xliff")
 _SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
@@ -27,12 +29,10 @@ class Catalog(Document):
     blocks: tuple[Message, ...] = ()
     of_sources: bool = False
     entries: tuple[Entry, ...] = ()
-    entry_starts: tuple[int, ...] = ()
+    entry_starts: Sequence[int] = ()
 
-    def edited(self, text: str) -> "Catalog":
-        if text == self.text:
-            return self
-        change, shift = difference(self.text, text), len(text) - len(self.text)
+    def _parsed(self, text: str, change: Replacement) -> Self:
+        shift = len(text) - len(self.text)
         # Where an entry ends may depend on the start of the next.
         first = max(bisect_right(self.entry_starts, change.start - 1) - 2, 0)
         origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
@@ -40,7 +40,7 @@ class Catalog(Document):
         starts, at, last = [], origin, len(self.entries)
         for entry in _SCANNERS[self.format](text, origin, context, self.language):
             known = bisect_left(self.entry_starts, at - shift)
-            old = self.entries[known] if self.entry_starts[known : known + 1] == (at - shift,) else None
+            old = self.entries[known] if at - shift in self.entry_starts[known : known + 1] else None
             if old and at - shift > change.end and old.context == entry.context:
                 last = known
                 break
@@ -50,14 +50,12 @@ class Catalog(Document):
         messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[not self.of_sources]]
         head = bisect_left(self.starts, origin)
         tail = bisect_left(self.starts, at - shift) if last < len(self.entries) else len(self.starts)
-        return replace(
-            self,
-            text=text,
-            blocks=(*self.blocks[:head], *(message for message, _ in messages), *self.blocks[tail:]),
-            starts=(*self.starts[:head], *(start for _, start in messages), *[s + shift for s in self.starts[tail:]]),
-            entries=(*self.entries[:first], *entries, *self.entries[last:]),
-            entry_starts=(*self.entry_starts[:first], *starts, *[s + shift for s in self.entry_starts[last:]]),
+        result = self._with_blocks(text, head, tail, [m for m, _ in messages], [start for _, start in messages])
+        vars(result).update(  # `replace` would drop its index
+            entries=self.entries[:first] + tuple(entries) + self.entries[last:],
+            entry_starts=spliced(self.entry_starts, first, last, starts, shift),
         )
+        return result
 
     @cached_property
     def problems(self) -> list[Problem]:

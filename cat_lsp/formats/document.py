@@ -1,15 +1,16 @@
 """A file's text as blocks. Parsing never fails, and an edit is parsed only around itself."""
 
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-
-from rapidfuzz.distance import Postfix, Prefix
+from typing import Self
 
 from cat_lsp.formats import front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
-from cat_lsp.text.positions import LINE_END, Lines, difference
+from cat_lsp.text.positions import LINE_END, Lines, Replacement
+from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
 
 CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
 FORMATS = {
@@ -32,13 +33,21 @@ class Document:
     language: str
     text: str = ""
     blocks: tuple[Block, ...] = ()
-    starts: tuple[int, ...] = ()  # of the blocks
+    starts: Sequence[int] = field(default_factory=lambda: array("q"))  # of the blocks
 
-    def edited(self, text: str) -> "Document":
+    def edited(self, text: str) -> Self:
         """The document with this text. Blocks away from the change stay the same objects."""
-        if text == self.text:
+        return self.following(Lines(text))
+
+    def following(self, lines: Lines) -> Self:
+        """The same, and quicker where `lines` were made from its own."""
+        if lines.text == self.text:
             return self
-        change = difference(self.text, text)
+        result = self._parsed(lines.text, lines.since(self.lines))
+        vars(result)["lines"] = lines
+        return result
+
+    def _parsed(self, text: str, change: Replacement) -> Self:
         head, tail = change.start, len(self.text) - change.end
         shift = len(text) - len(self.text)
         first = self._top_level(self._top_level(bisect_right(self.starts, head) - 1, -1) - 1, -1)
@@ -62,8 +71,8 @@ class Document:
         return Lines(self.text)
 
     @cached_property
-    def index(self) -> dict[Block, int]:
-        return dict(zip(self.blocks, range(len(self.blocks)), strict=True))
+    def index(self) -> Overlay[Block, int]:
+        return numbered(self.blocks)
 
     @cached_property
     def line_end(self) -> str:
@@ -115,23 +124,26 @@ class Document:
                 found, start = _shifted(front_matter.scan(text[start:body]), start), body
         return found + _shifted(_SCANNERS[self.format](text[start:end]), start)
 
-    def _spliced(self, text: str, first: int, last: int, scanned: list[Scanned]) -> "Document":
+    def _spliced(self, text: str, first: int, last: int, scanned: list[Scanned]) -> Self:
         known = self.blocks[first:last]
         shapes = [(b.kind, b.raw, b.content, b.top_level) for b in known]
         new = [
             (b.kind, text[b.start : b.end], tuple((x - b.start, y - b.start) for x, y in b.content), b.top_level)
             for b in scanned
         ]
-        head = Prefix.similarity(shapes, new)
-        tail = Postfix.similarity(shapes[head:], new[head:])
+        head, tail = common_ends(shapes, new)
         fresh = [Block(kind, raw, at, self.language, top) for kind, raw, at, top in new[head : len(new) - tail]]
-        shift = len(text) - len(self.text)
-        return replace(
-            self,
-            text=text,
-            blocks=(*self.blocks[: first + head], *fresh, *self.blocks[first + len(known) - tail :]),
-            starts=(*self.starts[:first], *(b.start for b in scanned), *[s + shift for s in self.starts[last:]]),
-        )
+        blocks = [*known[:head], *fresh, *known[len(known) - tail :]]
+        return self._with_blocks(text, first, last, blocks, [b.start for b in scanned])
+
+    def _with_blocks(self, text: str, first: int, last: int, new: Sequence[Block], starts: list[int]) -> Self:
+        """With `new` in the place of the blocks from `first` up to `last`."""
+        blocks, offsets = list(self.blocks), spliced(self.starts, first, last, starts, len(text) - len(self.text))
+        blocks[first:last] = new
+        result = replace(self, text=text, blocks=tuple(blocks), starts=offsets)
+        if "index" in vars(self) and len(new) == last - first:
+            vars(result)["index"] = renumbered(self.index, self.blocks[first:last], enumerate(new, first))
+        return result
 
 
 def _shifted(blocks: list[Scanned], by: int) -> list[Scanned]:

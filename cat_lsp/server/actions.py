@@ -12,7 +12,6 @@ from cat_lsp.assist.asking import no_model
 from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
 from cat_lsp.assist.linking import relinkings
 from cat_lsp.assist.sync import bulk_fixes
-from cat_lsp.bitext import keyed
 from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
@@ -141,8 +140,7 @@ def _is_possible(ls: Workbench, session: Session, fix: Fix) -> bool:
 
 def _drifted(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     """In the range. For a cursor that is in none, those on its line."""
-    moved = {run[0] for run in pair.moves}
-    marked = [x for x in pair.links if x.state is not State.IN_STEP or x in moved or keyed.is_fuzzy(x)]
+    marked = pair.lookup.sorted([*pair.where(findings.is_marked), *(run[0] for run in pair.moves)])
     if pair.is_one_file and start == end:  # anywhere in its entry
         return [link for link in [pair.at(side, start)] if link and link in marked]
     places = [(x, pair.place(x, side)) for x in marked]

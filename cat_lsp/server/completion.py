@@ -166,11 +166,7 @@ def _ready(ls: Workbench, place: _Place, *, load: bool = True) -> Model | None:
 
 def _habits(ls: Workbench, place: _Place) -> Habits:
     language = place.session.pair.documents[place.side].language
-    documents = [d for session in ls.project.sessions.values() for d in session.pair.documents]
-    habits = ls.habits.setdefault(language, Habits(language))
-    if not place.asked.task.typed[1:]:  # once a word is enough
-        habits.follow(block for document in documents if document.language == language for block in document.blocks)
-    return habits
+    return ls.habits(language, follow=not place.asked.task.typed[1:])  # once a word is enough
 
 
 def _requested(ls: Workbench, params: types.CompletionParams | types.InlineCompletionParams) -> _Place | None:

@@ -8,13 +8,15 @@ from cat_lsp.assist.quality import Flaw
 from cat_lsp.bitext.links import Side
 from cat_lsp.server.project import Session
 
+MOST = 1000  # in a document; warnings go first
+
 
 def marking(session: Session, side: Side) -> Callable[[], list[findings.Finding]]:
     """Drift, faults of syntax, and hints."""
     pair, settings, name, verdicts = session.pair, session.settings, session.name(side.other), dict(session.verdicts)
 
     def work() -> list[findings.Finding]:
-        found = findings.drift(pair, side, name) + findings.syntax(pair.documents[side])
+        found = findings.drift(pair, side, name, MOST) + findings.syntax(pair.documents[side])
         found += hints.mixed(pair, side) if settings.models_on else []
         found += hints.mismatches(pair, verdicts) if side is Side.TARGET and verdicts else []
         return [finding for finding in found if finding.code not in settings.checks_off]

@@ -14,11 +14,11 @@ from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
-from cat_lsp.formats.document import CATALOG_FORMATS, FORMATS
+from cat_lsp.formats.document import FORMATS
 from cat_lsp.settings import Settings, SettingsError, settings_for
-from cat_lsp.text.positions import Lines, Replacement, replaced
+from cat_lsp.text.positions import Lines, Replacement
 
-_LARGE = 50_000  # characters of a catalog, past which it is opened in a thread
+_LARGE = 50_000  # characters of a file, past which it is opened in a thread
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Buffer:
         start, end = self.typed or (edit.start, edit.start)
         continues = start <= edit.start and self.lines.text[end : edit.start] in ("", " ")
         self.typed = start if continues else edit.start, edit.start + len(edit.text)
-        self.lines = Lines(replaced(self.lines.text, [edit]))
+        self.lines = self.lines.edited(edit)
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Session:
     past: Past | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
     checker: Checker | None = None
+    is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
 
     def side(self, path: Path) -> Side:
@@ -89,11 +90,16 @@ class Project:
         changed: Callable[[Session], None],
         look_around: Callable[[Session], None],
         spawn: Callable[[Awaitable[None]], object],
+        expect: Callable[[Pairing, Settings], None],
     ) -> None:
-        """`look_around` is to find out what has happened elsewhere, and to answer with `caught_up`."""
+        """`look_around` is to find out what has happened elsewhere, and to answer with `caught_up`.
+
+        `expect` hears of a pair that will take a while to open.
+        """
         self.buffers: dict[Path, Buffer] = {}
         self.sessions: dict[tuple[Path, Path], Session] = {}
         self._warn, self._changed, self._look_around, self._spawn = warn, changed, look_around, spawn
+        self._expect = expect
         self._opening: set[Pairing] = set()
 
     def sessions_of(self, path: Path | None) -> list[Session]:
@@ -173,7 +179,7 @@ class Project:
             return
         try:
             settings = settings_for(path)
-            wanted = pairings(path, settings, self._text_or_nothing, store.source_of)
+            wanted = pairings(path, settings, self._text_or_nothing, self._source_of)
         except SettingsError as error:
             self._warn(f"Nothing in this project is paired until its settings are fixed. {error}")
             settings, wanted = Settings(), []
@@ -193,7 +199,7 @@ class Project:
                 except disk.Unreadable as error:
                     self._warn(str(error))
                     continue
-                if path.suffix.lower() in CATALOG_FORMATS and max(len(source), len(target)) > _LARGE:
+                if max(len(source), len(target)) > _LARGE:
                     self._opening.add(pairing)
                     self._spawn(self._open_aside(path, pairing, pairing.under(settings), (source, target)))
                 else:
@@ -223,6 +229,7 @@ class Project:
 
     async def _open_aside(self, path: Path, pairing: Pairing, settings: Settings, texts: Texts) -> None:
         """A collection of cycles would stop the main loop for as long as it walks the file's many objects."""
+        self._expect(pairing, settings)
         gc.disable()
         try:
             session, problem = await asyncio.to_thread(_begun, pairing, settings, texts)
@@ -252,10 +259,8 @@ class Project:
 
     def _follow(self, session: Session, saved: Sequence[Side] = ()) -> None:
         """Takes in the present texts. A side among `saved` counts as saved if it reads as its file does."""
-        texts = [
-            self.buffers[p].lines.text if p in self.buffers else t
-            for p, t in zip(session.pairing.paths, session.on_disk, strict=True)
-        ]
+        lines = [self._lines(session, side) for side in Side]
+        texts = [each.text for each in lines]
         for path, text in zip(session.pairing.paths, texts, strict=True):
             if len(text) > disk.LARGEST_FILE:
                 self._warn(str(disk.too_large(path)))
@@ -263,12 +268,26 @@ class Project:
         pair, two_way, clean = session.pair, session.settings.two_way, texts == session.on_disk
         if clean and session.pulled and session.clean:  # as one change, in whichever order the buffers followed
             pair, saved, session.pulled = session.clean, list(Side), False
-        source, target = (document.edited(text) for document, text in zip(pair.documents, texts, strict=True))
+        source, target = (document.following(own) for document, own in zip(pair.documents, lines, strict=True))
         pair = tracking.edited(pair, (source, target), two_way=two_way)
         for side in saved:
             if texts[side] == session.on_disk[side]:
                 pair = settling.saved(pair, side, two_way=two_way)
         self.update(session, pair)
+
+    def _lines(self, session: Session, side: Side) -> Lines:
+        """A buffer that reads as its document does shares that text, so the two need not be compared again."""
+        known = session.pair.documents[side].lines
+        if not (buffer := self.buffers.get(session.pairing.paths[side])):
+            return Lines(session.on_disk[side])
+        if buffer.lines.text == known.text:
+            buffer.lines = known
+        return buffer.lines
+
+    def _source_of(self, a: Path, b: Path) -> Path | None:
+        """What is stored for an open pair need not be read."""
+        session = self.sessions.get((a, b)) or self.sessions.get((b, a))
+        return session.pairing.paths[0] if session and session.stored else store.source_of(a, b)
 
     def _disk(self, path: Path) -> str:
         try:

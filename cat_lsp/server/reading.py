@@ -1,6 +1,5 @@
 """Handlers that only show something: the counterpart, the next segment to work on, and the status."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -49,14 +48,13 @@ def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int
     found = []
     for session, side in ls.located(place.text_document.uri):
         ls.wake(session)
-        pair, moved = session.pair, {run[0] for run in session.pair.moves}
+        pair = session.pair
         offset = ls.offset(pair.documents[side].lines, place.position)
-        for link in pair.links:
-            if _code(link) != "in_step" or link in moved:
-                start, end = span = pair.place(link, side)
-                # What is missing stands at the end of a line, where Vim's cursor cannot go.
-                distance = 0 if start == end == offset + 1 else step * (start - offset)
-                found.append(((distance <= 0, distance), session, side, span))
+        for link in pair.lookup.sorted([*pair.where(_is_unfinished), *(run[0] for run in pair.moves)]):
+            start, end = span = pair.place(link, side)
+            # What is missing stands at the end of a line, where Vim's cursor cannot go.
+            distance = 0 if start == end == offset + 1 else step * (start - offset)
+            found.append(((distance <= 0, distance), session, side, span))
     return ls.location(*min(found, key=lambda item: item[0])[1:]) if found else None
 
 
@@ -77,17 +75,27 @@ def _code(link: Link) -> str:
     return "out_of_sync" if is_unfinished else _CODES.get(link.state, "out_of_sync")
 
 
+def _is_unfinished(link: Link) -> bool:
+    return _code(link) != "in_step"
+
+
+def _counts_as(link: Link, code: str) -> bool:
+    return (
+        any(link.segments)
+        and (link.kind not in OPAQUE_KINDS or link.state is not State.IN_STEP)
+        and _code(link) == code
+    )
+
+
 def _about(ls: Workbench, session: Session) -> dict[str, Any]:
-    links = [link for link in session.pair.links if any(link.segments)]
-    links = [link for link in links if link.kind not in OPAQUE_KINDS or link.state is not State.IN_STEP]
-    counts = Counter(map(_code, links))
+    codes = "in_step", "out_of_sync", "untranslated", "orphaned"
+    counts = {code: session.pair.lookup.mask(_counts_as, code).count(1) for code in codes}
     model = ls.model(session, Side.TARGET, load=False)
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages
     return {
         "pair": {"source": source, "target": target, "languages": list(languages)},
         "two_way": session.settings.two_way,
-        "segments": {"total": len(links)}
-        | {c: counts[c] for c in ("in_step", "out_of_sync", "untranslated", "orphaned")},
+        "segments": {"total": sum(counts.values())} | counts,
         "model": model and model.name,
         "device": model and model.device,
     }

@@ -1,10 +1,12 @@
 """Ties the project to the editor and the models: after each change it publishes, prepares and stores."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,8 +19,9 @@ from cat_lsp.assist.input_method import InputMethod
 from cat_lsp.assist.obeying import obeying
 from cat_lsp.assist.quality import Checker, Flaw
 from cat_lsp.bitext import former_sources, shared
-from cat_lsp.bitext.links import Side, State
-from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.pairing import Pairing
+from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.server import elsewhere, files, marks
 from cat_lsp.server.editor import Editor
@@ -26,29 +29,32 @@ from cat_lsp.server.library import Library
 from cat_lsp.server.models import Model, Models, Priority
 from cat_lsp.server.project import Project, Session
 from cat_lsp.server.watching import Watcher
-from cat_lsp.settings import FILE_NAME
-from cat_models.tasks import CannotAnswer, Task
+from cat_lsp.settings import FILE_NAME, Settings
+from cat_models.tasks import CannotAnswer, Direction, Task
 
 T = TypeVar("T")
 _LARGE = 2000  # links of a pair whose marks are worked out in a thread, once typing pauses
 _LARGE_DELAY_S = 0.3
+_TURN_S = 0.001  # that a busy thread keeps the main loop waiting, which happens several times for one key
 _PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
 _PREPARE_DELAY_S = 0.15
 _STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
 _PREPARED = 3  # stale links whose fix is worked out ahead
 _MOST_JUDGED = 300  # links of a pair, so that a book does not keep the processor busy
-_MOST_FINDINGS = 1000  # in a document; warnings go first
 
 
 class Workbench(Editor):
     def __init__(self) -> None:
         super().__init__()
-        self.project = Project(partial(self.tell, warning=True), self._changed, self._look_around, self.spawn)
+        sys.setswitchinterval(_TURN_S)
+        self.project = Project(
+            partial(self.tell, warning=True), self._changed, self._look_around, self.spawn, self._expect
+        )
         self.models = Models(self)
         self.library = Library(self)
         self._marker = ThreadPoolExecutor(1)
         self.trusted = True  # whether a project may choose its own models
-        self.habits: dict[str, Habits] = {}  # by language
+        self._habits: dict[str, Habits] = {}  # by language
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self.input_method = InputMethod()
         self._replaceable: dict[Hashable, tuple[object, list[asyncio.Task[Any]]]] = {}
@@ -74,10 +80,12 @@ class Workbench(Editor):
             self._changed(session)
 
     def model(self, session: Session, into: Side, *, load: bool = True) -> Model | None:
-        direction = session.pair.direction(into)
-        if not session.settings.models_on or direction.source == direction.target:
+        return self._model(session.pair.direction(into), session.settings, load=load)
+
+    def _model(self, direction: Direction, settings: Settings, *, load: bool) -> Model | None:
+        if not settings.models_on or direction.source == direction.target:
             return None
-        chosen = session.settings.models.get(direction) if self.trusted else None
+        chosen = settings.models.get(direction) if self.trusted else None
         return self.models.load(direction, chosen) if load else self.models.known.get((direction, chosen))
 
     def asker(self, model: Model | None, priority: Priority) -> Ask:
@@ -133,6 +141,13 @@ class Workbench(Editor):
         while task := self._latest.get((session, elsewhere)):
             await asyncio.wait([task])
 
+    def habits(self, language: str, *, follow: bool) -> Habits:
+        """Of the open documents, as they are now if it is to `follow` them."""
+        habits = self._habits.setdefault(language, Habits(language))
+        if follow and (language, Habits) not in self._latest:
+            habits.follow(self._blocks(language))
+        return habits
+
     def stale_stamps(self, session: Session) -> list[findings.Finding]:
         return stamping.stale_stamp(session.pair, session.past, session.settings)
 
@@ -142,7 +157,7 @@ class Workbench(Editor):
             glossary, pair = await self.library.glossary(session), session.pair
             if not session.checker or session.checker.glossary is not glossary:
                 session.checker = Checker(glossary)
-            found = await self._aside(pair, marks.checking(session, list(self.project.sessions.values())))
+            found = await self._aside(marks.checking(session, list(self.project.sessions.values())))
             if session.pair is pair:
                 return found
 
@@ -176,6 +191,10 @@ class Workbench(Editor):
             related_information=[types.DiagnosticRelatedInformation(related, "Its counterpart")] if related else None,
         )
 
+    def _expect(self, pairing: Pairing, settings: Settings) -> None:
+        """A pair with settings starts awake, so its model loads while it is aligned."""
+        self._model(Direction(*pairing.languages), settings, load=settings.root is not None)
+
     def _look_around(self, session: Session) -> None:
         async def look() -> None:
             await elsewhere.catch_up(self.project, session)
@@ -184,21 +203,35 @@ class Workbench(Editor):
 
         self.restart((session, elsewhere), look)
 
-    async def _aside(self, pair: Pair, work: Callable[[], T]) -> T:
-        return (
-            await asyncio.get_running_loop().run_in_executor(self._marker, work) if len(pair.links) > _LARGE else work()
-        )
+    async def _aside(self, work: Callable[[], T]) -> T:
+        is_long = any(map(_is_large, self.project.sessions.values()))
+        return await asyncio.get_running_loop().run_in_executor(self._marker, work) if is_long else work()
+
+    def _blocks(self, language: str) -> tuple[Block, ...]:
+        documents = [document for session in self.project.sessions.values() for document in session.pair.documents]
+        return sum((document.blocks for document in documents if document.language == language), ())
+
+    async def _read_habits(self, language: str) -> None:
+        """Anew and in a thread, where a large pair has come or gone."""
+        habits = Habits(language)
+        await asyncio.to_thread(habits.follow, self._blocks(language))
+        self._habits[language] = habits
 
     async def _recall_sources(self, session: Session) -> None:
         """The memory may know what a fuzzy translation was made for."""
         back = session.pair.direction(Side.SOURCE)
-        texts = [link.baseline.texts[Side.TARGET] for link in session.pair.links if former_sources.is_unknown(link)]
+        texts = [link.baseline.texts[Side.TARGET] for link in session.pair.where(former_sources.is_unknown)]
         found = await self.library.read(session, lambda m: [(x, y.target) for x in texts for y in m.exact(x, back)[:1]])
         sources = dict(found)
         if (pair := former_sources.recalled(session.pair, lambda text: [sources.get(text, "")])) is not session.pair:
             self.project.update(session, pair)
 
     def _changed(self, session: Session) -> None:
+        has_ended = self.project.sessions.get(session.pairing.paths) is not session
+        if (not session.is_seen or has_ended) and _is_large(session):
+            for language in session.pairing.languages[session.pairing.is_one_file :]:
+                self.restart((language, Habits), partial(self._read_habits, language))
+        session.is_seen = True
         if session.awake and not session.is_stocked:
             self.refresh(session)
             self.watch()
@@ -226,20 +259,20 @@ class Workbench(Editor):
                 self.refresh(session)
 
     async def _publish(self, path: Path) -> None:
-        is_large = any(len(session.pair.links) > _LARGE for session in self.project.sessions_of(path))
+        is_large = any(map(_is_large, self.project.sessions_of(path)))
         await asyncio.sleep(_LARGE_DELAY_S if is_large else _PUBLISH_DELAY_S)
         found = []
         for session in self.project.sessions_of(path):
             side = session.side(path)
             if session.awake:
-                own = await self._aside(session.pair, marks.marking(session, side))
+                own = await self._aside(marks.marking(session, side))
                 if side is Side.TARGET:
                     own += [flaw.finding for flaw in await self.flaws(session)] + self.stale_stamps(session)
                 for problem in session.past.problems if session.past else ():
                     self.tell(problem)
                 found += [(session, side, finding) for finding in own]
         found.sort(key=lambda item: item[2].severity)
-        uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[:_MOST_FINDINGS]]
+        uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[: marks.MOST]]
         old_uri, old = self._published.pop(path, (uri, []))
         if old and old_uri != uri:
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))
@@ -255,8 +288,7 @@ class Workbench(Editor):
         if not session.awake or session.pairing.paths not in self.project.sessions:
             return
         pair = session.pair
-        stale = [link for link in pair.links if link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED)]
-        stale = [link for link in stale if fixes.stale_side(link) is not None]
+        stale = pair.where(_is_stale)
         forward = self.model(session, Side.TARGET)
         if stale:
             await asyncio.sleep(_PREPARE_DELAY_S)
@@ -272,12 +304,21 @@ class Workbench(Editor):
 
     async def _judge(self, session: Session, model: Model) -> None:
         """Has the model read the pairs that nothing is known about."""
-        new = [x.texts for x in session.pair.links if x.texts not in session.verdicts and hints.is_assumed(x)]
         await model.settled.wait()
-        if new and model.judges:
-            await asyncio.sleep(_PREPARE_DELAY_S)
-            for texts in new[: _MOST_JUDGED - len(session.verdicts)]:
-                verdict = await self.models.answer(model, Priority.IDLE, hints.judgement(texts))
-                session.verdicts[texts] = verdict[0] if verdict else 0.0
-                if session.verdicts[texts] < hints.DOUBTFUL:
-                    self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
+        if not model.judges:
+            return
+        await asyncio.sleep(_PREPARE_DELAY_S)
+        unread = (link.texts for link in session.pair.where(hints.is_assumed) if link.texts not in session.verdicts)
+        for texts in list(islice(unread, max(_MOST_JUDGED - len(session.verdicts), 0))):
+            verdict = await self.models.answer(model, Priority.IDLE, hints.judgement(texts))
+            session.verdicts[texts] = verdict[0] if verdict else 0.0
+            if session.verdicts[texts] < hints.DOUBTFUL:
+                self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
+
+
+def _is_large(session: Session) -> bool:
+    return len(session.pair.links) > _LARGE
+
+
+def _is_stale(link: Link) -> bool:
+    return link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED) and fixes.stale_side(link) is not None

@@ -1,12 +1,15 @@
 """Offsets in a text, and the lines and columns by which editors name them."""
 
 import re
-from bisect import bisect_right
-from dataclasses import dataclass
+import weakref
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from rapidfuzz.distance import Postfix, Prefix
+from cat_lsp.text.splicing import common_ends, spliced
 
 LINE_END = re.compile(r"\r\n|\r|\n")  # the protocol's only line ends; `str.splitlines` knows more
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -30,19 +33,33 @@ def replaced(text: str, replacements: list[Replacement]) -> str:
 
 def difference(old: str, new: str) -> Replacement:
     """One replacement, from the first character that differs to the last."""
-    head = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[head:], new[head:])
+    head, tail = common_ends(old, new)
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
 @dataclass(frozen=True)
 class Lines:
     text: str
+    origin: "tuple[weakref.ref[Lines], Replacement] | None" = field(default=None, compare=False, repr=False)
 
     @cached_property
-    def starts(self) -> list[int]:
+    def starts(self) -> Sequence[int]:
         lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
-        return [0, *accumulate(map((1).__add__, map(len, lines[:-1])))]
+        return array("q", accumulate(map((1).__add__, map(len, lines[:-1])), initial=0))
+
+    def edited(self, edit: Replacement) -> "Lines":
+        """Only the new text is searched for line ends."""
+        own = difference(self.text[edit.start : edit.end], edit.text)
+        edit = Replacement(edit.start + own.start, edit.start + own.end, own.text)
+        result, end = Lines(replaced(self.text, [edit]), (weakref.ref(self), edit)), edit.start + len(edit.text)
+        found = (m.end() for m in LINE_END.finditer(result.text, max(edit.start - 1, 0), end + 1) if m.end() <= end)
+        first, last = bisect_left(self.starts, edit.start, 1), bisect_right(self.starts, edit.end)
+        vars(result)["starts"] = spliced(self.starts, first, last, found, end - edit.end)
+        return result
+
+    def since(self, old: "Lines") -> Replacement:
+        """One replacement that makes this text of the old one."""
+        return self.origin[1] if self.origin and self.origin[0]() is old else difference(old.text, self.text)
 
     def span(self, line: int) -> tuple[int, int]:
         """Without its line end."""

@@ -11,7 +11,6 @@ from cat_models.letters import MARKS, UNIT, UNSPACED, WORD
 
 WIDE = UNSPACED + "\u3000-\u303f\uff00-\uffef"  # with their punctuation
 _IDLE_SPACE = re.compile(rf" (?=[{WIDE}])|(?<=[{WIDE}]) ")
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 _WIDE = re.compile(f"[{WIDE}]")
 _TYPED = re.compile(rf"(?:[^\W_{UNSPACED}]|[{MARKS}])+\Z")
 _TYPED_PINYIN = re.compile(r"(?<![^\W\u3400-\u9fff])[a-z]+(?:'[a-z]*)+\Z")
@@ -29,7 +28,11 @@ class Hunk:
 
 def canonical(text: str) -> str:
     """The same for two texts that differ only in wrapping, Unicode form or the shape of quotation marks."""
-    return text if text.isascii() else _IDLE_SPACE.sub("", unicodedata.normalize("NFC", text)).translate(_STRAIGHT)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text)
+    text = _IDLE_SPACE.sub("", text) if _WIDE.search(text) else text
+    return text.replace("“", '"').replace("”", '"').replace("‘", "'").replace("’", "'")
 
 
 def gap_between(before: str, after: str) -> str:
