@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cat_lsp.bitext import disk
+from cat_lsp.formats import verbatim
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.protected import has_open_markup
@@ -64,6 +65,21 @@ def processor_time(seconds):
 def test_long_repetitions_are_read(reader, frame, filling):
     with processor_time(20):
         assert READERS[reader](frame.replace("{}", filling))
+
+
+@pytest.mark.parametrize(("count", "merges"), [(100, True), (3000, False)])
+def test_a_long_code_block_whose_lines_are_all_translated(count, merges):
+    def code(word, last):
+        return Document("markdown", "en").edited("```\n" + f"# {word}\n" * count + f"{last}\n```").blocks[0]
+
+    with processor_time(20):
+        lines = verbatim.merged(code("say", "x = 1").text, code("say", "x = 2"), code("sag", "x = 1"), lambda *_: None)
+    assert lines == (code("sag", "x = 2").raw.split("\n") if merges else None)
+
+
+def test_a_message_of_spaces_does_not_end_before_it_starts():
+    ((start, end),) = segments(Catalog("po", "de").edited('msgid "a"\nmsgstr " "\n"\u3000"\n'))
+    assert start == end
 
 
 PIECES = [

@@ -3,10 +3,16 @@
 import json
 import shutil
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 import pytest
 
 from cat_lsp.bitext import store
+from cat_lsp.memory.memory import Memory
+from cat_models.tasks import Direction
 from driving import edit, eventually, marks, messages, opened, titled
 from faulting import FULL_DISK, command, contents, finished
 from repository import DE, SOURCE, TARGET, Repo
@@ -40,16 +46,16 @@ def paths(root):
 @pytest.mark.parametrize("folder", ["cat-lsp/baselines", ".cat/baselines"])
 def test_a_server_that_is_killed_while_it_saves(start, repo, paths, folder):
     prelude = f"""
-import os, pathlib
+import os, pathlib, cat_lsp.server.workbench as workbench
+workbench._STORE_DELAY_S = 3600  # so that only the save stores
 def killed(path, data, write=pathlib.Path.write_bytes):
-    if {folder!r} in path.as_posix() and b"7 minutes" in data and b"7 Minuten" in data:
+    if {folder!r} in path.as_posix() and b"7 Minuten" in data:
         write(path, data[: len(data) // 2])
         os.kill(os.getpid(), 9)
     return write(path, data)
 pathlib.Path.write_bytes = killed"""
     editor = opened(start(command=command(prelude, "serve")), paths[1])
     repo.replace(SOURCE, "leaks", "drips")
-    paths[1].write_text(DE.replace("5", "7"))
     editor.change(paths[1], DE.replace("5", "7"))
     editor.save(paths[1])
     assert editor.process.wait(60) == -signal.SIGKILL
@@ -137,6 +143,20 @@ def test_damaged_files_are_named_in_the_editor_and_can_be_deleted(start, repo, p
         assert path.read_bytes() == data
         path.unlink()
     assert len(repo.drift()) == 2 and "Ventil" in repo.run("memory", "search", "valve").out
+
+
+def test_several_writers_make_one_memory_at_once(root):
+    def fill(path, name):
+        together.wait(60)
+        with closing(Memory(path)) as memory:
+            memory.replace(name, Direction("en", "de"), [("One.", name)])
+
+    together = threading.Barrier(4)
+    with ThreadPoolExecutor(4) as threads:
+        for path in (root / f"{number}.sqlite" for number in range(20)):
+            list(threads.map(partial(fill, path), "abcd"))
+            with closing(Memory(path)) as memory:
+                assert sorted(memory.origins()) == [*"abcd"]
 
 
 def test_an_idle_editor_that_quits_last_undoes_nothing(start, unversioned, paths):

@@ -39,13 +39,13 @@ def read(path: Path) -> str:
 
 
 def within_limits(path: Path, text: str) -> str:
-    """Or raises `PastLimit`. It looks only around a few places, one of which any text that is too long must cover."""
+    """Or raises `PastLimit`. It looks only at a few places, of which a sentence that is too long covers two."""
     if len(text) > LARGEST_FILE:
         raise too_large(path)
-    end = 0
-    for at in range(LONGEST_SENTENCE, len(text), LONGEST_SENTENCE):
-        if at >= end:
-            start, end = at - _reach(text[at - LONGEST_SENTENCE : at][::-1], 0), _reach(text, at)
+    end, half = 0, LONGEST_SENTENCE // 2
+    for at in range(0, len(text), half):
+        if at >= end and (end := _reach(text, at)) >= at + half:
+            start = at - _reach(text[max(at - half, 0) : at][::-1], 0)
             if end - start > LONGEST_SENTENCE and text.find(";base64,", start, end) < 0:
                 cause = f"This sentence is longer than {LONGEST_SENTENCE:,} characters, so the file is not paired."
                 raise PastLimit(f"{path}:{Lines(text).number(start) + 1}: {cause}")

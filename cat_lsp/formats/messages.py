@@ -76,7 +76,7 @@ class Message(Block):
         return tuple(Segment(self, s.start, s.end) for s in self._plain.segments) or (Segment(self, 0, 0),)
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
-        return self._raw_place(self._plain.raw_offset(offset, end=end), end=end)
+        return self._raw_place(self._plain.raw_offset(offset, end=end), end=end and offset > 0)
 
     def text_offset(self, raw_offset: int) -> int:
         return self._plain.text_offset(bisect_left(self._places, (raw_offset,)))

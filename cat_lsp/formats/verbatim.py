@@ -11,6 +11,7 @@ from cat_lsp.formats.writing import UnsafeEdit, checked
 from cat_lsp.text.positions import LINE_END, Replacement
 from cat_lsp.text.words import canonical
 
+_LONGEST_RUN = 200  # lines in a row that the translator changed, beside a change to the source
 # From a line's old text, its new text and the translator's version to the merged line; None for a conflict.
 Patch = Callable[[str, str, str], str | None]
 
@@ -60,12 +61,12 @@ def _chosen(mine: list[str], source: list[str], was: str, ahead: str) -> tuple[l
         if was.startswith(_flat(old) + ahead) if ahead else was == _flat(old):
             return (new if _flat(mine) or _flat(source) else mine), len(_flat(old))
     # A translated comment beside a changed line: the two runs are parted at their first line.
-    for first, second in ((source, mine), (mine, source)):
-        if first and second and _flat(first[:1]) and was.startswith(_flat(first[:1])):
-            size = len(_flat(first[:1]))
-            if rest := _chosen(mine[1:], source[1:], was[size:], ahead):
-                return second[:1] + rest[0], size + rest[1]
-    return None
+    if not (mine and source) or len(mine) > _LONGEST_RUN:
+        return None
+    old, new = sorted((source[:1], mine[:1]), key=lambda line: -len(_flat(line)) * was.startswith(_flat(line)))
+    size = len(_flat(old)) * was.startswith(_flat(old))
+    rest = _chosen(mine[1:], source[1:], was[size:], ahead) if size else None
+    return rest and (new + rest[0], size + rest[1])
 
 
 def _flat(lines: list[str]) -> str:

@@ -5,7 +5,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -58,7 +58,8 @@ class Memory:
             path.touch(0o600)
             self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
             if self._one("SELECT count(*) FROM sqlite_master") == 0:
-                self._db.execute("PRAGMA journal_mode = WAL")
+                with suppress(sqlite3.OperationalError):  # it does not wait for another process that does the same
+                    self._db.execute("PRAGMA journal_mode = WAL")
                 with self._transaction():
                     for statement in _SCHEMA.split(";") if self._one("PRAGMA user_version") == 0 else ():
                         self._db.execute(statement)
