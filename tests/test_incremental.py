@@ -1,6 +1,7 @@
 """What is carried from one key to the next equals what is worked out from scratch."""
 
 import gc
+import re
 import weakref
 from collections import Counter
 
@@ -15,7 +16,7 @@ from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.document import Document
 from cat_lsp.memory.terms import Glossary
 from cat_lsp.text import splicing
-from cat_lsp.text.positions import Lines, Replacement, replaced
+from cat_lsp.text.positions import Lines, Replacement, difference, replaced, separated
 from cat_models.tasks import Direction
 from catalog_desk import CatalogDesk
 from desk import SOURCE, TARGET, Desk
@@ -59,6 +60,23 @@ def test_lines_follow_edits(text, edits):
         old, lines, text = lines, lines.edited(edit), replaced(text, [edit])
         assert (lines.text, lines.starts) == (text, Lines(text).starts)
         assert replaced(old.text, [lines.since(old)]) == text
+
+
+@given(st.lists(st.tuples(st.integers(0, 3000), st.integers(0, 300), TEXT), max_size=6), st.sampled_from([20, 200]))
+def test_the_parts_of_an_edit_make_the_same_text(edits, gap):
+    old = new = " ".join(map(str, range(800)))
+    for at, removed, typed in edits:
+        new = new[:at] + typed + new[at + removed :]
+    assert replaced(old, separated(old, difference(old, new), gap)) == new
+
+
+def test_changes_far_apart_leave_the_blocks_between_them_alone():
+    desk = book(900)
+    old = desk.pair.documents[SOURCE]
+    new = desk.set(SOURCE, re.sub(r"(tank (3|400|890) is) full", r"\1 empty", old.text)).pair.documents[SOURCE]
+    assert [at for at, block in enumerate(new.blocks) if block is not old.blocks[at]] == [3, 400, 890]
+    assert new.starts == Document("markdown", "en").edited(new.text).starts
+    assert desk.states == [*[links.State.SOURCE_CHANGED] * 3, links.State.MISSING]
 
 
 @given(st.integers(0, 5000), st.integers(0, 5000), TEXT, TEXT)

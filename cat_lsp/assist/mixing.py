@@ -37,7 +37,7 @@ class Stretch:
     words: tuple[str, ...]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1000)
 def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[Stretch, ...]:
     """By Viterbi's algorithm over the words. Code, names and quotations belong to neither language."""
     matches, evidence = _evidence(text, own, other, costs)

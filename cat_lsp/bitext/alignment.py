@@ -14,6 +14,7 @@ from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 Floats = NDArray[np.float64]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
 _NEVER = 1e6
+_BAND = 32  # target items whose costs are worked out at once, so that the tables stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class _Table:
         self.firm_counts = np.array([len(c.firm) if c else 0 for c in found])
         self.finished = np.array([bool(c and c.finished) for c in found])
         self.away = np.array([costs.away * (segment in away) for segment in sources])
-        self.kinds = np.array([segment.block.kind if segment else "" for segment in sources])
+        self.kinds, self.kind_of = np.unique([s.block.kind if s else "" for s in sources], return_inverse=True)
         self.in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
         self.holders: dict[tuple[bool, str], list[int]] = {}
         for is_firm in (True, False):
@@ -105,9 +106,12 @@ class _Table:
         # Half a sentence is too little evidence to send it far ahead.
         jump = costs.jump_typing if self.typing and (last := self.targets[-1]) and clues(last).finished else costs.jump
         rows: list[Floats] = []
-        links = self._link_costs(shapes[1:])
-        trail = []
+        links: dict[tuple[int, int], Floats] = {}
+        trail, first = [], 0
         for j in range(len(self.targets) + 1):
+            if j % _BAND == 1:
+                first = max(j - 3, 0)
+                links = self._link_costs(shapes[1:], first, j - 1 + _BAND)
             options = np.full((len(shapes), n + 1), _NEVER)
             if j == 0:
                 options[0, 0] = 0
@@ -118,7 +122,7 @@ class _Table:
                 options[0] = rows[-1] + costs.extra
                 for shape, (a, b) in enumerate(shapes[1:], 1):
                     if b <= j and a <= n:
-                        options[shape, a:] = rows[-b][:-a] + links[a, b][j - b]
+                        options[shape, a:] = rows[-b][:-a] + links[a, b][j - b - first]
             linked = options.min(0)
             near, near_from = _running_best(linked, skipped)
             far, far_from = _running_best(linked, jumped)
@@ -137,10 +141,10 @@ class _Table:
             i, j = i - a, j - b
         return matches[::-1], float(ends.min())
 
-    def _evidence(self) -> tuple[Floats, Floats]:
+    def _evidence(self, targets: list[Segment | None]) -> tuple[Floats, Floats]:
         """For each target item and source item, the reward for the tokens that they share, and how many are firm."""
-        reward, firm = np.zeros((2, len(self.targets), len(self.sources)))
-        for j, target in enumerate(self.targets):
+        reward, firm = np.zeros((2, len(targets), len(self.sources)))
+        for j, target in enumerate(targets):
             for token in _tokens(clues(target).firm, clues(target).loose) if target else ():
                 if holders := self.holders.get(token):
                     rarity = math.log(self.count / max(len(holders), self.in_targets[token]))
@@ -150,15 +154,17 @@ class _Table:
                         firm[j, at] += 1
         return reward, firm
 
-    def _link_costs(self, shapes: list[tuple[int, int]]) -> dict[tuple[int, int], Floats]:
-        """For each shape (a, b), the cost of linking each run of b target items with each run of a source items."""
-        costs, targets = self.costs, self.targets
+    def _link_costs(self, shapes: list[tuple[int, int]], start: int, end: int) -> dict[tuple[int, int], Floats]:
+        """For each shape (a, b), the cost of linking b target items in this band with a source items, at each place."""
+        costs, targets = self.costs, self.targets[start:end]
         items = [(t.block.is_opaque, clues(t)) if t else (False, None) for t in targets]
         facts = [(c.length, len(c.firm), 0, c.finished, code) if c else (0, 0, 1, 0, 0) for code, c in items]
         # Columns, with a row for each target item.
         lengths, firm_counts, boundaries, finished, opaque = np.array(facts, dtype=np.float64).T[:, :, None]
-        open_ended = (finished == 0) & (self.typing | (np.arange(len(targets)) == len(targets) - 1))[:, None]
-        evidence, places = self._evidence(), self._kind_costs() + self.away
+        open_ended = (finished == 0) & (self.typing | (np.arange(len(targets)) + start == len(self.targets) - 1))[
+            :, None
+        ]
+        evidence, places = self._evidence(targets), self._kind_costs(targets) + self.away
         tables = {}
         for a, b in ((a, b) for a, b in shapes if a <= len(self.sources) and b <= len(targets)):
             source_length, length = _windows(self.lengths, a) + 4, _windows(lengths, b) + 4
@@ -182,12 +188,11 @@ class _Table:
             tables[a, b] = cost + places[: len(cost), a - 1 :]
         return tables
 
-    def _kind_costs(self) -> Floats:
+    def _kind_costs(self, targets: list[Segment | None]) -> Floats:
         """For each target item and source item."""
-        theirs, rows = np.unique([target.block.kind if target else "" for target in self.targets], return_inverse=True)
-        ours, columns = np.unique(self.kinds, return_inverse=True)
-        table = np.array([[self._kind_cost(str(a), str(b)) for b in ours] for a in theirs])
-        return np.asarray(table[rows][:, columns], dtype=float)
+        theirs, rows = np.unique([target.block.kind if target else "" for target in targets], return_inverse=True)
+        table = np.array([[self._kind_cost(str(a), str(b)) for b in self.kinds] for a in theirs])
+        return np.asarray(table[rows][:, self.kind_of], dtype=float)
 
     def _kind_cost(self, a: str, b: str) -> float:
         if a == b:

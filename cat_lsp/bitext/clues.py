@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.protected import blanked, has_open_markup, markup
@@ -51,9 +52,16 @@ class Clues:
     finished: bool
 
 
+# Kept for as long as a segment has that text, so that typing leaves nothing behind.
+_OF_SEGMENTS: WeakKeyDictionary[Segment, Clues] = WeakKeyDictionary()
+_OF_TEXTS: WeakValueDictionary[tuple[str, str, bool, str], Clues] = WeakValueDictionary()
+
+
 def clues(segment: Segment) -> Clues:
-    block = segment.block
-    return _clues(segment.text, block.language, block.is_opaque, block.anchor)
+    if (found := _OF_SEGMENTS.get(segment)) is None:
+        given = segment.text, segment.block.language, segment.block.is_opaque, segment.block.anchor
+        found = _OF_SEGMENTS[segment] = _OF_TEXTS[given] = _OF_TEXTS.get(given) or _clues(*given)
+    return found
 
 
 @lru_cache(maxsize=50_000)
@@ -72,7 +80,6 @@ def _common_names(word: str) -> list[str]:
     return [english.pattern for english, _ in _COMMON if english.fullmatch(word)]
 
 
-@lru_cache(maxsize=50_000)
 def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     prose = text if opaque else blanked(text)
     spans = [text] if opaque else markup(text)

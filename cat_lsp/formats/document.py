@@ -9,7 +9,7 @@ from typing import Self
 
 from cat_lsp.formats import front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
-from cat_lsp.text.positions import LINE_END, Lines, Replacement
+from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
 from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
 
 CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
@@ -20,6 +20,7 @@ FORMATS = {
     ".txt": "plain",
     ".text": "plain",
 } | CATALOG_FORMATS
+_LEAST_GAP = 10_000  # characters between two changes that are parsed apart; each costs a copy of the text
 _SCANNERS: dict[str, Callable[[str], list[Scanned]]] = {
     "markdown": markdown.scan,
     "mdx": partial(markdown.scan, mdx=True),
@@ -43,7 +44,13 @@ class Document:
         """The same, and quicker where `lines` were made from its own."""
         if lines.text == self.text:
             return self
-        result = self._parsed(lines.text, lines.since(self.lines))
+        result = self
+        first, *others = separated(self.text, lines.since(self.lines), max(len(self.text) // 100, _LEAST_GAP))
+        for change in reversed(others):
+            result = result.following(result.lines.edited(change))
+        if lines.text == result.text:
+            return result
+        result = result._parsed(lines.text, first)
         vars(result)["lines"] = lines
         return result
 

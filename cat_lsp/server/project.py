@@ -2,11 +2,12 @@
 
 import asyncio
 import gc
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cat_lsp.assist.matches import Offer
 from cat_lsp.assist.quality import Checker
 from cat_lsp.bitext import disk, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
@@ -65,6 +66,7 @@ class Session:
     past: Past | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
     checker: Checker | None = None
+    repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
     is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
 

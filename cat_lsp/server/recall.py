@@ -47,8 +47,11 @@ async def offers(
     async def repair() -> list[Offer]:
         sentences = [segment.text for segment in link.segments[side.other]]
         ask = ls.lazy_asker(session, side, Priority.ASKED, load=False)
+        given = known[0], tuple(sentences), side, await ls.library.glossary(session, side)
         with suppress(CannotAnswer):
-            return [await matches.repaired(known[0], sentences, session.pair.documents[side], ask), *listed[1:]]
+            if not session.repaired or session.repaired[0] != given:
+                session.repaired = given, await matches.repaired(known[0], sentences, session.pair.documents[side], ask)
+            return [session.repaired[1], *listed[1:]]
         return listed
 
     work, model = ls.spawn(repair()), ls.model(session, side, load=False)

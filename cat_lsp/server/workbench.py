@@ -272,7 +272,8 @@ class Workbench(Editor):
                     self.tell(problem)
                 found += [(session, side, finding) for finding in own]
         found.sort(key=lambda item: item[2].severity)
-        uri, diagnostics = self.uri(path), [self.diagnostic(*item) for item in found[: marks.MOST]]
+        diagnostics = await self._aside(lambda: [self.diagnostic(*item) for item in found[: marks.MOST]])
+        uri = self.uri(path)
         old_uri, old = self._published.pop(path, (uri, []))
         if old and old_uri != uri:
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))

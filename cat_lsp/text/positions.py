@@ -37,6 +37,19 @@ def difference(old: str, new: str) -> Replacement:
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
+def separated(text: str, edit: Replacement, gap: int) -> list[Replacement]:
+    """The edit in parts, in order, around stretches of at least `gap` characters that it leaves as they are."""
+    old, new, middle = text[edit.start : edit.end], edit.text, (edit.end - edit.start) // 2
+    if min(len(old), len(new)) < gap or (at := new.find(old[middle : middle + gap // 20], max(middle - gap, 0))) < 0:
+        return [edit]
+    parts = difference(old[:middle], new[:at]), difference(old[middle:], new[at:])
+    first, second = (
+        Replacement(by + part.start, by + part.end, part.text)
+        for part, by in zip(parts, (edit.start, edit.start + middle), strict=True)
+    )
+    return [edit] if second.start - first.end < gap else [*separated(text, first, gap), *separated(text, second, gap)]
+
+
 @dataclass(frozen=True)
 class Lines:
     text: str
