@@ -1,7 +1,6 @@
 """Resync by the models that a direction has. `cat-train tune-resync` fits the weights.
 
-A small change gets a narrow baseline-aware search, whose answer stands if it is sure. Any other gets a wide one, and
-Edit-MT adds its own edit and scores them all.
+The baseline-aware search's answer stands if it is sure. Otherwise Edit-MT adds its own edit and scores them all.
 """
 
 import math
@@ -12,15 +11,14 @@ import numpy as np
 from cat_models import resync
 from cat_models.edit_levt import edit_levt
 from cat_models.edit_mt import EditMT, Patience, Tags
-from cat_models.edits import NARROW, WIDE, EditSearch
+from cat_models.edits import EditSearch
 from cat_models.splicing import spliced
 from cat_models.table import Floats
 from cat_models.tasks import CannotAnswer, Judge, Resync
 from cat_models.translate import is_sound
 from cat_models.translator import Translator
 
-_SURE = math.log(0.55)  # of the narrow search's best text
-_SMALL = 11  # tokens that the source lost or gained
+_SURE = math.log(0.5)  # of the search's best text
 _PLAUSIBLE = -3.2  # the mean log-probability of a token of a free translation
 _PROPOSED = 6  # by the search
 _FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a text
@@ -34,9 +32,14 @@ class Votes:
     edited: float  # by Edit-MT
     unchanged: float
     unsearched: float  # the search did not find it
+    drafted: float  # Edit-MT did
+    mark_error: float  # these four as in `resync.EditTraits`
+    comma_error: float
+    gain_error: float
+    loss_error: float
 
 
-WEIGHTS = Votes(0.57, 0.18, -0.8, 0.75)
+WEIGHTS = Votes(0.47, 0.17, -0.9, 1.1, 0.46, -1.1, -0.55, -0.34, -0.25)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Editors:
     translator: Translator | None = None
     edit_mt: Translator | None = None
     edit_levt: Translator | None = None
+    searcher: Translator | None = None  # searches in the translator's place
 
     def resync(self, task: Resync) -> list[str]:
         if self.edit_levt:
@@ -58,15 +62,15 @@ class Editors:
             found = self._drafts(task, editing, Patience())
             edits = sorted(found, key=lambda text: -found[text])
             return [task.target, *edits] if editing.tags[Tags()] > math.log(0.5) else [*edits, task.target]
-        search = EditSearch(self.translator, task)
-        small = self.edit_mt and search.removed + search.added <= _SMALL
-        if small and max((found := resync.scored(search, NARROW)).values()) > _SURE:
-            return resync.rank(found)
-        found = resync.scored(search, WIDE)
-        if self.edit_mt:
+        found = resync.scored(self.search(task))
+        if self.edit_mt and max(found.values()) < _SURE:
             texts, traits = self.candidates(task, found)
             found = dict(zip(texts, (traits @ astuple(WEIGHTS)).tolist(), strict=True))
         return resync.rank(found)
+
+    def search(self, task: Resync) -> EditSearch:
+        assert self.translator
+        return EditSearch(self.searcher or self.translator, task)
 
     def judge(self, task: Judge) -> list[float]:
         if not self.edit_mt:
@@ -85,9 +89,13 @@ class Editors:
         best = sorted(searched, key=lambda text: -searched[text])[:_PROPOSED]
         new = [text for text in dict.fromkeys([task.target, *best]) if text not in found]
         asked = [(Tags.between(task.target, text), self.edit_mt.target_tokens(text)) for text in new]
-        found |= dict(zip(new, editing.log_probs(asked), strict=True))
+        drafted, found = found, found | dict(zip(new, editing.log_probs(asked), strict=True))
         rows = [
-            (*np.logaddexp((searched.get(text, -math.inf), score), _FLOORS), text == task.target, text not in searched)
+            (
+                *np.logaddexp((searched.get(text, -math.inf), score), _FLOORS),
+                *(text == task.target, text not in searched, text in drafted),
+                *resync.mismatches(task, text),
+            )
             for text, score in found.items()
         ]
         return list(found), np.array(rows)

@@ -6,7 +6,7 @@ translation attends to changed source words or lost probability.
 """
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -40,9 +40,6 @@ class EditCosts:
     choices: int = 4  # tokens tried at each insertion
 
 
-NARROW, WIDE = EditCosts(beam=3, depth=2.5, quiet=0.5, choices=2), EditCosts()
-
-
 @dataclass(frozen=True)
 class Word:
     """A run of the old translation's tokens that is kept or skipped whole. The last one is the end token."""
@@ -63,11 +60,11 @@ class Edit(NamedTuple):
     text: str = ""
     word: int = 0  # the old word that is being kept, or comes next
     within: int = 0  # its tokens that are kept so far
+    recased: Word | None = None  # is being kept in that word's place
     editing: bool = False
     calm: int = _CALM  # words kept since the last edit
     cost: float = 0.0
     new_log_prob: float = 0.0
-    old_log_prob: float = 0.0
     kept_loss: float = 0.0
     inserted: int = 0
     inserted_log_prob: float = 0.0
@@ -88,7 +85,7 @@ class Proposals:
 class EditSearch:
     def __init__(self, model: Translator, task: Resync) -> None:
         assert task.old_source is not None
-        self.model, self.task, self.costs = model, task, (costs := WIDE)
+        self.model, self.task, self.costs = model, task, (costs := EditCosts())
         self.tree = model.new_tree(task.old_source, task.new_source)
         old, new = model.source_pieces(task.old_source), model.source_pieces(task.new_source)
         gone, come = _changed(task.old_source, task.new_source, old, new)
@@ -98,7 +95,12 @@ class EditSearch:
         attention = model.attention(self.tree, tokens[:-1])
         log_probs = model.log_probs(self.tree, [tokens[:i] for i in range(len(tokens))])
         before, after = log_probs[:, range(len(tokens)), tokens].tolist()
-        shift = (log_probs[0].exp_().sub_(log_probs[1].exp_()).abs_().sum(1) / 2).tolist()
+        chances = log_probs.exp_()
+        expected_counts = (chances.sum(1) + 1e-4).log_()
+        # What each token gains from the source's change, anywhere in the sentence. It spares decoding under both.
+        self.gains = (expected_counts[1] - expected_counts[0]).clamp_(-3, 5).cpu().numpy()
+        self.tree.keep_last_source()
+        shift = (chances[0].sub_(chances[1]).abs_().sum(1) / 2).tolist()
         changed, wanted = attention[0][:, gone].sum(1).tolist(), attention[1][:, come].sum(1).tolist()
         self.words: list[Word] = []
         for first, last in word_runs(task.target, pieces):
@@ -110,18 +112,15 @@ class EditSearch:
                 Word(text, tokens[first:last], tuple(before[first:last]), tuple(after[first:last]), lost, looks, near)
             )
         loss = sum(max(b - a, -costs.windfall) for b, a in zip(before, after, strict=True))
-        self.unchanged = Edit(
-            tokens, task.target, cost=loss, new_log_prob=sum(after), old_log_prob=sum(before), kept_loss=loss
-        )
+        self.unchanged = Edit(tokens, task.target, cost=loss, new_log_prob=sum(after), kept_loss=loss)
         # What the words still to come are expected to cost, so that a proposal gains nothing by being further on.
         expected = [min(costs.ahead * max(word.lost, 0), self._skip_cost(word)) for word in self.words]
         self.ahead = [sum(expected[i:]) for i in range(len(self.words) + 1)]
+        self.near = [max(w.near * 0.7**j for j, w in enumerate(self.words[i : i + 3])) for i in range(len(self.words))]
         self.most_inserted = min(2 * self.added + 6, 480 - len(tokens) + 24)
         self.most_skipped = 2 * self.removed + 3
 
-    def run(self, costs: EditCosts) -> Proposals:
-        """A second run decodes nothing that the first did."""
-        self.costs = costs
+    def run(self) -> Proposals:
         beam = [self._hastened(Edit())]
         finished: dict[str, Edit] = {}
         while beam and beam[0].word < len(self.words):
@@ -142,26 +141,26 @@ class EditSearch:
 
     def _step(self, beam: list[Edit]) -> list[Edit]:
         costs = self.costs
-        log_probs = self.model.log_probs(self.tree, [edit.tokens for edit in beam])
-        likely = log_probs[1].topk(3 * costs.choices).indices.tolist()
-        old, new = log_probs.cpu().numpy()
+        log_probs = self.model.log_probs(self.tree, [edit.tokens for edit in beam])[0]
+        likely = log_probs.topk(3 * costs.choices).indices.tolist()
         grown = []
-        for edit, row_old, row_new, tokens in zip(beam, old, new, likely, strict=True):
+        for edit, row, tokens in zip(beam, log_probs.cpu().numpy(), likely, strict=True):
             if edit.within:
-                token = self.words[edit.word].tokens[edit.within]
-                grown.append(self._keep(edit, float(row_old[token]), float(row_new[token])))
+                grown.append(self._keep(edit, float(row[(edit.recased or self.words[edit.word]).tokens[edit.within]])))
                 continue
             moved: Edit | None = edit
             while moved is not None:
                 token = self.words[moved.word].tokens[0]
-                if moved is edit or row_new[token] > self.words[moved.word].before[0] - 7:
-                    grown.append(self._keep(moved, float(row_old[token]), float(row_new[token])))
+                if moved is edit or row[token] > self.words[moved.word].before[0] - 7:
+                    grown.append(self._keep(moved, float(row[token])))
+                if bool(moved.tokens) != bool(moved.word) and (other := self._recased(moved.word)):
+                    grown.append(self._keep(moved._replace(recased=other), float(row[other.tokens[0]])))
                 moved = self._skip(moved)
             if edit.inserted < self.most_inserted and (edit.editing or self.words[edit.word].near > 0.15):
                 started, end = self._started(edit), self.model.vocabulary.end
-                options = [(t, float(row_old[t]), float(row_new[t])) for t in tokens if t != end]
-                chosen = heapq.nsmallest(costs.choices, options, lambda option: self._insert_cost(*option[1:]))
-                grown += [self._insert(started, *option) for option in chosen]
+                prices = costs.insert - costs.fluency * row[tokens] - costs.novelty * self.gains[tokens]
+                chosen = sorted((price, t) for price, t in zip(prices.tolist(), tokens, strict=True) if t != end)
+                grown += [self._insert(started, t, float(row[t]), price) for price, t in chosen[: costs.choices]]
         return grown
 
     def _hastened(self, edit: Edit) -> Edit:
@@ -170,24 +169,30 @@ class EditSearch:
             edit.calm >= _CALM
             and not edit.within
             and edit.word < len(self.words)
-            and self._near(edit) < self.costs.quiet
+            and self.near[edit.word] < self.costs.quiet
         ):
-            for old, new in zip(self.words[edit.word].before, self.words[edit.word].after, strict=True):
-                edit = self._keep(edit, old, new)
+            for new in self.words[edit.word].after:
+                edit = self._keep(edit, new)
         return edit
 
-    def _near(self, edit: Edit) -> float:
-        return max(word.near * 0.7**i for i, word in enumerate(self.words[edit.word : edit.word + 3]))
+    def _recased(self, index: int) -> Word | None:
+        """A word as it reads once it has become the first, or has ceased to be."""
+        word = self.words[index]
+        text = word.text.lstrip()
+        other = text[:1].upper() + text[1:] if index else text[:1].lower() + text[1:]
+        if other == text or not text.isalpha() or text[1:] != text[1:].lower():
+            return None
+        return replace(word, text=other, tokens=self.model.target_tokens(other))
 
     def _started(self, edit: Edit) -> Edit:
         if edit.editing:
             return edit
-        cost = edit.cost + self.costs.start + self.costs.far * (1 - self._near(edit))
+        cost = edit.cost + self.costs.start + self.costs.far * (1 - self.near[edit.word])
         return edit._replace(editing=True, calm=0, cost=cost, runs=(*edit.runs, edit.word))
 
-    def _keep(self, edit: Edit, old: float, new: float) -> Edit:
-        word = self.words[edit.word]
-        loss = max(word.before[edit.within] - new, -self.costs.windfall)
+    def _keep(self, edit: Edit, new: float) -> Edit:
+        word = edit.recased or self.words[edit.word]
+        loss = 0.0 if edit.recased and edit.within else max(word.before[edit.within] - new, -self.costs.windfall)
         whole = edit.within + 1 == len(word.tokens)
         spaced = " " if edit.word == 0 and edit.text else ""
         return edit._replace(
@@ -195,12 +200,12 @@ class EditSearch:
             text=edit.text + spaced + word.text if whole else edit.text,
             word=edit.word + whole,
             within=0 if whole else edit.within + 1,
+            recased=None if whole else edit.recased,
             editing=False,
             calm=edit.calm + whole,
             cost=edit.cost + loss,
             kept_loss=edit.kept_loss + loss,
             new_log_prob=edit.new_log_prob + new,
-            old_log_prob=edit.old_log_prob + old,
         )
 
     def _skip(self, edit: Edit) -> Edit | None:
@@ -214,30 +219,22 @@ class EditSearch:
         stale = min(1.0, max(2 * word.changed, word.lost / 3))
         return self.costs.skip * (1 - stale) - self.costs.skip_changed * stale
 
-    def _insert_cost(self, old: float, new: float) -> float:
-        return self.costs.insert - self.costs.fluency * new - self.costs.novelty * _gain(old, new)
-
-    def _insert(self, edit: Edit, token: int, old: float, new: float) -> Edit:
+    def _insert(self, edit: Edit, token: int, new: float, price: float) -> Edit:
         return edit._replace(
             tokens=(*edit.tokens, token),
             text=edit.text + self.model.vocabulary.texts[token],
-            cost=edit.cost + self._insert_cost(old, new),
+            cost=edit.cost + price,
             inserted=edit.inserted + 1,
             inserted_log_prob=edit.inserted_log_prob + new,
-            inserted_gain=edit.inserted_gain + _gain(old, new),
+            inserted_gain=edit.inserted_gain + float(self.gains[token]),
             new_log_prob=edit.new_log_prob + new,
-            old_log_prob=edit.old_log_prob + old,
         )
-
-
-def _gain(old: float, new: float) -> float:
-    return min(max(new - old, -3.0), 5.0)
 
 
 def _changed(old: str, new: str, old_pieces: list[Piece], new_pieces: list[Piece]) -> tuple[list[int], list[int]]:
     """The tokens of the words that only the old source has, and of those that only the new one has."""
     before, after = list(UNIT.finditer(old)), list(UNIT.finditer(new))
-    steps = Indel.editops([m[0] for m in before], [m[0] for m in after])
+    steps = Indel.editops([m[0].lower() for m in before], [m[0].lower() for m in after])
     gone = [before[step.src_pos] for step in steps if step.tag == "delete"]
     come = [after[step.dest_pos] for step in steps if step.tag == "insert"]
 

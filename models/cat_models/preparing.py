@@ -27,6 +27,7 @@ _loading = threading.Lock()
 # What an adapter is used for, by what it was trained on.
 _USES = {
     "predictor": ("wpm", "wpm-prefix", "wpm-suffix", "wpm-zero", "wpm-bi"),
+    "searcher": ("translate",),
     "edit_mt": ("edit-mt", "revision", "fuzzy"),
     "edit_levt": ("edit-levt", "levt"),
     "dual": ("dual", "independent"),
@@ -128,14 +129,14 @@ def _engine(
                     way = direction.reversed if use == "dual_back" else direction
                     uses[use] = load_translator(place, way, backend, adapter)
         # A chosen adapter does alone what it was trained for.
-        alone = {use for use, tasks in _USES.items() if own and set(tasks) & set(own.tasks)}
+        alone = {use for use, tasks in _USES.items() if own and set(tasks) & set(own.tasks)} - {"searcher"}
         translator = load_translator(folder, direction, backend, own) if own and not alone else plain
         words = catalogue.table(direction)
         completer = Completer(
             translator, uses.get("predictor"), TableCompleter(Table(words, direction.source)) if words else None
         )
         completer = Completer(predictor=uses["predictor"]) if "predictor" in alone else completer
-        editors = Editors(translator, uses.get("edit_mt"))
+        editors = Editors(translator, uses.get("edit_mt"), searcher=uses.get("searcher"))
         if "edit_mt" in alone or "edit_levt" in alone:
             editors = Editors(**{use: uses[use] for use in alone & {"edit_mt", "edit_levt"}})
         for adjacent in (True, False):  # builds the indexes that the first key needs

@@ -2,17 +2,21 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from cat_models.edits import Edit, EditCosts, EditSearch, Proposals
+from cat_models.edits import Edit, EditSearch, Proposals
 from cat_models.letters import UNIT, WORD, is_unspaced
 from cat_models.spelling import respell
 from cat_models.tasks import Resync
 from cat_models.translate import is_sound
+
+_MARKS = str.maketrans("’“”„«»，。（）：；？！", '\'""""",.():;?!')
+_EXACT = 4.0  # what a text that needs no further look is worth, in word edits
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,6 @@ class EditTraits:
     edits: float  # it changes anything at all
     cost: float  # in the search
     fluency: float  # log-probability under the new source
-    contrast: float  # that, less the log-probability under the old source
     kept_loss: float
     inserted: float  # tokens
     inserted_log_prob: float
@@ -37,37 +40,45 @@ class EditTraits:
     copy_error: float  # words of the translation that the source lost, and names that it gained but the edit lacks
     repeats: float  # new repetitions of a word
     trivial: float  # it edits though the source only changed in spelling or function words
+    mark_error: float  # stops, brackets and quotes that it gains or loses, and the source did not
+    comma_error: float
+    gain_error: float  # root of the letters by which its new words are longer or shorter than the source's
+    loss_error: float
 
 
 WEIGHTS = EditTraits(
-    edits=1.67,
-    cost=-0.26,
-    fluency=0.0,
-    contrast=0.05,
-    kept_loss=0.13,
-    inserted=0.06,
-    inserted_log_prob=0.45,
-    inserted_gain=-0.01,
-    skipped=-0.69,
-    skipped_changed=1.85,
-    skipped_lost=0.05,
-    runs=-0.45,
-    runs_far=-0.07,
-    length_error=-0.13,
-    size_error=-0.2,
-    copy_error=-0.54,
-    repeats=-0.34,
-    trivial=-1.06,
+    *(0.93, -0.14, -0.06, -0.08, 0.09, 0.44, -0.07, -0.48, 1.36, 0.0, -0.41),
+    *(-0.92, -0.12, 0.62, -0.41, -0.18, -0.33, -0.74, -0.57, -0.49, -0.06),
 )
 # More cautious, since the Chinese model is weaker.
 CHINESE_WEIGHTS = EditTraits(
-    0.0, 0.08, 0.05, 0.01, -0.18, -0.28, 0.41, 0.09, -0.66, 0.47, 0.04, -1.41, -0.42, -0.42, 0.26, -0.11, -0.47, -0.51
+    0.0,
+    0.08,
+    0.05,
+    -0.18,
+    -0.28,
+    0.41,
+    0.09,
+    -0.66,
+    0.47,
+    0.04,
+    -1.41,
+    -0.42,
+    -0.42,
+    0.26,
+    -0.11,
+    -0.47,
+    -0.51,
+    0,
+    0,
+    0,
+    0,
 )
 
 
-def scored(search: EditSearch, costs: EditCosts) -> dict[str, float]:
+def scored(search: EditSearch) -> dict[str, float]:
     """Each proposal's log-probability among them."""
-    texts, traits = candidates(search, costs)
+    texts, traits = candidates(search)
     chinese = any(map(is_unspaced, search.task.new_source + search.task.target))
     scores = traits @ astuple(CHINESE_WEIGHTS if chinese else WEIGHTS)
     return dict(zip(texts, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
@@ -77,13 +88,13 @@ def rank(found: dict[str, float]) -> list[str]:
     """By expected word distance to the right text, so that a doubtful part of an edit is left out."""
     texts, odds = list(found), np.exp(np.array([*found.values()]) - max(found.values()))
     words = [UNIT.findall(text) for text in texts]
-    risks = np.array([[Levenshtein.distance(a, b) for b in words] for a in words]) @ odds
+    risks = np.array([[Levenshtein.distance(a, b) for b in words] for a in words]) @ odds - _EXACT * odds
     return [texts[i] for i in np.lexsort((-odds, risks))]
 
 
-def candidates(search: EditSearch, costs: EditCosts) -> tuple[list[str], NDArray[np.float64]]:
+def candidates(search: EditSearch) -> tuple[list[str], NDArray[np.float64]]:
     """The old translation and its sound edits, and their traits."""
-    model, task, proposals = search.model, search.task, search.run(costs)
+    model, task, proposals = search.model, search.task, search.run()
     texts, rows = [task.target], [_traits(task, proposals, proposals.unchanged, task.target)]
     for edit in proposals.edits:
         text = respell(edit.text, task.new_source, model.vocabulary.language)
@@ -107,7 +118,6 @@ def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[
         bool(edit.runs),
         edit.cost,
         edit.new_log_prob,
-        edit.new_log_prob - edit.old_log_prob,
         edit.kept_loss,
         edit.inserted,
         edit.inserted_log_prob,
@@ -122,4 +132,16 @@ def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[
         len(gone.intersection(after)) + len(names.difference(after)),
         repeats,
         bool(edit.runs) and (respelt or all(len(word) <= 3 and word.isalpha() for word in changed)),
+        *mismatches(task, text),
     )
+
+
+def mismatches(task: Resync, text: str) -> tuple[float, float, float, float]:
+    """The last four traits, which need no search."""
+    texts = task.old_source or "", task.new_source, task.target, text
+    old, new, before, after = (Counter(UNIT.findall(each.translate(_MARKS))) for each in texts)
+    marks = [abs(after[mark] - before[mark] - new[mark] + old[mark]) for mark in ',.():;?!"']
+    letters = [sum(map(len, words.elements())) for words in (after - before, new - old, before - after, old - new)]
+    scale = len(task.target) / max(len(texts[0]), 1)
+    gain, loss = (math.sqrt(abs(letters[i] - scale * letters[i + 1])) for i in (0, 2))
+    return sum(marks[1:]), marks[0], gain, loss

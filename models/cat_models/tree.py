@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from cat_models.graphs import PaddedDecoder
-from cat_models.network import Network
+from cat_models.network import Encoded, Network
 
 Prefix = tuple[int, ...]
 _padded = cache(PaddedDecoder)
@@ -42,6 +42,13 @@ class PrefixTree:
         self._nodes: dict[Prefix, int] = {}
         self._states: list[Tensor] = []
         self._depths = np.zeros(0, dtype=np.int64)
+
+    def keep_last_source(self) -> None:
+        """Later passes are under that source alone."""
+        padding = self._encoded.padding
+        keys_values = [each[:, -1:] for each in self._encoded.keys_values]
+        self._encoded = Encoded(keys_values, None if padding is None else padding[-1:])
+        self._cache, self._states = self._cache[:, :, -1:], [state[-1:] for state in self._states]
 
     def plant(self, context: Sequence[int], root: int) -> Tensor:
         """Starts anew from tokens that all see each other, and gives their states.

@@ -17,7 +17,6 @@ from tqdm import tqdm
 
 from cat_lsp.assist.resync import Revision
 from cat_models import blend, complete, editing, resync, table, table_completion, unmix
-from cat_models.edits import WIDE, EditSearch
 from cat_models.letters import UNIT
 from cat_models.preparing import prepare
 from cat_models.tasks import CannotAnswer, Direction, Unmix
@@ -80,9 +79,10 @@ def mixed_cases(file: Path, direction: Direction, tables: Sequence[Path], count:
 
 
 def resync_loss(scores: Tensor, distances: Tensor) -> Tensor:
-    """The expected distance that is left, steadied by the likelihood of the better edits."""
+    """The expected distance that is left, steadied by the likelihood of the better edits and of the exact one."""
     wanted = torch.where(scores > -1e8, -1.5 * distances, -1e9).softmax(1)
-    return (scores.softmax(1) * distances - wanted * scores.log_softmax(1)).sum(1).mean()
+    left = (scores.softmax(1) * distances - wanted * scores.log_softmax(1)).sum(1).mean()
+    return left + completion_loss(scores, (distances == 0).float())
 
 
 @torch.inference_mode()
@@ -114,11 +114,11 @@ def resync_cases(path: Path, count: int, reverse: bool, part: str) -> Iterator[C
     for row in tqdm(rows(path, count), desc=str(direction)):
         revision = Revision.of(row[f"old_{changed}"], row[f"new_{changed}"], row[f"old_{stale}"], direction.target)
         if revision.needs_model:
-            search = EditSearch(models.translator, revision.task)
+            search = models.search(revision.task)
             if part == "search":
-                texts, traits = resync.candidates(search, WIDE)
+                texts, traits = resync.candidates(search)
             else:
-                texts, traits = models.candidates(revision.task, resync.scored(search, WIDE))
+                texts, traits = models.candidates(revision.task, resync.scored(search))
             wanted = _words(revision.standins.mask(row[f"new_{stale}"]).plain)
             if kept := [i for i, text in enumerate(texts) if revision.keeps_atoms(text)]:
                 yield Case(traits[kept], [Levenshtein.distance(_words(texts[i]), wanted) for i in kept])
