@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from cat_lsp.assist import checks
 from cat_lsp.assist.fixes import Action
+from cat_lsp.assist.resync import post_edit
 from cat_lsp.assist.translate import translation
 from cat_lsp.bitext.links import State
+from cat_lsp.formats.document import Document
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import replaced
-from cat_models.tasks import CannotAnswer, Translate
+from cat_models.tasks import CannotAnswer, Resync, Translate
 from desk import SOURCE, TARGET, Desk, asking
 
 
@@ -80,6 +82,11 @@ def test_the_model_changes_only_what_changed(en_de, source, target):
 
 def test_letters_outside_the_vocabulary_are_kept_and_written(en_fr):
     check("My ⟦brother=>sister⟧ is here.", "⟦Mon frère=>Ma sœur⟧ est là.", "fr", en_fr)
+
+
+def test_a_word_that_becomes_the_first_can_be_kept(en_fr):
+    task = Resync("This option lists all the files.", "Lists all the files.", "Cette option énumère tous les fichiers.")
+    assert "Énumère tous les fichiers." in en_fr.answer(task)[:3]
 
 
 def test_a_repeated_number_is_not_guessed_at():
@@ -164,6 +171,21 @@ def test_a_long_sentence_is_whole_or_not_offered(en_de):
 def test_a_sentence_too_long_for_the_model_is_refused(en_de):
     with pytest.raises(CannotAnswer, match="too long"):
         Desk("The pump and " * 300 + "more.", "").fix(Action.INSERT, en_de)
+
+
+@pytest.mark.parametrize(
+    "target", ["La fenêtre s’ouvre à gauche, et les vaches mangent du foin.", "Les vaches mangent du foin le matin."]
+)
+def test_a_post_edit_needs_no_baseline(en_fr, target):
+    text = asyncio.run(post_edit("The window opens on the left.", target, Document("plain", "fr"), asking(en_fr)))
+    assert re.fullmatch("La fenêtre s.ouvre (à|sur la) gauche.", text)
+
+
+def test_the_source_repeated_is_no_translation():
+    async def ask(task):
+        return ["Create a archive and write it to a file:", "Erstelle ein Archiv und schreibe es in eine Datei:"]
+
+    assert asyncio.run(translation(["Create an archive and write it to a file:"], ask)).startswith("Erstelle")
 
 
 def test_a_front_matter_value_is_quoted_where_it_must_be():

@@ -211,3 +211,16 @@ def test_other_wordings_fit_the_sentence(start, write):
     editor.run(actions["Reword: “modifier”"])
     assert editor.texts[target] == "Vous pouvez modifier votre *mot de passe* plus tard.\n"
     assert editor.status()["segments"]["in_step"] == 1
+
+
+def test_a_pair_with_no_baseline_gets_a_hint_and_a_post_edit(start, write):
+    write("cat-lsp.toml", 'source = "en"\n')
+    write("a.en.txt", f"{PASSWORD}\nThe window opens on the left side.\n")
+    other = "Les vaches mangent du foin tous les matins dans la grange."
+    target = write("a.fr.txt", f"Vous pouvez changer votre mot de passe plus tard.\n\n{other}\n")
+    editor = opened(start(), target)
+    assert [d["range"]["start"]["line"] for d in editor.diagnostics[target] if d["code"] == "mismatch"] == [2]
+    editor.run(next(x for x in editor.actions(target, (60, 60)) if x["title"].startswith("Post-edit")))
+    editor.settle()
+    assert "vaches" not in editor.texts[target] and "plus tard.\n\nLa fenêtre s'ouvre" in editor.texts[target]
+    assert ("mismatch", 4) not in marks(editor, target)

@@ -78,8 +78,8 @@ class Standins:
                 tags.append(replace(tag, end=len(plain), close=found, order=(tag.order[0], order)))
             elif span.role is Role.OPEN:
                 # And one keeps the words of <key>Alt</key><key>Tab</key> apart.
-                abuts = tags and tags[-1].close and tags[-1].end == len(plain) and plain[-1:].isalnum()
-                plain += "\u200b" * bool(abuts and text[at : at + 1].isalnum())
+                abuts = any(tag.close and tag.end == len(plain) for tag in tags[-1:])
+                plain += "\u200b" * (abuts and plain[-1:].isalnum() and text[at : at + 1].isalnum())
                 opened[span.start] = Tag(len(plain), len(plain), found, order=(order, order))
             else:
                 tags.append(Tag(len(plain), len(plain), found, order=(order, order)))
@@ -88,7 +88,8 @@ class Standins:
     def unmask(self, masked: Masked) -> str:
         marks = [(tag.start, tag.order[0], tag.open) for tag in masked.tags]
         marks += [(tag.end, tag.order[1], tag.close) for tag in masked.tags]
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         for place, _, markup in [*sorted(marks, key=lambda mark: mark[:2]), (len(masked.plain), 0, "")]:
             between = masked.plain[at:place]
             parts += ["" if between == "\u200b" and parts else self.written(between), markup]

@@ -1,6 +1,7 @@
 """The smallest change to a translation that brings it in step with its changed source."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cat_lsp.assist.asking import Ask
@@ -15,6 +16,7 @@ from cat_lsp.text.words import joined, similarity
 from cat_models.tasks import CannotAnswer, Resync
 
 _REWRITTEN = 0.2  # below this likeness to the old source, nothing of the old translation is worth keeping
+_UNRELATED = 0.3  # the same, for the likeness to a fresh translation
 _OFFERED = 3
 
 
@@ -77,8 +79,12 @@ async def post_edit(source: str, target: str, document: Document, ask: Ask) -> s
     """Resync with no baseline."""
     standins = Standins(source, target)
     original, theirs = standins.mask(source), standins.mask(target)
+    with suppress(CannotAnswer):
+        if similarity(fresh := await translation([source], ask, document.text, quick=True), target) < _UNRELATED:
+            return fresh
     for plain in await ask(Resync(None, original.plain, theirs.plain)):
-        if plain != theirs.plain and standins.counts(plain) in map(standins.counts, (original.plain, theirs.plain)):
+        keeps_atoms = standins.counts(plain) in map(standins.counts, (original.plain, theirs.plain))
+        if keeps_atoms and not same_words(plain, theirs.plain):
             return standins.unmask(theirs.reworded(in_house_style(plain, theirs.plain, document.text)))
     raise CannotAnswer("The model found no edit of this sentence.")
 

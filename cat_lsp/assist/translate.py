@@ -10,6 +10,7 @@ from cat_lsp.assist.tags import with_tags
 from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
 from cat_lsp.formats.protected import has_prose, markup
 from cat_lsp.text.words import joined
+from cat_models.letters import WORD
 from cat_models.tasks import CannotAnswer, Translate
 
 _BEAM = 5
@@ -38,10 +39,16 @@ async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None
     standins = Standins(text)
     source = standins.mask(text)
     for found in await ask(Translate(source.plain, beam)):
-        if standins.counts(found) == standins.counts(source.plain):
+        if standins.counts(found) == standins.counts(source.plain) and not _is_copy(found, source.plain):
             tags = [tag for tag in source.tags if tag.open != "&shy;"]
             target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
             written = with_closed_emphasis(standins.unmask(target))
             if Counter(markup(written)) == Counter(markup(text)):
                 return written
     return None
+
+
+def _is_copy(found: str, source: str) -> bool:
+    """A model that is lost repeats its input. Names, and a few words such as a command's, may well stay."""
+    words = [word for word in WORD.findall(found) if word.islower()]
+    return len(words) >= 6 and sum(map(set(WORD.findall(source)).__contains__, words)) >= 0.85 * len(words)
