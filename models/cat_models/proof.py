@@ -34,7 +34,10 @@ def divergence(model: Translator, folder: Path, sentence: str = _SENTENCE) -> fl
 
     logging.disable_progress_bar()
     architecture = T5ForConditionalGeneration if read_config(folder)["model_type"] == "t5" else MarianMTModel
-    reference = architecture.from_pretrained(folder, local_files_only=True, dtype=torch.float32)
+    # The attention is named, since a model's configuration could otherwise name a kernel to be fetched and run.
+    reference = architecture.from_pretrained(
+        folder, local_files_only=True, dtype=torch.float32, attn_implementation="eager"
+    )
     target = next(iter(beam_search(model, sentence, 1, 24)), model.target_tokens(sentence))
     ours = model.new_tree(sentence).logits([target[:i] for i in range(len(target) + 1)])[0].cpu().log_softmax(-1)
     theirs = reference(
