@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cat_lsp.assist.findings import is_marked
 from cat_lsp.assist.matches import Offer
 from cat_lsp.assist.quality import Checker
 from cat_lsp.bitext import disk, recovery, settling, store, tracking
@@ -16,6 +17,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
 from cat_lsp.formats.document import FORMATS
+from cat_lsp.memory.memory import Match
 from cat_lsp.settings import Settings, SettingsError, settings_for
 from cat_lsp.text.positions import Lines, Replacement
 
@@ -66,6 +68,7 @@ class Session:
     past: Past | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
     checker: Checker | None = None
+    looked_up: tuple[Hashable, list[Match]] | None = None  # the memory's last answer, which each key asks for again
     repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
     is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
@@ -235,6 +238,7 @@ class Project:
         gc.disable()
         try:
             session, problem = await asyncio.to_thread(_begun, pairing, settings, texts)
+            await asyncio.to_thread(session.pair.where, is_marked)  # works out every link's state
         finally:
             gc.freeze()
             gc.enable()

@@ -11,6 +11,7 @@ from cat_lsp.assist import matches
 from cat_lsp.assist.matches import Offer
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.memory import places
+from cat_lsp.memory.holdings import stamp
 from cat_lsp.memory.memory import Match, Memory
 from cat_lsp.memory.origins import Origin
 from cat_lsp.server.models import Priority
@@ -31,7 +32,11 @@ async def found(ls: Workbench, session: Session, link: Link, side: Side) -> list
     text, direction, origin = link.texts[side.other], session.pair.direction(side), ls.library.origin(session)
     if not text or not link.has_prose:
         return []
-    stored = await ls.library.read(session, lambda memory: memory.lookup(text, direction))
+    database = ls.library.holdings(session).database
+    given = text, direction, database, stamp([database, database.with_name(f"{database.name}-wal")])
+    if not session.looked_up or session.looked_up[0] != given:
+        session.looked_up = given, await ls.library.read(session, lambda memory: memory.lookup(text, direction))
+    stored = session.looked_up[1]
     recent = matches.recent(session.pair, text, origin) if side is Side.TARGET else []
     return matches.others([*stored, *recent], link, side, origin)[:_OFFERED]
 
