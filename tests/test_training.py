@@ -7,6 +7,8 @@ import numpy as np
 
 from cat_models.preparing import prepare
 from cat_models.resync import EditTraits
+from cat_models.table import Table
+from cat_models.table_completion import TableCompleter
 from cat_models.tasks import Complete, Direction
 from cat_training.tuning import Case, fit, resync_loss
 
@@ -29,6 +31,19 @@ def test_a_table_learns_and_serves(write, root, monkeypatch):
         "runde",
         "Pumpen",
     ]
+
+
+def test_a_ranker_learns_what_the_weights_do_not_know(write, root):
+    """Here the word that the source also has is never the one that is typed."""
+    rows = [(f"word{a}{b}", f"wort{a}{b}") for a in "abcdef" for b in "ab"]
+    lines = [f"{rows[i][0]} {rows[j][0]}\t{rows[i][1]} {rows[j][1]}\n" for i in range(12) for j in range(i)]
+    text, margins = write("a.en-de.tsv", "".join(lines)), []
+    for options in ([], ["--ranker", "20"]):
+        assert not cat_train("table", text, "--out", root / "t.npz", *options).returncode
+        found = TableCompleter(Table(root / "t.npz", "en")).complete(Complete("wordfa wordfb", "", "", "w", False))
+        margins.append(found["wortfa"] - found["wordfa"])
+    assert margins[1] > margins[0] + 1
+    assert "leaves no rows" in cat_train("table", text, "--out", root / "t.npz", "--ranker", "99").stderr
 
 
 def test_a_bad_row_is_named(write, root):

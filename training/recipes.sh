@@ -45,14 +45,16 @@ for recipe in "$@"; do case $recipe in
       $(files 1 en-de wmt-news-2008-2020 wmt-2021-2023 pud mlqe-pe mt-geneval bcontrast gnome-user-docs gnome-devel-docs) \
       $(files 0.4 en-de tatoeba kicad-docs openstack-ops-guide) ;;
   table-en-zh)
-    cat-train table --out "$out/table-en-zh.npz" $(zh_news 1) $(zh_other 0.6) $(files 0.5 en-zh cedict) $(zh_small_docs 0.15) \
+    cat-train table --ranker 4000 --out "$out/table-en-zh.npz" $(zh_news 1) $(zh_other 0.6) $(files 0.5 en-zh cedict) $(zh_small_docs 0.15) \
       $(files 0.3 en-zh gnome-user-docs comprehensive-rust) $(files 0.06 en-zh python-docs django-docs kubernetes-docs angular-docs) ;;
   marian-en-zh)
     [ -d "$out/new" ] || cat-train new $(zh) --meanings sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --out "$out/new"
-    cat-train train $(zh) --base "$out/new" --out "$out/marian-en-zh" --rank 0 --rate 0.0035 --tokens 3000 --warmup 60 $(minutes 58) ;;
+    marian=(train --rank 0 --tokens 3000 --warmup 60)
+    [ -d "$out/marian-first" ] || cat-train "${marian[@]}" $(zh) --base "$out/new" --out "$out/marian-first" --rate 0.0035 $(minutes 58)
+    cat-train "${marian[@]}" $(zh) $(zh_news 1) --base "$out/marian-first" --out "$out/marian-en-zh" --rate 0.0025 --seed 1 $(minutes 62) ;;
   wpm-en-zh)
     cat-train train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs) \
-      --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 9) ;;
+      --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 18) ;;
   bisync)
     [ -f "$out/first.safetensors" ] ||
       t5 first $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54)
@@ -64,6 +66,10 @@ for recipe in "$@"; do case $recipe in
     [ -f "$out/wpm-second.safetensors" ] ||
       t5 wpm-second $(de_news) $(fr_news 0.2) --tasks wpm --start "$out/wpm-first.safetensors" --seed 1 $(minutes 14)
     t5 wpm $(de_news) $(fr_news 0.05) --tasks wpm --start "$out/wpm-second.safetensors" --rate 0.004 --seed 2 $(minutes 8) ;;
+  manuals)
+    t5 manuals $(files 1 en-fr python-docs django-docs gnome-user-docs orca-help) $(files 0.3 en-fr gnome-devel-docs kicad-docs postgis-docs) \
+      $(files 1 en-de gnome-user-docs gnome-devel-docs orca-help) $(files 0.4 en-de kicad-docs postgis-docs) \
+      $(fr_news 0.15) $(files 0.08 en-de wmt-news-2008-2020) --one-way --start bisync.safetensors --rate 0.005 $(minutes 30) ;;
   edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start "$out/first.safetensors" "${material[@]}" $(minutes 6) ;;
   gwlan-baselines)
     for task in trans-npe wpm-prefix wpm-suffix wpm-zero wpm-bi; do

@@ -48,12 +48,16 @@ def located(name: str) -> str:
     return os.path.abspath(name) if os.path.exists(name) else shipped_path(name)
 
 
+def language_name(tag: str) -> str:
+    """In English; the tag itself where the catalogue has no name."""
+    return str(_catalogue()["languages"].get(tag, {"name": tag})["name"])
+
+
 def prompt(model_type: str, direction: Direction) -> str:
     """What goes before the source: T5's instruction, or the token that picks a Marian model's target language."""
-    source, target = (_catalogue()["languages"].get(tag, {"name": tag}) for tag in (direction.source, direction.target))
     if model_type == "t5":
-        return f"translate {source['name']} to {target['name']}:"
-    return str(target.get("marian", f">>{direction.target}<<"))
+        return f"translate {language_name(direction.source)} to {language_name(direction.target)}:"
+    return str(_catalogue()["languages"].get(direction.target, {}).get("marian", f">>{direction.target}<<"))
 
 
 @cache

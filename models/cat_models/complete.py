@@ -81,14 +81,24 @@ def complete(model: Translator, task: Complete) -> dict[str, float]:
 
 
 def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[float]:
-    """For words from elsewhere: their log-probability at the cursor, or that of their first token over all slots."""
+    """For words from elsewhere: their log-probability at the cursor, or over all slots.
+
+    Only at the slot that suits it best is a word spelt out, beyond its first token.
+    """
     if task.adjacent:
         left = model.target_tokens(task.left)
         left = left or tuple(t for t in model.target_tokens("的")[:1] if model.vocabulary.language.startswith("zh"))
         return model.scores(model.tree(task.source), [left + word for word in words], len(left))
-    _, rows, log_probs = _places(model, task, Effort(samples=3))
-    priors = log_probs.new_tensor(rows @ astuple(GAP_SLOT))
-    return list((log_probs[:, [word[0] for word in words]] + priors[:, None]).logsumexp(0).tolist())
+    slots, rows, log_probs = _places(model, task, Effort(samples=3))
+    starts = log_probs[:, [word[0] for word in words]] + log_probs.new_tensor(rows @ astuple(GAP_SLOT))[:, None]
+    scores, best = starts.logsumexp(0).tolist(), starts.argmax(0).tolist()
+    steps = [(i, slots[best[i]] + word[:n], word[n]) for i, word in enumerate(words) for n in range(1, len(word))]
+    if steps:
+        owners, prefixes, tokens = zip(*steps, strict=True)
+        rest = model.log_probs(model.tree(task.source), prefixes)[0][range(len(steps)), tokens]
+        for i, score in zip(owners, rest.tolist(), strict=True):
+            scores[i] += score
+    return list(scores)
 
 
 def _places(model: Translator, task: Complete, effort: Effort) -> tuple[list[Prefix], Floats, Tensor]:

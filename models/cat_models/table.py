@@ -37,6 +37,8 @@ class Table:
             self._rows = np.searchsorted(data[f"pairs{ours}"][order], np.arange(len(self.sources) + 1))
             self._targets = data[f"pairs{theirs}"][order]
             self._forward, self._backward = (np.exp(data[f"given{i}"][order] / -20) for i in (ours, theirs))
+            # Two layers that correct a completion's score; the first has its bias in its last row.
+            self.ranker = (data[f"hidden{ours}"], data[f"output{ours}"]) if f"hidden{ours}" in data else None
         self._source_ids = {word.lower(): i for i, word in enumerate(self.sources)}
         self.ids = {word.lower(): i for i, word in enumerate(self.words)}
 
@@ -45,6 +47,10 @@ class Table:
         i = self._source_ids.get(word.lower())
         row = slice(0) if i is None else slice(self._rows[i], self._rows[i + 1])
         return self._targets[row], self._forward[row], self._backward[row]
+
+    def rank(self, word: str) -> int:
+        """Of a source word, by its count."""
+        return self._source_ids.get(word.lower(), len(self.sources))
 
     def affinities(self, sources: list[str], targets: list[str]) -> Floats:
         """[sources, targets]: the geometric mean of each word's probability given the other."""

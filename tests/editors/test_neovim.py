@@ -192,7 +192,7 @@ def test_bilingual_action_writes_both_files(editor: Neovim) -> None:
     editor.open("mixed.fr.md")
     editor.nvim.current.line = MIXED
     editor.wait_for_model()
-    editor.act("Write it in fr here")
+    editor.act("Write it in French here")
     until(lambda: "".join(editor.lines("mixed.en.md")), lambda text: "find a solution" in text and "Nous" not in text)
     assert editor.nvim.current.line.startswith("Nous devons") and "find" not in editor.nvim.current.line
 

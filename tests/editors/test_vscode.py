@@ -267,7 +267,7 @@ def test_bilingual_action_writes_both_files(editor: VSCode) -> None:
     editor.show("mixed.fr.md")
     editor.keys.insert_text(MIXED)
     editor.wait_for_model()
-    editor.act("Write it in fr here")
+    editor.act("Write it in French here")
     until(editor.lines, lambda lines: lines[0].startswith("Nous devons") and "find" not in lines[0])
     editor.show("mixed.en.md")
     until(editor.lines, lambda lines: "find a solution" in lines[0] and "Nous" not in lines[0])

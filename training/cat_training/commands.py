@@ -38,7 +38,7 @@ def new(given: Namespace) -> None:
 def table(given: Namespace) -> None:
     from cat_training.train_table import train_table
 
-    train_table(_rows(given), given.out)
+    train_table(_rows(given), given.out, given.ranker)
 
 
 def lexicon(given: Namespace) -> None:
@@ -109,16 +109,10 @@ def alignment(given: Namespace) -> None:
         print(name, {tag: measure_alignment(given.file, tag, size) for tag in ("de", "fr", "zh")})
 
 
-def check_speed(given: Namespace) -> None:
-    from cat_training.measure_check import measure_check
-
-    measure_check(given.file)
-
-
 def speed(given: Namespace) -> None:
-    from cat_training.measure_speed import measure_speed
+    from cat_training.measure_speed import PARTS, measure_speed
 
-    measure_speed(given.file)
+    measure_speed(given.files, given.part or PARTS, given.scale)
 
 
 def _rows(given: Namespace) -> list[Row]:

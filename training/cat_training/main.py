@@ -48,7 +48,8 @@ def main() -> int:
     new.add_argument("--width", type=_positive(int), default=256)
     new.add_argument("--layers", type=_positive(int), nargs=2, default=[4, 2], metavar=("ENCODER", "DECODER"))
     new.add_argument("--meanings", help="a multilingual encoder that gives the first embeddings")
-    command("table", "learn a word translation table (.npz)", text=True)
+    table = command("table", "learn a word translation table (.npz)", text=True)
+    table.add_argument("--ranker", type=_positive(int), default=0, metavar="N", help="rank as the first N rows teach")
     command("lexicon", "count the words by which mixed sentences are told apart (.json)", text=True)
     trips = command("round-trips", "make Bi-sync's substitutions (.jsonl)", text=True)
     trips.add_argument("--models", nargs=2, required=True, metavar=("FORTH", "BACK"))
@@ -78,9 +79,10 @@ def main() -> int:
     peers.add_argument("data", type=Path, help="a folder with completion/, news/ and revisions/")
     peers.add_argument("-n", type=_positive(int), default=40, help="cases; a tenth as many sentences are typed")
     command("alignment", "measure sentence alignment on NTREX articles").add_argument("file", type=Path)
-    command("check-speed", "time `cat-lsp check` on 1,000 pairs with history").add_argument("file", type=Path)
-    speed = command("speed", "time each feature over LSP on a page and on a book")
-    speed.add_argument("file", type=Path, help="JSON lines with the keys en and fr")
+    speed = command("speed", "time every request and every command on small and large inputs")
+    speed.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON lines with the keys en and de")
+    speed.add_argument("--part", action="append", choices=("page", "book", "po", "project", "models", "edits"))
+    speed.add_argument("--scale", type=_positive(float), default=1.0, help="of the large inputs, for a quick run")
 
     arguments = parser.parse_args()
     from cat_models.tasks import CannotAnswer

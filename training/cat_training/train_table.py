@@ -1,6 +1,7 @@
 """Learns a word translation table: IBM model 1 in both directions, trained to agree (Liang et al. 2006)."""
 
 import math
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import trange
 
-from cat_models.table import VERSION, words
+from cat_models.table import VERSION, Table, words
 from cat_training.corpus import DataError, Row
 
 _LONGEST = 60  # words in a sentence
@@ -18,8 +19,26 @@ _DIAGONAL = 2.0  # how much words at the same share of their sentences prefer ea
 _KEPT = 0.003  # the least probability, in the likelier direction, of a pair that is written
 
 
-def train_table(rows: Sequence[Row], out: Path) -> None:
-    """A row's weight is how much its words count."""
+def train_table(rows: Sequence[Row], out: Path, ranked: int = 0) -> None:
+    """A row's weight is how much its words count. The first `ranked` rows also teach a ranker of completions."""
+    arrays = _arrays(rows)
+    if held := rows[:ranked]:
+        from cat_training.train_ranker import train_ranker  # only this needs torch
+
+        unseen = {text for row in held for text in row.texts}
+        if not (rest := [row for row in rows if unseen.isdisjoint(row.texts)]):
+            raise DataError(f"--ranker {ranked} leaves no rows for the table")
+        with tempfile.TemporaryDirectory() as folder:
+            np.savez(path := Path(folder, "rest.npz"), allow_pickle=False, **_arrays(rest))
+            for side, asked in enumerate((held, [row.reversed() for row in held])):
+                arrays[f"hidden{side}"], arrays[f"output{side}"] = train_ranker(
+                    Table(path, asked[0].languages[0]), asked
+                )
+    np.savez_compressed(out, allow_pickle=False, **arrays)
+    print(f"{out}: {len(arrays['pairs0'])} pairs of words from {len(rows)} rows")
+
+
+def _arrays(rows: Sequence[Row]) -> dict[str, NDArray[np.generic]]:
     if len({row.languages for row in rows}) > 1 or len(languages := rows[0].languages) != 2:
         raise DataError("a table is for one pair of languages, in one order")
     split = [(words(row.texts[0]), words(row.texts[1]), row.weight) for row in rows]
@@ -53,8 +72,7 @@ def train_table(rows: Sequence[Row], out: Path) -> None:
         arrays[f"counts{side}"] = np.array(counts[side], dtype=np.int32)
         arrays[f"pairs{side}"] = pairs[side][kept].astype(np.int32)
         arrays[f"given{side}"] = (-20 * np.log(given[side][kept])).round().clip(0, 255).astype(np.uint8)
-    np.savez_compressed(out, allow_pickle=False, **arrays)
-    print(f"{out}: {int(kept.sum())} pairs of words from {len(sentences)} pairs of sentences")
+    return arrays
 
 
 def _vocabulary(sentences: list[list[str]], weights: list[float]) -> tuple[list[str], list[int]]:
