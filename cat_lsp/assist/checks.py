@@ -14,7 +14,7 @@ from cat_lsp.formats.document import Document
 from cat_lsp.formats.protected import Role, protected_spans
 from cat_lsp.text.positions import Replacement
 
-_NAMED = re.compile(r"""\{[:/* ]*#([^\s{}*]+)|\b(?:id|name)=["']([^"']+)""")
+_NAMED = re.compile(r"""\{[:/* ]*#([^\s{}*]+)|=(?:(?<=\bid=)|(?<=\bname=))["']([^"']+)""")
 
 
 def check(pair: Pair) -> list[Finding]:

@@ -22,9 +22,9 @@ class Follower:
 
     def notice(self, pair: Pair, side: Side, *, by_user: bool) -> None:
         """After each change of `side`."""
-        earlier = {link.id: link for link in set(self._pair.links).difference(pair.links)}
+        earlier = {link.id: link for link in self._pair.since(pair)}
         known = {"", *(link.texts[side] for link in earlier.values())}  # after a pull, old text has new links
-        for link in set(pair.links).difference(self._pair.links):
+        for link in pair.since(self._pair):
             old, text = earlier.get(link.id), link.texts[side]
             if (old.texts[side], old.shape(side)) != (text, link.shape(side)) if old else text not in known:
                 is_undo = (link.id, side, text) in self._overwritten

@@ -73,7 +73,7 @@ def faults(source: str, target: str, also_allowed: str = "") -> Iterator[Fault]:
     yield from _misordered(source, target)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1000)
 def items(text: str) -> tuple[Item, ...]:
     spans = [span for span in protected_spans(text) if span.role is not Role.SILENT]
     openings = {span.start: text[span.start : span.end] for span in spans if span.role is Role.OPEN}

@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.complete import Question
+from cat_lsp.assist.findings import is_marked
 from cat_lsp.assist.resync import resync
 from cat_lsp.bitext import former_sources, keyed, settling
 from cat_lsp.bitext.links import Link, Side, State, same
@@ -61,9 +62,13 @@ def is_written(link: Link) -> bool:
 
 def recent(pair: Pair, text: str, origin: str) -> list[Match]:
     """Among the translations that were seen to be written, which the memory lacks until they are saved."""
-    scored = ((x, fuzz.ratio(text, x.texts[0], score_cutoff=LEAST)) for x in pair.links if x.recorded.earlier)
+    scored = ((x, fuzz.ratio(text, x.texts[0], score_cutoff=LEAST)) for x in pair.where(_is_seen))
     found = [(link, score) for link, score in scored if score and is_written(link)]
     return [Match(*x.texts, (origin,), 100 if same(text, x.texts[0]) else min(int(score), 99)) for x, score in found]
+
+
+def _is_seen(link: Link) -> bool:
+    return link.recorded.earlier is not None
 
 
 def others(found: Iterable[Match], link: Link, side: Side, origin: str) -> list[Match]:
@@ -82,7 +87,7 @@ def identical(pair: Pair, link: Link) -> list[Link]:
     def form(each: Link) -> list[str]:
         return [m.key[-1] for m in messages_of(each.segments[Side.SOURCE]) if m.key[-1].startswith("msgstr[")]
 
-    waiting = (x for x in pair.links if x.state is not State.IN_STEP and x is not link)
+    waiting = (x for x in pair.where(is_marked) if x.state is not State.IN_STEP and x is not link)
     alike = (x for x in waiting if same(x.texts[0], link.texts[0]) and form(x) == form(link))
     return [x for x in alike if wants_translation(x) or x.state is State.SOURCE_CHANGED]
 

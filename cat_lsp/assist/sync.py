@@ -21,7 +21,7 @@ from cat_models.tasks import CannotAnswer
 
 def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
     """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way."""
-    found = [(link, fix) for link in pair.links for fix in fixes(link)[:1] if fix.preferred]
+    found = [(link, fix) for link in pair.where(_has_preferred_fix) for fix in fixes(link)[:1]]
     # A fresh translation would replace words that a person may have written, and that may well be right.
     found = [
         (link, fix)
@@ -34,6 +34,10 @@ def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
     removals = [item for item in allowed if item[1].action is Action.REMOVE]
     others = [item for item in allowed if item[1].action is not Action.REMOVE]
     return removals[::-1] + sorted(others, key=lambda item: item[1].action is not Action.MOVE)
+
+
+def _has_preferred_fix(link: Link) -> bool:
+    return any(fix.preferred for fix in fixes(link)[:1])
 
 
 def settling_decisions(made: list[tuple[Link, Fix]]) -> list[Decision]:

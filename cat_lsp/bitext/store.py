@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from platformdirs import user_state_path
 
@@ -20,6 +21,7 @@ from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.formats.blocks import Segment
 
 VERSION = 2
+_ENCODED: WeakKeyDictionary[Link, bytes] = WeakKeyDictionary()
 MALFORMED = (ValueError, LookupError, TypeError, RecursionError)  # what reading JSON of another shape raises
 _PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
 
@@ -59,9 +61,8 @@ def load(a: Path, b: Path) -> Stored | None:
 
 def source_of(a: Path, b: Path) -> Path | None:
     """Which of the two was the source."""
-    with suppress(StoreError):
-        stored = load(a, b)
-        return stored.source if stored else None
+    with suppress(OSError, ValueError):
+        return next(map(Path, _paths(location(a, b))), None)
     return None
 
 
@@ -80,9 +81,10 @@ def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Store
 
 def save(source: Path, target: Path, pair: Pair) -> None:
     """Atomically, and readable by the user alone."""
-    links = [_write_link(link) for link in pair.links if not keyed.is_told_by_file(pair, link)]
-    data = {"version": VERSION, "source": str(source), "target": str(target), "links": links}
-    disk.write(location(source, target), json.dumps(data).encode(), 0o600)
+    is_po = pair.documents[Side.TARGET].format == "po"
+    links = b", ".join(map(_encoded, pair.where(keyed.is_fuzzy) if is_po else pair.links))
+    head = json.dumps({"version": VERSION, "source": str(source), "target": str(target)})[:-1].encode()
+    disk.write(location(source, target), b'%s, "links": [%s]}' % (head, links), 0o600)
 
 
 def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
@@ -135,13 +137,26 @@ def _read_decisions(path: Path) -> list[Decision]:
     return found
 
 
+def _paths(path: Path) -> list[str]:
+    """Of the source and the target, without reading their links."""
+    with path.open("rb") as file:
+        match = _PATHS.search(file.read(4096))
+    return [json.loads(name) for name in match.groups()] if match else []
+
+
 def _abandoned(folder: Path) -> Iterator[tuple[Path, Sequence[Link]]]:
     for path in folder.glob("*.json"):
-        with suppress(OSError, ValueError, StoreError), path.open("rb") as file:
-            match = _PATHS.search(file.read(4096))
-            gone = match and not all(os.path.exists(json.loads(name)) for name in match.groups())
+        with suppress(OSError, ValueError, StoreError):
+            gone = not all(map(os.path.exists, _paths(path)))
             if gone and (stored := _load(path)):
                 yield path, stored.links
+
+
+def _encoded(link: Link) -> bytes:
+    """Once for each link, so that storing a book after a key is little more than a copy."""
+    if (found := _ENCODED.get(link)) is None:
+        found = _ENCODED[link] = json.dumps(_write_link(link)).encode()
+    return found
 
 
 def _write_link(link: Link) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import Message, value_block
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import Replacement, difference, replaced
+from cat_lsp.text.splicing import common_ends
 from cat_lsp.text.words import word_hunks
 
 _ADDING = {"json": json_messages.adding, "srt": srt.adding}
@@ -125,7 +126,9 @@ def _applied(catalog: Catalog, message: Message, edits: list[Replacement]) -> Ca
     )
     if len(result.blocks) != len(catalog.blocks):
         raise UnsafeEdit
-    for at, (old, new) in enumerate(zip(catalog.blocks, result.blocks, strict=True)):
+    head, tail = common_ends(catalog.blocks, result.blocks)
+    for at in range(head, len(result.blocks) - tail):
+        old, new = catalog.blocks[at], result.blocks[at]
         if old is not new and (old.key != new.key or (at != index and old.value != new.value)):
             raise UnsafeEdit
     return result

@@ -68,7 +68,7 @@ _PATTERN = re.compile(  # the lookahead lists how a span can start, which spares
 _FILE_NAME = re.compile(r"[\w./-]*(?:/|\w\.[a-z]{2,4})", re.ASCII)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1000)
 def protected_spans(text: str) -> tuple[Span, ...]:
     """In order. A bracket or an asterisk that nothing closes is prose; a tag that nothing closes is an atom."""
     spans: dict[int, Span] = {}
