@@ -3,18 +3,19 @@
 import itertools
 import json
 import math
+from dataclasses import replace
 
 import pytest
 import sentencepiece
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, MarianMTModel, MarianTokenizer
 
-from cat_models import hub
+from cat_models import catalogue, hub
 from cat_models.checkpoints import load_network
 from cat_models.graphs import PaddedDecoder
 from cat_models.kernels import Backend
 from cat_models.preparing import prepare
-from cat_models.proof import divergence, prove
+from cat_models.proof import divergence, matches_record, prove
 from cat_models.slots import Effort, grow_words
 from cat_models.spelling import respell
 from cat_models.tasks import CannotAnswer, Complete, Direction, Resync, Translate
@@ -193,3 +194,12 @@ def test_loops_and_unknown_tokens_are_unsound():
 def test_unknown_tokens_are_spelt_out():
     assert respell("\ufffdl und \ufffdrger, Se\ufffdor", "Señor", "de") == "Öl und Ärger, Señor"
     assert respell("\ufffd c\ufffdur, na\ufffdf No\ufffdl", "", "fr") == "À cœur, naïf Noël"
+
+
+@pytest.mark.parametrize("name", ["google-t5/t5-small", "marian-en-zh"])
+def test_a_default_model_matches_its_record_and_a_broken_one_does_not(name):
+    folder = hub.fetched(catalogue.located(name))
+    model = translator(folder, "", Backend.best())
+    assert matches_record(model, folder)
+    model.network = replace(model.network, scale=model.network.scale / 8)
+    assert not matches_record(model, folder)

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from driving import edit, eventually, marks, messages, opened
-from faulting import FULL_DISK, contents, finished
+from faulting import FULL_DISK, command, contents, finished
 from hub_stand_in import serving
 
 WEIGHTS = "pytorch_model.bin"
@@ -90,3 +90,9 @@ def test_with_no_network_the_rest_works(hub, start, files):
         edit(editor, source, "full", "empty")
     (message,) = messages(editor)
     assert "the connection to the hub failed" in message and marks(editor, target) == [("out-of-sync", 2)]
+
+
+def test_a_download_that_cannot_be_loaded_names_the_way_out(hub, root, write):
+    write("cat-lsp.toml", '[models]\nen-de = "own/t5-x"')
+    done = finished(command("", "models", "download", "en-de"), root, hub.env)
+    assert done.returncode == 2 and "run: cat-lsp models remove own/t5-x" in done.stderr

@@ -15,7 +15,7 @@ from cat_lsp.formats.protected import has_open_markup
 from cat_lsp.memory import sheets, tbx, tmx
 from cat_lsp.memory.terms import Term
 from cat_models.tasks import Direction
-from driving import messages, opened
+from driving import marks, messages, opened
 from repository import Repo
 
 EN_DE = Direction("en", "de")
@@ -38,6 +38,10 @@ READERS = {
 # A reader, a text with a gap, and what is repeated in the gap. In square time, each takes minutes.
 PUMPS = [
     ("markdown", "{}", "[a](b) *c* `d` <e> {f}. " * 2000),
+    ("markdown", "# a{}b", " " * 200_000),
+    ("markdown", "# a{}b", "{/*" * 30_000),
+    ("markdown", "{}a", "." * 300_000),
+    ("markdown", "{}", ("> <pre" + " " * 100 + "\n\n") * 5000),
     ("typing", "{}>", "<1" * 200_000),
     ("xliff", TARGET, "<ph>" * 100_000),
     ("xliff", TARGET, "<!--" * 100_000),
@@ -132,3 +136,31 @@ def test_a_file_that_is_too_large_is_refused_unread(root, start):
     result = repo.run("check")
     assert result.status == 2 and "larger than 30 MB" in result.err
     assert "larger than 30 MB" in messages(opened(start(), root / "de/a.md"))[0]
+
+
+def test_a_sentence_that_is_too_long_is_refused_in_a_buffer(root, start):
+    Repo(root).start()
+    editor = opened(start(), target := root / "de/a.md")
+    editor.change(target, "Wort " * 30_000)
+    editor.settle()
+    assert "a.md:1: This sentence is longer" in messages(editor)[0] and not editor.status()["pair"]
+
+
+@pytest.mark.parametrize(("marker", "most"), [("> ", 100), ("- ", 50)])
+def test_what_is_nested_too_deeply_is_marked_and_the_rest_is_read(root, start, marker, most):
+    def page(depth):
+        return f"{marker * depth}Deep 1.\n\nLast 2.\n"
+
+    for depth, first in ((most, "Deep 1."), (most + 1, f"{marker * (most + 1)}Deep 1.")):
+        assert [block.text for block in Document("markdown", "en").edited(page(depth)).blocks] == [first, "Last 2."]
+    Repo(root).start(page(1), page(5000))
+    assert ("syntax", 1) in marks(opened(start(), root / "de/a.md"), root / "de/a.md")
+
+
+def test_the_cells_of_a_row_share_its_text():
+    first, second, _ = Document("markdown", "en").edited("Text.\n\n|a|b|\n|-|-|\n").blocks[1:]
+    assert first.raw is second.raw
+
+
+def test_half_of_a_surrogate_pair_ends_no_parse():
+    assert READERS["markdown"]("See a\ud800. Then go.")[-1][1] == 16

@@ -1,6 +1,7 @@
 """Baselines outlast a kill, a full disk, damage, a second editor, and files that come and go."""
 
 import json
+import os
 import shutil
 import signal
 import threading
@@ -174,11 +175,10 @@ def test_files_that_are_deleted_while_open_and_come_back(start, unversioned, pat
         for path in paths:
             data = path.read_bytes()
             shutil.rmtree(path.parent)
-            editor.save(paths[1]) if path is paths[0] else None
-            editor.settle()
+            if path is paths[0]:
+                eventually(lambda: marks(editor, paths[1]) == [])
             path.parent.mkdir()
             path.write_bytes(data)
-            editor.save(paths[1])
             eventually(lambda: marks(editor, paths[1]) == STALE)
         paths[1].unlink()
         editor.close(paths[1])
@@ -196,3 +196,25 @@ def test_files_that_are_renamed_while_open(start, unversioned, paths, closes_fir
             editor.settle()
         eventually(lambda: marks(editor, renamed[1]) == STALE)
     assert unversioned.drift() == [WAIT]
+
+
+def test_a_branch_without_the_pair_and_one_with_other_texts(start, repo, paths, root):
+    repo.commit().git("switch", "-c", "without")
+    repo.git("rm", "-r", "en", "de", ".cat")
+    repo.commit().git("switch", "-c", "other")
+    repo.write(SOURCE, "Nothing is the same.\n").write(TARGET, "Nichts ist gleich.\n").commit().git("switch", "main")
+    with opened(start(), *paths) as editor:
+        for branch in ("without", "other", "main"):
+            repo.git("switch", branch)
+            for path in filter(lambda path: path.exists(), paths):
+                editor.change(path, path.read_text())
+            editor.settle()
+        eventually(lambda: [x["message"] for x in editor.diagnostics[paths[1]]] == ["“5” → “7” in en/a.md"])
+    assert (repo.git("status", "--short"), repo.drift()) == ("", [WAIT])
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_report_to_a_full_disk(repo, root):
+    with open("/dev/full", "w") as full:
+        done = finished(command("", "check"), root, stdout=full)
+    assert (done.returncode, done.stderr) == (2, "cat-lsp: [Errno 28] No space left on device\n")

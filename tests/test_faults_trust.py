@@ -10,7 +10,7 @@ import pytest
 from cat_lsp.bitext import disk
 from cat_models.checkpoints import read_weights
 from commanding import run
-from driving import marks, messages, opened, preferred
+from driving import edit, marks, messages, opened, preferred
 from faulting import contents
 from repository import DE, SOURCE, TARGET, Repo
 
@@ -99,6 +99,16 @@ def test_the_server_keeps_no_baselines_behind_a_link(repo, outside, start):
         editor.save(target)
         editor.run(preferred(editor, target))
     assert contents(outside) == before and "symbolic link" in messages(editor)[0]
+
+
+@pytest.mark.parametrize("rule", ["", '[[pairs]]\nsource = "en/{path}"\ntarget = "{lang}/{path}"'])
+def test_the_server_edits_no_partner_behind_a_link(repo, outside, start, rule):
+    repo.write("cat-lsp.toml", f'models = "off"\n{rule}')
+    (repo.root / TARGET).unlink()
+    (repo.root / TARGET).symlink_to(outside / "a.md")
+    editor = opened(start(), source := repo.root / SOURCE)
+    edit(editor, source, "7", "8")
+    assert editor.actions(source) == [] and "leaves the project" in messages(editor)[0]
 
 
 def test_no_translation_is_started_behind_a_link(repo, outside, start):

@@ -3,7 +3,7 @@
 import pytest
 
 from commanding import place, run
-from driving import edit, marks, messages, opened
+from driving import edit, marks, messages, opened, titled
 
 EN = "Wait 5 minutes.\n\nThe house is very old.\n\nFill in 2 litres.\n\nThen you must close the heavy lid again.\n"
 DE = "Warten Sie 5 Minuten.\n\nDas Haus ist sehr alt.\n\nFüllen Sie 2 Liter ein.\n"
@@ -123,3 +123,15 @@ def test_what_cannot_be_started_changes_nothing(start, pair, write, root, tmp_pa
         assert reason in messages(editor)[-1]
     assert sorted(root.rglob("*")) == before and not list(outside.iterdir())
     assert (pair[1].read_text(), (root / "cat-lsp.toml").read_text()) == (DE, OFF)
+
+
+def test_a_run_with_no_translation_has_one_menu_and_keeps_its_code(start, write):
+    write("cat-lsp.toml", OFF)
+    write("a.en.md", "Wait 5 minutes.\n\n```\nmake\n```\n\nFill in 2 litres.\n\nClose the lid.\n")
+    editor = opened(start(), target := write("a.de.md", "Warten Sie 5 Minuten.\n"))
+    titles = [action["title"] for action in editor.actions(target) if action["kind"] == "quickfix"]
+    assert len(titles) == len(set(titles)) > 1
+    editor.run(titled(editor, target, "Insert what is missing"))
+    editor.settle()
+    assert editor.texts[target] == "Warten Sie 5 Minuten.\n\n```\nmake\n```\n"
+    assert editor.status()["segments"]["untranslated"] == 2

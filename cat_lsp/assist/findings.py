@@ -9,8 +9,10 @@ from itertools import groupby
 from cat_lsp.bitext import former_sources, keyed
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.markdown import DEEPEST
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, summary
 
@@ -47,7 +49,8 @@ def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> li
     for (_, state, drifted), run in groupby(marked, lambda x: (x[0], x[1].state, _has_drifted(pair, x[1]))):
         links = [link for _, link in run]
         if state is State.MISSING and side is Side.TARGET and not drifted and not links[0].segments[side]:
-            count = "A sentence" if len(links) == 1 else f"A run of {len(links)} sentences"
+            one = "Code or markup" if links[0].kind in OPAQUE_KINDS else "A sentence"
+            count = one if len(links) == 1 else f"A run of {len(links)} sentences"
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
             findings.append(Finding("untranslated", Severity.INFORMATION, message, place, related, link=links[0]))
@@ -62,8 +65,11 @@ def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> li
 
 
 def syntax(document: Document) -> list[Finding]:
-    problems = document.problems if isinstance(document, Catalog) else ()
-    return [Finding("syntax", Severity.ERROR, problem.message, (problem.start, problem.end)) for problem in problems]
+    if isinstance(document, Catalog):
+        return [Finding("syntax", Severity.ERROR, x.message, (x.start, x.end)) for x in document.problems]
+    message = f"This is in more than {DEEPEST} quotes or {DEEPEST // 2} lists, so it is not read as text."
+    spans = [(document.start_of(x), document.end_of(x)) for x in document.blocks if x.kind == "deep"]
+    return [Finding("syntax", Severity.ERROR, message, span) for span in spans]
 
 
 def _has_drifted(pair: Pair, link: Link) -> bool:

@@ -152,6 +152,8 @@ class Link:
         if self.kind in OPAQUE_KINDS:  # each side may have its own code, but what happens to the source's counts
             if not target and not old_source:
                 return State.SOURCE_ADDED
+            if source and not target and not old_target:
+                return State.MISSING
             if source and target and source_changed and not same(source, target):
                 return State.SOURCE_CHANGED
             return State.SOURCE_DELETED if old_source and not source else State.IN_STEP

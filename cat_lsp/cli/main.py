@@ -28,7 +28,9 @@ def main() -> int:
         return TROUBLE
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as with `| head`
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # as with `| head`
+            warn(str(error))
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return TROUBLE
 

@@ -12,7 +12,7 @@ from cat_lsp.formats.protected import Role, has_prose, protected_spans
 from cat_lsp.text.sentences import sentence_spans
 from cat_lsp.text.words import WIDE, canonical
 
-OPAQUE_KINDS = ("code", "markup", "frame")
+OPAQUE_KINDS = ("code", "markup", "frame", "deep")
 _RUN = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _WIDE = re.compile(f"[{WIDE}“”‘’]")
 _FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: "\x01"}

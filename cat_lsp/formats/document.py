@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Self
 
 from cat_lsp.formats import front_matter, markdown, plain
@@ -134,12 +134,13 @@ class Document:
     def _spliced(self, text: str, first: int, last: int, scanned: list[Scanned]) -> Self:
         known = self.blocks[first:last]
         shapes = [(b.kind, b.raw, b.content, b.top_level) for b in known]
+        raw = cache(lambda start, end: text[start:end])  # the cells of a row share it
         new = [
-            (b.kind, text[b.start : b.end], tuple((x - b.start, y - b.start) for x, y in b.content), b.top_level)
+            (b.kind, raw(b.start, b.end), tuple((x - b.start, y - b.start) for x, y in b.content), b.top_level)
             for b in scanned
         ]
         head, tail = common_ends(shapes, new)
-        fresh = [Block(kind, raw, at, self.language, top) for kind, raw, at, top in new[head : len(new) - tail]]
+        fresh = [Block(kind, own, at, self.language, top) for kind, own, at, top in new[head : len(new) - tail]]
         blocks = [*known[:head], *fresh, *known[len(known) - tail :]]
         return self._with_blocks(text, first, last, blocks, [b.start for b in scanned])
 

@@ -13,6 +13,7 @@ from cat_lsp.formats.blocks import Scanned
 from cat_lsp.formats.protected import TAG
 from cat_lsp.text.positions import Lines
 
+DEEPEST = 100  # quotes; a list counts twice
 # Blocks that site generators add, from their first characters to their end.
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z) | \{/\*.*?(?:\*/\}|\Z) | <(script|style|pre|svg|math)\b.*?(?:</\1>|\Z)
@@ -23,7 +24,7 @@ _MARKUP = re.compile(
 _TAGS_ALONE = re.compile(rf"(?:(?:{TAG}|\{{\{{[<%].*?[>%]\}}\}}|\{{[%*].*?[%*]\}})[ \t]*)++(?=\n|\Z)", re.DOTALL)
 _MODULE_LINE = re.compile(r"(?:import\s.*['\"{]|import\s*\{|export\s+(?:const|let|var|default|function|async|\{))")
 _TITLE = re.compile(r":::+\w+\[(.+)\]|/// \w+ \| (.+)|:::+ ?(?:tip|note|info|warning|danger|caution|details) ([^{]+)")
-_ANCHOR = re.compile(r"\s*\{(?::?\s*[#.][^{}]*|/\*.*\*/)\}\s*$")
+_ANCHOR = re.compile(r"(?<!\s)\s*+\{(?::?\s*[#.][^{}]*|/\*[^{}]*\*/)\}\s*$")
 _INDENTED_BODY = re.compile(r"\s*(?:!!!|\?\?\?\+?|===) ")
 _KINDS = {"paragraph_open": "paragraph", "th_open": "cell", "td_open": "cell"}
 
@@ -53,6 +54,8 @@ def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
             found = [_inline(lines, token, tokens[i - 1], tokens[i - 2] if i > 1 else None)]
         elif token.type == "code_block" and blocks and _INDENTED_BODY.match(text, blocks[-1].start):
             found = list(_indented(lines, first, last))
+        elif token.type == "deep":
+            found = [_opaque("deep", lines, first, last)]
         elif token.type in ("fence", "code_block", "markup", "hr", "definition"):
             found = [_opaque("code" if token.type in ("fence", "code_block") else "markup", lines, first, last)]
         for block in found:
@@ -102,10 +105,19 @@ def _indented(lines: Lines, first: int, last: int) -> Iterator[Scanned]:
 
 @cache
 def _parser(mdx: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": 100}).enable("table")
+    parser = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": DEEPEST + 3}).enable("table")
     parser.disable(["inline", "text_join", "html_block", *(["code"] if mdx else [])])
     parser.block.ruler.before("lheading", "markup", _markup_rule, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("table", "deep", _deep_rule)
     return parser
+
+
+def _deep_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Past its own limit, markdown-it would drop the rest of the file."""
+    if state.level > DEEPEST:
+        state.line = line + 1
+        state.push("deep", "", 0).map = [line, state.line]
+    return state.level > DEEPEST
 
 
 def _markup_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
@@ -115,8 +127,8 @@ def _markup_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> b
     paragraph_end = line + 1
     while paragraph_end < min(end_line, line + 60) and not state.isEmpty(paragraph_end):
         paragraph_end += 1
-    end = state.eMarks[paragraph_end - 1]
-    if match := _MARKUP.match(state.src, start) or _TAGS_ALONE.match(state.src, start, end):
+    end, limit = state.eMarks[paragraph_end - 1], state.eMarks[end_line - 1]
+    if match := _MARKUP.match(state.src, start, limit) or _TAGS_ALONE.match(state.src, start, end):
         end = match.end()
     elif silent or not (state.env["mdx"] and _MODULE_LINE.match(state.src, start)):
         return False

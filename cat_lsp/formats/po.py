@@ -20,7 +20,7 @@ _LINE = re.compile(
 _ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{1,2})+)|\\(.)")
 _MEANINGS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
 _SPELLINGS = str.maketrans({meaning: "\\" + letter for letter, meaning in _MEANINGS.items()})
-_FLAGS = re.compile(r"(?<![^\r\n\ufeff])#,([^\r\n]*)(?:\r\n|\r|\n)")
+_FLAGS = re.compile(r"(?<![^\r\n\ufeff])#,([^\r\n\ufeff]*)(?:\r\n|\r|\n)")
 _PREVIOUS = re.compile(r"(?<![^\r\n])#\|([^\r\n]*(?:\r\n|\r|\n))")
 _RANKS = {"msgctxt": 1, "msgid": 2, "msgid_plural": 3}
 _TRANSLATED, _OBSOLETE = 4, 5

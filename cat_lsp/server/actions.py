@@ -147,7 +147,11 @@ def _drifted(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     lines = pair.documents[side].lines
     line = lines.span(lines.number(start))
     found = [link for link, (first, last) in places if first <= end and start <= last]
-    return found or [link for link, (first, last) in places if start == end and first <= line[1] and line[0] <= last]
+    found = found or [link for link, (first, last) in places if start == end and first <= line[1] and line[0] <= last]
+    # A run that was never translated has one place and one mark. Its first sentence stands for it.
+    gaps = {link: pair.place(link, side) for link in found if link.state is State.MISSING and not link.segments[side]}
+    firsts = {place: link for link, place in reversed(gaps.items())}
+    return [link for link in found if link not in gaps or firsts[gaps[link]] is link]
 
 
 def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:

@@ -58,6 +58,11 @@ class _Protocol(LanguageServerProtocol):
         """The id may be null, which pygls would leave out."""
         self._send_data({"jsonrpc": self.VERSION, "id": request_id, "error": error.to_response_error()})
 
+    def _handle_cancel_notification(self, msg_id: int | str) -> None:
+        """pygls logs a warning where the answer has already gone, as it has after most keys."""
+        if msg_id in self._request_futures:
+            super()._handle_cancel_notification(msg_id)
+
     def _execute_handler(self, msg_id: int | str, *arguments: Any, **named: Any) -> None:
         """pygls never forgets the future of a notification, or of a command's own handler."""
         super()._execute_handler(msg_id, *arguments, **named)

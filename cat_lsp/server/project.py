@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from cat_lsp.assist.findings import is_marked
 from cat_lsp.assist.matches import Offer
 from cat_lsp.assist.quality import Checker
-from cat_lsp.bitext import disk, recovery, settling, store, tracking
+from cat_lsp.bitext import disk, git, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
 from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
@@ -30,6 +31,7 @@ class Buffer:
     version: int
     lines: Lines
     typed: tuple[int, int] | None = None  # the stretch that the last edits wrote, one after the other
+    folders: set[Path] = field(default_factory=set)  # of its former partners, which git may bring back
 
     def apply(self, edit: Replacement) -> None:
         start, end = self.typed or (edit.start, edit.start)
@@ -171,6 +173,8 @@ class Project:
             now = [self._disk(path) for path in session.pairing.paths]
         except disk.Unreadable:
             return  # deleted or being replaced: the baselines stay as they are
+        if not all(map(os.path.exists, session.pairing.paths)):
+            return
         written = [side for side in Side if now[side] != session.on_disk[side]]
         session.on_disk = now
         session.pulled |= len(written) == 2 and not session.pairing.is_one_file
@@ -200,6 +204,7 @@ class Project:
         for pairing in wanted:
             if pairing.paths not in self.sessions and pairing not in self._opening:
                 try:
+                    _refuse_links(pairing, [*filter(None, (settings.root, git.root_of(path.parent)))])
                     source, target = map(self._disk, pairing.paths)
                 except disk.Unreadable as error:
                     self._warn(str(error))
@@ -260,6 +265,8 @@ class Project:
         self.store(session)
         self.share(session)
         del self.sessions[session.pairing.paths]
+        for buffer in filter(None, map(self.buffers.get, session.pairing.paths)):
+            buffer.folders |= {path.parent for path in session.pairing.paths}
         gc.unfreeze()
         self._changed(session)
 
@@ -267,13 +274,17 @@ class Project:
         """Takes in the present texts. A side among `saved` counts as saved if it reads as its file does."""
         lines = [self._lines(session, side) for side in Side]
         texts = [each.text for each in lines]
-        for path, text in zip(session.pairing.paths, texts, strict=True):
-            if len(text) > disk.LARGEST_FILE:
-                self._warn(str(disk.too_large(path)))
-                return self._end(session)
+        try:
+            for path, text in zip(session.pairing.paths, texts, strict=True):
+                disk.within_limits(path, text)
+        except disk.PastLimit as error:
+            self._warn(str(error))
+            return self._end(session)
         pair, two_way, clean = session.pair, session.settings.two_way, texts == session.on_disk
+        # Both buffers may show another branch, and then this one again, before the disk is looked at.
+        session.pulled |= not session.pairing.is_one_file and all(map(str.__ne__, texts, session.on_disk))
         if clean and session.pulled and session.clean:  # as one change, in whichever order the buffers followed
-            pair, saved, session.pulled = session.clean, list(Side), False
+            pair, saved, session.pulled = applied(session.clean, session.decisions), list(Side), False
         source, target = (document.following(own) for document, own in zip(pair.documents, lines, strict=True))
         pair = tracking.edited(pair, (source, target), two_way=two_way)
         for side in saved:
@@ -299,14 +310,21 @@ class Project:
         try:
             return disk.read(path)
         except disk.Unreadable:
-            if path not in self.buffers or len(self.buffers[path].lines.text) > disk.LARGEST_FILE:
+            if path not in self.buffers:
                 raise
-            return self.buffers[path].lines.text if path.exists() else ""
+            return disk.within_limits(path, self.buffers[path].lines.text) if path.exists() else ""
 
     def _text_or_nothing(self, path: Path) -> str:
         with suppress(disk.Unreadable):
             return self.buffers[path].lines.text if path in self.buffers else disk.read(path)
         return ""
+
+
+def _refuse_links(pairing: Pairing, roots: list[Path]) -> None:
+    """A fix would edit that file, and `.cat/` would get its text."""
+    for path in pairing.paths:
+        if roots and not any(disk.is_inside(path, root) for root in roots):
+            raise disk.Unreadable(f"{path} is reached through a link that leaves the project, so it is not paired.")
 
 
 def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[Session, str | None]:

@@ -128,7 +128,9 @@ class Workbench(Editor):
         self._latest[key] = self.spawn(run())
 
     def watch(self) -> None:
-        folders: set[Path | None] = {path.parent for path in self.project.buffers}
+        folders: set[Path | None] = {
+            x for path, buffer in self.project.buffers.items() for x in (path.parent, *buffer.folders)
+        }
         for (source, target), session in self.project.sessions.items():
             root, team = session.settings.root, shared.location(session.settings.root, target)
             log = session.origin.log if session.origin else None

@@ -20,6 +20,7 @@ from cat_lsp.server.actions import Order, action_of, digest, is_wanted
 from cat_lsp.server.models import Priority
 from cat_lsp.server.project import Session
 from cat_lsp.server.workbench import Workbench
+from cat_models.catalogue import language_name
 from cat_models.tasks import CannotAnswer
 
 BILINGUAL, REWORD = "refactor.rewrite.bilingual", "refactor.rewrite.wording"
@@ -48,9 +49,10 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             actions += _doubt_actions(session, side, replace(order, side=Side.TARGET))
         # Unasked, it would light the bulb on every sentence.
         if BILINGUAL in kinds and (not automatic or span or mixing.hinted(text, *languages, link.texts[side.other])):
-            title = f"Write it in {languages[0]}"
-            title += f" here and in {languages[1]} in {session.name(side.other)}" * (not pair.is_one_file)
-            title += f", taking the selection as {languages[1]}" if span else ""
+            own, other = map(language_name, languages)
+            title = f"Write it in {own}"
+            title += f" here and in {other} in {session.name(side.other)}" * (not pair.is_one_file)
+            title += f", taking the selection as {other}" if span else ""
             actions.append(action_of(title, replace(order, spans=span and list(span)), BILINGUAL, COMMAND))
         if REWORD in kinds and span and not automatic and link.texts[side.other] and len(located) == 1:
             ask = ls.lazy_asker(session, side, Priority.ASKED)
@@ -102,7 +104,7 @@ async def _rewrite(ls: Workbench, order: Order) -> None:
         foreign = [(order.spans[0], order.spans[1])] if order.spans else mixing.likeliest(texts[side], own, other)
         settled = link.state is State.IN_STEP and link.drafting is None
         if settled and not order.spans and not mixing.stretches(texts[side], own, other):
-            raise CannotAnswer(f"No words here look like {other}. Select those that are, and ask again.")
+            raise CannotAnswer(f"No words here look like {language_name(other)}. Select those that are, and ask again.")
         found = [each async for each in versions(ls, session, link, side, foreign)][-1]
         texts = side.put(found.own, (found.other, found.other))
         session, link = commands.ordered_link(ls, order)

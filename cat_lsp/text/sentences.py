@@ -9,7 +9,7 @@ from sentencex import get_sentence_boundaries
 _CLOSERS = r"""["'”’“‘»«›)\]\x01]"""
 _END = re.compile(
     rf"""(?P<wide>[。！？][。！？!?]*[”’」』）》)\x01]*)
-    | (?P<stop>[.!?…।؟]++) {_CLOSERS}*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+ (?=\s|[\u4e00-\u9fff])""",
+    | (?<![.!?…।؟]) (?P<stop>[.!?…।؟]++) {_CLOSERS}*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+ (?=\s|[\u4e00-\u9fff])""",
     re.VERBOSE,
 )
 _FINISHED = re.compile(rf"[.!?…:;।؟。！？：；](?:{_CLOSERS}|[\s」』）》])*\Z")
@@ -65,5 +65,5 @@ def _splits(word: str, following: str, language: str) -> bool:
     if len(word) > 8 or not word:
         return True
     text = f"Some word {word}. {following.capitalize()} x"
-    found = get_sentence_boundaries(language.partition("-")[0], text)
+    found = get_sentence_boundaries(language.partition("-")[0], text.encode(errors="replace").decode())
     return any(boundary["start_index"] == len(word) + 12 for boundary in found)

@@ -20,7 +20,6 @@ from cat_models.proof import prove
 from cat_models.table import Table
 from cat_models.table_completion import TableCompleter
 from cat_models.tasks import CannotAnswer, Complete, Direction
-from cat_models.translator import Translator
 from cat_models.unmix import Unmixer
 
 _loading = threading.Lock()
@@ -80,7 +79,7 @@ def prepare(
             problems.append(f"{name} was not downloaded")
             continue
         except Exception as error:  # whatever the hub, the disk or a foreign checkpoint raises: try the next
-            problems.append(f"{name} cannot be used: {_reason(error)}")
+            problems.append(f"{name} cannot be used: {_reason(error)}{_way_out(name)}")
             continue
         news = f"{direction} is served by {engine.name} on {engine.device}."
         news += "" if engine.translator else " It only completes words."
@@ -122,12 +121,12 @@ def _engine(
         folder = hub.fetched(base)
         plain = load_translator(folder, direction, backend)
         prove(plain, folder, backend)
-        uses: dict[str, Translator] = {}
-        for adapter, place in zip(adapters, map(hub.on_disk, bases), strict=True):
-            for use, tasks in _USES.items():
-                if place and set(tasks) & set(adapter.tasks):
-                    way = direction.reversed if use == "dual_back" else direction
-                    uses[use] = load_translator(place, way, backend, adapter)
+        held = [(place, adapter) for place, adapter in zip(map(hub.on_disk, bases), adapters, strict=True) if place]
+        latest = {use: each for each in held for use, tasks in _USES.items() if set(tasks) & set(each[1].tasks)}
+        uses = {
+            use: load_translator(place, direction.reversed if use == "dual_back" else direction, backend, adapter)
+            for use, (place, adapter) in latest.items()
+        }
         # A chosen adapter does alone what it was trained for.
         alone = {use for use, tasks in _USES.items() if own and set(tasks) & set(own.tasks)} - {"searcher"}
         translator = load_translator(folder, direction, backend, own) if own and not alone else plain
@@ -146,6 +145,13 @@ def _engine(
     device = f"{backend.device} ({backend.precision})"
     unmixer = Unmixer(direction, translator, uses["dual"], uses["dual_back"]) if "dual" in uses else None
     return Engine(translator, completer, editors, unmixer, catalogue.shown(name), device)
+
+
+def _way_out(name: str) -> str:
+    with suppress(OSError, ValueError):
+        if not Path(name).is_absolute() and hub.on_disk(name):
+            return f" (if its download is damaged, run: cat-lsp models remove {name})"
+    return ""
 
 
 def _reason(error: Exception) -> str:
