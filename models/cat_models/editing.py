@@ -39,7 +39,7 @@ class Votes:
     loss_error: float
 
 
-WEIGHTS = Votes(0.47, 0.17, -0.9, 1.1, 0.46, -1.1, -0.55, -0.34, -0.25)
+WEIGHTS = Votes(0.59, 0.14, -0.82, 1.6, 0.16, -0.97, -0.46, -0.16, -0.27)
 
 
 @dataclass(frozen=True)
