@@ -16,6 +16,7 @@ from cat_models.vocabulary import Piece, Vocabulary
 Token = TypeVar("Token", int, Piece)
 _KEPT_TREES = 3
 _LARGEST_TREE = 700  # nodes; every pass attends to all of them, so a larger tree is slower than a new one
+_SCORED = 32  # prefixes whose scores for the whole vocabulary are held at once
 _ROOM = 32  # tokens that a search may add to a given text
 
 
@@ -62,17 +63,23 @@ class Translator(Reader):
 
     def log_probs(self, tree: PrefixTree, prefixes: Sequence[Prefix]) -> Tensor:
         """[sources, prefixes, vocabulary], for the token after each prefix."""
-        return self.allowed(tree.logits(prefixes)).log_softmax(-1)
+        logits = self.allowed(tree.logits(prefixes))
+        return torch.log_softmax(logits, -1, out=logits)
 
     def allowed(self, logits: Tensor) -> Tensor:
         return logits.index_fill_(-1, self._banned, -1e4)
 
     def scores(self, tree: PrefixTree, texts: Sequence[Prefix], given: int = 0) -> list[float]:
         """The log-probability of each text's tokens after the first `given`, in one pass."""
-        rows: dict[Prefix, int] = {}
-        steps = [[(rows.setdefault(t[:i], len(rows)), t[i]) for i in range(given, len(t))] for t in texts]
-        table = self.log_probs(tree, list(rows))[0].cpu().numpy()
-        return [sum(float(table[step]) for step in each) for each in steps]
+        wanted: dict[Prefix, dict[int, float]] = {}
+        for text in texts:
+            for i in range(given, len(text)):
+                wanted.setdefault(text[:i], {})[text[i]] = 0.0
+        tree.grow(prefixes := list(wanted))
+        for some in (prefixes[i : i + _SCORED] for i in range(0, len(prefixes), _SCORED)):
+            for prefix, row in zip(some, self.log_probs(tree, some)[0].cpu().numpy(), strict=True):
+                wanted[prefix] = {token: float(row[token]) for token in wanted[prefix]}
+        return [sum(wanted[text[:i]][text[i]] for i in range(given, len(text))) for text in texts]
 
     def attention(self, tree: PrefixTree, target: Prefix) -> Tensor:
         """[sources, len(target) + 1, source tokens]: where a new tree looks to write each token, and the end."""

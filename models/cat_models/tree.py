@@ -113,7 +113,7 @@ class PrefixTree:
     def _reserve(self, total: int) -> None:
         held = len(self._depths)
         if total > held:
-            extra = max(256, 2 * total) - held
+            extra = total + 192 - held
             old = self._cache
             self._cache = old.new_empty(*old.shape[:4], held + extra, old.shape[5])
             self._cache[..., :held, :] = old

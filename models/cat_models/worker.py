@@ -4,8 +4,10 @@ In: `load` a direction, `consent` to a download, `run` a task, `hurry` or `cance
 Out: `ask` for consent, `progress`, and an `id` with its answer `so_far`, its `result` or its `error`.
 """
 
+import ctypes
 import json
 import os
+import platform
 import sys
 import threading
 import traceback
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from cat_models.engine import Engine
 
 _MOST_THREADS = 4
+_IDLE_S = 10.0
 
 
 class _Cancelled(Exception):
@@ -50,6 +53,10 @@ class Worker:
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
         while True:
+            with self._changed:
+                is_idle = not self._changed.wait_for(lambda: self._waiting, _IDLE_S)
+            if is_idle:
+                _give_back_memory()
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
             self._run_urgent()
@@ -137,6 +144,12 @@ class Worker:
     def _send(self, **message: object) -> None:
         with self._writing:
             print(json.dumps(message), file=self._out, flush=True)
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what the largest search needed, up to 300 MB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 if __name__ == "__main__":
