@@ -16,7 +16,7 @@ from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.server.models import Priority
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.words import summary
 from cat_models.tasks import CannotAnswer

@@ -21,7 +21,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.words import joined

@@ -14,7 +14,7 @@ from cat_lsp.assist.habits import Habits
 from cat_lsp.bitext.links import Side
 from cat_lsp.server import files, recall
 from cat_lsp.server.models import Model, Priority
-from cat_lsp.server.project import Buffer, Session
+from cat_lsp.server.session import Buffer, Session
 from cat_lsp.server.workbench import Workbench
 from cat_models.tasks import Complete, Task
 

@@ -4,7 +4,7 @@ from lsprotocol import types
 
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.server import completion, files
-from cat_lsp.server.project import Buffer
+from cat_lsp.server.session import Buffer
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.settings import FILE_NAME
 from cat_lsp.text.positions import Lines, Replacement, difference

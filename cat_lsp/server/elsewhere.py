@@ -12,7 +12,8 @@ from cat_lsp.bitext.links import State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.recovery import Past
 from cat_lsp.bitext.store import StoreError
-from cat_lsp.server.project import Origin, Project, Session
+from cat_lsp.server.project import Project
+from cat_lsp.server.session import Origin, Session
 
 
 async def catch_up(project: Project, session: Session) -> None:

@@ -11,7 +11,7 @@ from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Side
 from cat_lsp.server import commands
 from cat_lsp.server.actions import FIX, REMEDY, Order, action_of, digest, is_wanted, order_for
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.words import summary
 

@@ -20,8 +20,8 @@ from cat_lsp.memory import origins
 from cat_lsp.memory.terms import Rule
 from cat_lsp.server import recall, writing
 from cat_lsp.server.models import Priority
-from cat_lsp.server.project import Session
 from cat_lsp.server.reading import links_at
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.words import summary
 from cat_models.letters import UNIT

@@ -19,7 +19,7 @@ from cat_lsp.memory.memory import Memory, MemoryUnusable
 from cat_lsp.memory.origins import Kind, Origin
 from cat_lsp.memory.terms import Glossary
 from cat_lsp.server.editor import Editor
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.text.saved import BrokenFile
 from cat_models.tasks import Direction
 

@@ -13,7 +13,7 @@ from cat_lsp.bitext import disk
 from cat_lsp.bitext.links import Side
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server import commands
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.settings import FILE_NAME
 from cat_models.tasks import CannotAnswer

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from cat_lsp.assist import findings, hints
 from cat_lsp.assist.quality import Flaw
 from cat_lsp.bitext.links import Side
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 
 MOST = 1000  # in a document; warnings go first
 

@@ -3,91 +3,24 @@
 import asyncio
 import gc
 import os
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cat_lsp.assist.findings import is_marked
-from cat_lsp.assist.matches import Offer
-from cat_lsp.assist.quality import Checker
 from cat_lsp.bitext import disk, git, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
-from cat_lsp.bitext.links import Link, Side, Texts
+from cat_lsp.bitext.links import Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.recovery import Past
 from cat_lsp.formats.document import FORMATS
-from cat_lsp.memory.memory import Match
+from cat_lsp.server.session import Buffer, Origin, Session
 from cat_lsp.settings import Settings, SettingsError, settings_for
-from cat_lsp.text.positions import Lines, Replacement
+from cat_lsp.text.positions import Lines
 
 _LARGE = 50_000  # characters of a file, past which it is opened in a thread
-
-
-@dataclass
-class Buffer:
-    uri: str
-    version: int
-    lines: Lines
-    typed: tuple[int, int] | None = None  # the stretch that the last edits wrote, one after the other
-    folders: set[Path] = field(default_factory=set)  # of its former partners, which git may bring back
-
-    def apply(self, edit: Replacement) -> None:
-        start, end = self.typed or (edit.start, edit.start)
-        continues = start <= edit.start and self.lines.text[end : edit.start] in ("", " ")
-        self.typed = start if continues else edit.start, edit.start + len(edit.text)
-        self.lines = self.lines.edited(edit)
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What a pair's past follows from, besides its texts."""
-
-    head: str | None = None
-    log: Path | None = None  # the folder in which git notes that the head has moved
-    shared: str | None = None  # the pair's file in `.cat/`
-    commit: str | None = None  # that the target records
-
-
-@dataclass(eq=False)
-class Session:
-    """A pair that has a side open."""
-
-    pairing: Pairing
-    settings: Settings
-    pair: Pair
-    stored: Pair | None = None  # what the store holds
-    may_store: bool = True
-    awake: bool = False  # the user has edited it or asked for something, or the project has settings
-    on_disk: list[str] = field(default_factory=list)
-    clean: Pair | None = None  # the last snapshot in which both sides read as their files did
-    pulled: bool = False  # both files were written from outside, and a buffer has yet to be reloaded
-    decisions: tuple[Decision, ...] = ()
-    witnessed: Sequence[Link] = ()  # the links when the user last saved or decided; a checkout does not change them
-    acted: bool = False  # the user has saved or decided since then
-    origin: Origin | None = None
-    past: Past | None = None
-    verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
-    checker: Checker | None = None
-    looked_up: tuple[Hashable, list[Match]] | None = None  # the memory's last answer, which each key asks for again
-    repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
-    is_seen: bool = False  # the workbench has heard of it
-    is_stocked: bool = False  # its terms and its memory have been asked for
-
-    def side(self, path: Path) -> Side:
-        """The cursor in a file that holds both sides belongs to the target."""
-        return Side(path == self.pairing.paths[Side.TARGET])
-
-    def name(self, side: Side) -> str:
-        """As much of its path as tells it from the other side."""
-        ours, theirs = self.pairing.paths[side], self.pairing.paths[side.other]
-        if ours == theirs:
-            return ours.name if side is Side.TARGET else "the source"
-        if ours.name != theirs.name:
-            return ours.name
-        own = [part for part in ours.parent.parts if part not in theirs.parts] or [ours.parent.name]
-        return f"{own[own[0] in ('i18n', 'lang') and len(own) > 1]}/{'…/' * (own[-1] != ours.parent.name)}{ours.name}"
 
 
 class Project:

@@ -8,7 +8,7 @@ from lsprotocol import types
 from cat_lsp.bitext import keyed
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.formats.blocks import OPAQUE_KINDS
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 
 _CODES = {

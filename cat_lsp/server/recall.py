@@ -15,7 +15,7 @@ from cat_lsp.memory.holdings import stamp
 from cat_lsp.memory.memory import Match, Memory
 from cat_lsp.memory.origins import Origin
 from cat_lsp.server.models import Priority
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.positions import Lines
 from cat_lsp.text.saved import BrokenFile, read_text

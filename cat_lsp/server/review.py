@@ -11,7 +11,7 @@ from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch
 from cat_lsp.bitext.links import Side
 from cat_lsp.server import commands
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_models.tasks import CannotAnswer
 

@@ -27,7 +27,8 @@ from cat_lsp.server import elsewhere, files, marks
 from cat_lsp.server.editor import Editor
 from cat_lsp.server.library import Library
 from cat_lsp.server.models import Model, Models, Priority
-from cat_lsp.server.project import Project, Session
+from cat_lsp.server.project import Project
+from cat_lsp.server.session import Session
 from cat_lsp.server.watching import Watcher
 from cat_lsp.settings import FILE_NAME, Settings
 from cat_models.tasks import CannotAnswer, Direction, Task

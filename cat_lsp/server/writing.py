@@ -18,7 +18,7 @@ from cat_lsp.formats.writing import escaped
 from cat_lsp.server import commands
 from cat_lsp.server.actions import Order, action_of, digest, is_wanted
 from cat_lsp.server.models import Priority
-from cat_lsp.server.project import Session
+from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_models.catalogue import language_name
 from cat_models.tasks import CannotAnswer
