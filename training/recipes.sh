@@ -53,10 +53,8 @@ for recipe in "$@"; do case $recipe in
     [ -d "$out/marian-first" ] || cat-train "${marian[@]}" $(zh) --base "$out/new" --out "$out/marian-first" --rate 0.0035 $(minutes 58)
     cat-train "${marian[@]}" $(zh) $(zh_news 1) --base "$out/marian-first" --out "$out/marian-en-zh" --rate 0.0025 --seed 1 $(minutes 62) ;;
   wpm-en-zh)
-    wpm=(train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs)
-      --base marian-en-zh --tasks wpm --rank 64 --tokens 3000)
-    [ -f "$out/wpm-zh-first.safetensors" ] || cat-train "${wpm[@]}" --out "$out/wpm-zh-first.safetensors" --rate 0.007 $(minutes 18)
-    cat-train "${wpm[@]}" --out "$out/wpm-en-zh.safetensors" --start "$out/wpm-zh-first.safetensors" --rate 0.004 --seed 1 $(minutes 15) ;;
+    cat-train train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs) \
+      --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 18) ;;
   bisync)
     [ -f "$out/first.safetensors" ] ||
       t5 first $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54)
