@@ -39,7 +39,7 @@ class Votes:
     loss_error: float
 
 
-# `unchanged` stands 0.8 above its fit, which spares many a harmful edit and costs no good ones.
+# `unchanged` stands 0.8 above its fit, which spares many a harmful edit and costs few good ones.
 WEIGHTS = Votes(0.59, 0.14, -0.02, 1.6, 0.16, -0.97, -0.46, -0.16, -0.27)
 
 
