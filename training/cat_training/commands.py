@@ -99,7 +99,7 @@ def tune_mixed(given: Namespace) -> None:
 def peers(given: Namespace) -> None:
     from cat_training.measure_peers import measure_peers
 
-    measure_peers(given.data, given.n)
+    measure_peers(given.data, given.n, given.only_resync)
 
 
 def alignment(given: Namespace) -> None:

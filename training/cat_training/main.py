@@ -77,6 +77,7 @@ def main() -> int:
     mixed.add_argument("-n", type=_positive(int), default=300, help="rows for each direction")
     peers = command("peers", "run CTranslate2 and transformers beside the server, on one model")
     peers.add_argument("data", type=Path, help="a folder with completion/, news/ and revisions/")
+    peers.add_argument("--only-resync", action="store_true")
     peers.add_argument("-n", type=_positive(int), default=40, help="cases; a tenth as many sentences are typed")
     command("alignment", "measure sentence alignment on NTREX articles").add_argument("file", type=Path)
     speed = command("speed", "time every request and every command on small and large inputs")

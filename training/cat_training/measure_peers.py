@@ -15,6 +15,7 @@ from transformers import AutoTokenizer, T5ForConditionalGeneration
 from cat_lsp.assist.resync import Revision
 from cat_lsp.cli.client import Client
 from cat_models import hub
+from cat_models.engine import Engine
 from cat_models.letters import WORD
 from cat_models.preparing import prepare
 from cat_models.tasks import Direction
@@ -88,10 +89,12 @@ class _Peers:
         return "".join(pieces).replace("▁", " ")
 
 
-def measure_peers(data: Path, count: int) -> None:
+def measure_peers(data: Path, count: int, only_resync: bool = False) -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         peers, engine = _Peers(root), prepare(_DIRECTION, _MODEL)
+        if only_resync:
+            return _resyncs(peers, engine, data, count)
         others = {
             "CTranslate2 int8, sampling": peers.sampling,
             "CTranslate2 int8, continuing": peers.continuing,
@@ -117,17 +120,21 @@ def measure_peers(data: Path, count: int) -> None:
             hits = [word == key[-1] for (word, _), key in zip(found, keys, strict=True)]
             _report(name, hits, [spent for _, spent in found], ours)
 
-        changes = rows(data / "revisions/test.en-de.jsonl", count)
-        revisions = [Revision.of(row["old_source"], row["new_source"], row["old_target"], "de") for row in changes]
-        own = [_timed(engine.answer, each.task)[1] if each.needs_model else 0.0 for each in revisions]
-        afresh = {
-            name: [_timed(work, r.task.new_source)[1] for r in revisions] for name, work in peers.translators().items()
-        }
-        for title, kept in (("all", range(len(own))), ("those that need a model", [i for i, s in enumerate(own) if s])):
-            print(f"Resync: {len(kept)} revisions, {title}")
-            ours = _report("cat-lsp", [], [own[i] for i in kept])
-            for name, spent in afresh.items():
-                _report(name, [], [spent[i] for i in kept], ours)
+        _resyncs(peers, engine, data, count)
+
+
+def _resyncs(peers: _Peers, engine: Engine, data: Path, count: int) -> None:
+    changes = rows(data / "revisions/test.en-de.jsonl", count)
+    revisions = [Revision.of(row["old_source"], row["new_source"], row["old_target"], "de") for row in changes]
+    own = [_timed(engine.answer, each.task)[1] if each.needs_model else 0.0 for each in revisions]
+    afresh = {
+        name: [_timed(work, r.task.new_source)[1] for r in revisions] for name, work in peers.translators().items()
+    }
+    for title, kept in (("all", range(len(own))), ("those that need a model", [i for i, s in enumerate(own) if s])):
+        print(f"Resync: {len(kept)} revisions, {title}")
+        ours = _report("cat-lsp", [], [own[i] for i in kept])
+        for name, spent in afresh.items():
+            _report(name, [], [spent[i] for i in kept], ours)
 
 
 def _keys(target: str) -> Iterator[tuple[str, str, str]]:
