@@ -1,10 +1,30 @@
 """Ways to make the machine fail under a real server or command."""
 
 import os
+import shutil
 import subprocess
 import sys
 
+import pytest
+
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))"
+
+# Each runs a command for which the folder "$0" fails with that error. Its mounts are its own, and end with it.
+_SPOILERS = {
+    "EACCES": 'chmod -R a-w "$0"; unshare --user "$@"; status=$?; chmod -R u+w "$0"; exit $status',
+    "EROFS": 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && exec "$@"',
+    "ENOSPC": """exec 3< "$0"; mount -t tmpfs -o size=1m full "$0" && cp -a /dev/fd/3/. "$0" || exit
+        cat /dev/zero > "$0/filler" 2> /dev/null; "$@"; status=$?
+        rm "$0/filler"; find /dev/fd/3/ -mindepth 1 -delete; cp -a "$0/." /dev/fd/3/; exit $status""",
+}
+
+
+def spoilt(error, folder, *words):
+    """`cat-lsp` on a disk that really is read-only or full. Skips the test where there are no user namespaces."""
+    apart = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or finished([*apart, "mount", "-t", "tmpfs", "probe", folder], "/").returncode:
+        pytest.skip("needs user namespaces")
+    return [*apart, "sh", "-c", _SPOILERS[error], str(folder), *command("", *words)]
 
 
 def command(prelude, *words):

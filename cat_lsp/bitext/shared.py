@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cat_lsp.bitext import disk, keyed
+from cat_lsp.bitext import durable, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
@@ -69,7 +69,7 @@ def create(root: Path) -> None:
     attributes = root / FOLDER / "baselines" / ".gitattributes"
     _refuse_links(attributes)
     if not attributes.exists():
-        disk.write(attributes, f"*{SUFFIX} merge=union linguist-generated\n".encode())
+        durable.write(attributes, f"*{SUFFIX} merge=union linguist-generated\n".encode())
 
 
 def abandoned(root: Path) -> Abandoned:
@@ -85,11 +85,12 @@ def abandoned(root: Path) -> Abandoned:
 
 def load(path: Path) -> Shared | None:
     _refuse_links(path)
-    if not os.path.isfile(path):
+    if not durable.is_file(path):
         return None
     commits, links, dismissals, number = set(), [], list[Decision](), 0
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        with durable.opened(path) as file:
+            text = file.read().decode("utf-8-sig")
         for number, line in enumerate(LINE_END.split(text), 1):  # noqa: B007
             if not line.strip() or _CONFLICT_MARK.match(line):
                 continue
@@ -124,9 +125,7 @@ def save(
     text = "\n".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
     if old and old.text.replace("\r\n", "\n") == text:
         return old.text
-    disk.write(path, text.encode(errors="replace"))
-    if former and former != path:
-        former.unlink(missing_ok=True)
+    durable.keep(path, text.encode(errors="replace"), former=former)
     return text
 
 

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from platformdirs import user_state_path
 
-from cat_lsp.bitext import disk, keyed
+from cat_lsp.bitext import durable, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
@@ -84,7 +84,7 @@ def save(source: Path, target: Path, pair: Pair) -> None:
     is_po = pair.documents[Side.TARGET].format == "po"
     links = b", ".join(map(_encoded, pair.where(keyed.is_fuzzy) if is_po else pair.links))
     head = json.dumps({"version": VERSION, "source": str(source), "target": str(target)})[:-1].encode()
-    disk.write(location(source, target), b'%s, "links": [%s]}' % (head, links), 0o600)
+    durable.keep(location(source, target), b'%s, "links": [%s]}' % (head, links), 0o600)
 
 
 def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
@@ -93,10 +93,8 @@ def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[D
     known = _read_decisions(path)
     seen = set(known)
     if new := [decision for decision in dict.fromkeys(decisions) if decision not in seen]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        with path.open("ab") as file:
-            file.write("".join("\n" + json.dumps({"version": VERSION, **vars(d)}) for d in new).encode())
+        lines = "".join("\n" + json.dumps({"version": VERSION, **vars(decision)}) for decision in new)
+        durable.append(path, lines.encode(), 0o600)
     return (*known, *new)
 
 
@@ -112,7 +110,8 @@ def _folder() -> Path:
 
 def _load(path: Path) -> Stored | None:
     try:
-        data = json.loads(path.read_bytes())
+        with durable.opened(path) as file:
+            data = json.load(file)
         if data["version"] > VERSION:
             raise StoreError(f"{path} was written by a newer cat-lsp. Upgrade to use those baselines.")
         links = tuple(map(_read_link, data["links"]))
@@ -139,7 +138,7 @@ def _read_decisions(path: Path) -> list[Decision]:
 
 def _paths(path: Path) -> list[str]:
     """Of the source and the target, without reading their links."""
-    with path.open("rb") as file:
+    with durable.opened(path) as file:
         match = _PATHS.search(file.read(4096))
     return [json.loads(name) for name in match.groups()] if match else []
 

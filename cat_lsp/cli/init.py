@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
-from cat_lsp.bitext import disk, git, shared
+from cat_lsp.bitext import disk, durable, git, shared
 from cat_lsp.bitext.store import StoreError
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, show, warn
 from cat_lsp.settings import FILE_NAME, VERSION
+
+_TOGETHER = 2000  # files that share one flush
 
 
 def init(folder: Path | None) -> int:
@@ -23,7 +25,8 @@ def init(folder: Path | None) -> int:
         if not os.path.lexists(root / FILE_NAME):
             source = f'source = "{min(languages)}"\n' if len(languages) == 1 else ""
             disk.write(root / FILE_NAME, f"version = {VERSION}\n{source}".encode())
-        count, status = _share(root)
+        with durable.deferred(lambda: durable.commit(least=_TOGETHER)):
+            count, status = _share(root)
     except (StoreError, OSError) as error:
         raise UsageError(str(error)) from error
     settings, baselines = name_of(root / FILE_NAME), name_of(root / shared.FOLDER)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from cat_lsp.bitext import durable
 from cat_lsp.formats import po
 from cat_lsp.formats.messages import Problem, finished_pairs
 from cat_lsp.memory import tmx
@@ -37,6 +38,7 @@ def write_tmx(path: Path, units: Iterable[tuple[str, str, str, str]]) -> None:
         draft = Path(folder, path.name)
         with draft.open("w", encoding="utf-8") as file:
             file.writelines(tmx.lines(units))
+        durable.flush([draft])
         draft.replace(path)
 
 

@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from cat_lsp.bitext import durable
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.server import completion, files
 from cat_lsp.server.session import Buffer
@@ -65,3 +66,4 @@ def did_close(ls: Workbench, params: types.DidCloseTextDocumentParams) -> None:
 
 def shutdown(ls: Workbench, params: None) -> None:
     ls.store()
+    durable.commit()

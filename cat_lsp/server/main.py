@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from lsprotocol import types
 
+from cat_lsp.bitext import durable
 from cat_lsp.server import (
     actions,
     commands,
@@ -31,6 +32,14 @@ async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[t
     return [action for menu in menus for action in menu] + terms.code_actions(ls, params)
 
 
+async def _commit(ls: Workbench) -> None:
+    """In a thread, so that no key waits for the disk."""
+    try:
+        await asyncio.to_thread(durable.commit)
+    except OSError as error:
+        ls.tell(f"Baselines cannot be saved in {error.filename}: {error.strerror}.", warning=True)
+
+
 def serve(protocol_out: BinaryIO) -> None:
     ls = Workbench()
 
@@ -38,7 +47,7 @@ def serve(protocol_out: BinaryIO) -> None:
         """At once: a thread that reads stdin or watches files must not keep the process alive."""
         try:
             ls.models.kill()
-            ls.store()
+            documents.shutdown(ls, None)
         except Exception:
             traceback.print_exc()
         finally:
@@ -83,5 +92,6 @@ def serve(protocol_out: BinaryIO) -> None:
     workflow.register(ls)
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], leave)
-    ls.start_io(stdout=protocol_out)
+    with durable.deferred(lambda: ls.spawn(_commit(ls))):
+        ls.start_io(stdout=protocol_out)
     leave()

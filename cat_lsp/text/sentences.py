@@ -1,6 +1,7 @@
 """Sentence boundaries. sentencex knows each language's abbreviations; quotes, markup and drafts are handled here."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -23,7 +24,7 @@ _ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog
 
 def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
     """Only spaces lie between the spans. In `text`, \\x01 stands for a closing tag and \\x02 for an opening one."""
-    cuts = [0, *(match.end() for match in _END.finditer(text) if _ends_sentence(text, match, language)), len(text)]
+    cuts = [0, *_ends(text, language), len(text)]
     spans = []
     for start, end in pairwise(cuts):
         part = text[start:end]
@@ -32,13 +33,25 @@ def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
     return spans
 
 
+def has_sentence_end(text: str) -> bool:
+    """In English. It reads no further than the first."""
+    return any(_ends(text, "en"))
+
+
 def is_finished(sentence: str) -> bool:
     return bool(_FINISHED.search(sentence))
 
 
-def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
-    after = _WORD_AFTER.match(text, match.end())
-    assert after
+def _ends(text: str, language: str) -> Iterator[int]:
+    after = None
+    for match in _END.finditer(text):
+        if not after or after.start(1) < match.end():  # a long run of marks is crossed once
+            after = _WORD_AFTER.match(text, match.end())
+        if after and _ends_sentence(text, match, after, language):
+            yield match.end()
+
+
+def _ends_sentence(text: str, match: re.Match[str], after: re.Match[str], language: str) -> bool:
     if not after[1]:
         return False
     if match["wide"]:
