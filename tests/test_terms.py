@@ -43,6 +43,14 @@ def test_a_glossary_of_another_language_gives_only_its_names():
     assert list(parse(Path("a.csv"), CSV, Direction("en", "fr"))) == TERMS[2:]
 
 
+def synonyms(*counts):
+    """A glossary with an entry on a line for each count."""
+    english = '<langSet lang="en"><tig><term>a</term></tig></langSet>'
+    entry = f'\n<termEntry>{english}<langSet lang="de">{{}}</langSet></termEntry>'
+    entries = (entry.format("".join(f"<tig><term>b{i}</term></tig>" for i in range(count))) for count in counts)
+    return f"<tbx>{''.join(entries)}</tbx>".encode()
+
+
 @pytest.mark.parametrize(
     ("name", "data", "kept", "message"),
     [
@@ -50,6 +58,7 @@ def test_a_glossary_of_another_language_gives_only_its_names():
         ("a.csv", CSV.replace("Klappe", "Tür").encode("cp1252"), 0, "a.csv:3: This is not UTF-8"),
         ("a.csv", b"valve\npump\n", 0, "a.csv:1: Expected a term and its translation"),
         ("a.tbx", TBX.replace("Acme", "A & B").encode(), 2, "a.tbx:5: This is not valid XML"),
+        pytest.param("a.tbx", synonyms(100, 101), 200, "a.tbx:3: This entry has more than 100 terms", id="synonyms"),
     ],
 )
 def test_a_fault_names_its_line_and_the_rest_is_read(tmp_path, name, data, kept, message):

@@ -47,15 +47,15 @@ def parsed(unit: str) -> Element | Problem:
     return builder.close()
 
 
-def elements(text: str, root: str, names: str) -> Iterator[Element | Problem]:
-    """The units of a whole file, whose root element the pattern `root` matches."""
+def elements(text: str, root: str, names: str) -> Iterator[tuple[int, Element] | Problem]:
+    """The units of a whole file, each with its start. The pattern `root` matches the root element."""
     if not (opening := re.search(rf"<({root})[\s>]", text)):
         yield Problem(0, 0, f"There is no <{root.partition('|')[0]}> element.")
         return
     end = opening.end()
     for start, end in unit_spans(text, names, opening.end()):
         unit = parsed(text[start:end])
-        yield unit.shifted(start) if isinstance(unit, Problem) else unit
+        yield unit.shifted(start) if isinstance(unit, Problem) else (start, unit)
     if f"</{opening[1]}" not in text[end:]:
         yield Problem(len(text), len(text), f"The file ends before </{opening[1]}>.")
 

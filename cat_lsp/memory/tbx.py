@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
@@ -19,10 +18,11 @@ _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 
 
 def terms(text: str, direction: Direction) -> Iterator[Term | Problem]:
-    for entry in xml_units.elements(text, "martif|tbx", "termEntry|conceptEntry"):
-        if isinstance(entry, Problem):
-            yield entry
+    for unit in xml_units.elements(text, "martif|tbx", "termEntry|conceptEntry"):
+        if isinstance(unit, Problem):
+            yield unit
             continue
+        start, entry = unit
         flags = entry.get("weblate-flags", "")
         notes = (e for e in entry.iter() if e.tag == "note" or e.get("type") in ("definition", "explanation"))
         note = next(map(_text, notes), "")
@@ -30,9 +30,11 @@ def terms(text: str, direction: Direction) -> Iterator[Term | Problem]:
             e.get("type") in ("translatable", "Translation needed") and _text(e).lower() in ("no", "false")
             for e in entry.iter()
         )
-        sources, targets = (
-            list(islice(_terms_in(entry, tag), _MOST_SYNONYMS)) for tag in (direction.source, direction.target)
-        )
+        sources, targets = (list(_terms_in(entry, tag)) for tag in (direction.source, direction.target))
+        if max(len(sources), len(targets)) > _MOST_SYNONYMS:
+            cause = f"This entry has more than {_MOST_SYNONYMS} terms in one language, and the rest are left out."
+            yield Problem(start, start, f"{cause} Split it.")
+            del sources[_MOST_SYNONYMS:], targets[_MOST_SYNONYMS:]
         for source, _ in sources:
             if keep:
                 yield Term(source, source, Rule.KEEP, note)

@@ -16,7 +16,7 @@ def pairs(text: str, source: str, target: str) -> Iterator[tuple[str, str] | Pro
             yield unit
             continue
         sides = ["", ""]
-        for variant in unit.iterfind("tuv"):
+        for variant in unit[1].iterfind("tuv"):
             tag = variant.get("xml:lang") or variant.get("lang") or ""
             if tag not in tags:
                 tags[tag] = same_language(tag, source), same_language(tag, target)
