@@ -1,12 +1,13 @@
 """Whatever a file holds, reading it neither fails nor takes the square of its length, or else it is refused."""
 
-import signal
-from contextlib import contextmanager
+import random
+from itertools import islice
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cat_lsp.assist import number_check, quality
 from cat_lsp.bitext import disk
 from cat_lsp.formats import verbatim
 from cat_lsp.formats.catalog import Catalog
@@ -16,7 +17,10 @@ from cat_lsp.memory import sheets, tbx, tmx
 from cat_lsp.memory.terms import Term
 from cat_models.tasks import Direction
 from driving import marks, messages, opened
+from fuzzing import PARSERS, failures, processor_time
 from repository import Repo
+from test_catalogs import SAMPLES
+from test_terms import TBX
 
 EN_DE = Direction("en", "de")
 TARGET = '<xliff><trans-unit id="a"><source>a</source><target>{}</target></trans-unit></xliff>'
@@ -42,6 +46,7 @@ PUMPS = [
     ("markdown", "# a{}b", "{/*" * 30_000),
     ("markdown", "{}a", "." * 300_000),
     ("markdown", "{}", ("> <pre" + " " * 100 + "\n\n") * 5000),
+    ("markdown", "{}", "。-… " * 100_000),
     ("typing", "{}>", "<1" * 200_000),
     ("xliff", TARGET, "<ph>" * 100_000),
     ("xliff", TARGET, "<!--" * 100_000),
@@ -51,18 +56,6 @@ PUMPS = [
     ("tbx", "<tbx>{}a", " " * 300_000),
     ("tbx", "<tbx><termEntry>{}</termEntry></tbx>", SYNONYM * 5000),
 ]
-
-
-@contextmanager
-def processor_time(seconds):
-    """Other programs do not use it up."""
-    before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It does not end."))
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
 
 
 @pytest.mark.parametrize(("reader", "frame", "filling"), PUMPS, ids=lambda text: text[:12])
@@ -79,6 +72,12 @@ def test_a_long_code_block_whose_lines_are_all_translated(count, merges):
     with processor_time(20):
         lines = verbatim.merged(code("say", "x = 1").text, code("say", "x = 2"), code("sag", "x = 1"), lambda *_: None)
     assert lines == (code("sag", "x = 2").raw.split("\n") if merges else None)
+
+
+def test_a_segment_full_of_numbers_is_checked():
+    count = quality.LONGEST // 3
+    with processor_time(5):
+        assert len([*number_check.faults("47;" * count, "48;" * count)]) == count
 
 
 def test_a_message_of_spaces_does_not_end_before_it_starts():
@@ -129,6 +128,45 @@ def test_only_a_sentence_that_is_too_long_is_refused(root, text, line):
         assert disk.read(path) == text
 
 
+FRAMES = {
+    "a.md": "Start.\n\n{}\n\nEnd.\n",
+    "a.txt": "Start.\n\n{}\n",
+    "a.json": '{"a": "Start.",\n\n"b": ["x", "{}"]}',
+    "a.po": 'msgid "a"\n\nmsgstr "{}"\n',
+    "a.xlf": '<xliff>\n<trans-unit id="a">\n<source>{}</source></trans-unit></xliff>',
+    "a.srt": "1\n00:00:01,000 --> 00:00:02,000\n{}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "piece"),
+    [(name, piece) for name in FRAMES for piece in ("a.", "a. ", "Dr. ", "a|", "a?!")]
+    + [("a.md", piece) for piece in ('a"', "a<", "1\n", "。", "a,\r\n")],
+)
+def test_marks_that_end_no_sentence_do_not_get_it_past_the_limit(root, name, piece):
+    with processor_time(20), pytest.raises(disk.PastLimit, match=f"{name}:3: This sentence is longer"):
+        disk.within_limits(root / name, FRAMES[name].replace("{}", piece * (120_000 // len(piece))))
+
+
+def test_the_refusal_does_not_parse_all_of_a_huge_sentence(root):
+    with processor_time(5), pytest.raises(disk.PastLimit, match="This sentence is longer"):
+        disk.within_limits(root / "a.md", "a." * 14_000_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "piece"),
+    [
+        ("a.md", "Text.\n\n```js\nx\n\n{}\n```\n", "a.b(c);"),
+        ("a.md", 'Text.\n\n<svg><path d="{}"/></svg>\n', "M1.2 3.4"),
+        ("a.md", "a|b\n-|-\n{}", "cd|ef\n"),
+        ("a.json", '{"a": "b", "c": [{}0]}', "1.5, 2,"),
+        ("a.xlf", "<xliff><internal-file>{}</internal-file></xliff>", "Ab1+/=\n"),
+    ],
+)
+def test_long_code_and_data_are_no_sentence(root, name, frame, piece):
+    assert disk.within_limits(root / name, frame.replace("{}", piece * 30_000))
+
+
 def test_a_file_that_is_too_large_is_refused_unread(root, start):
     repo = Repo(root).start()
     with (root / "en/a.md").open("r+b") as file:
@@ -164,3 +202,16 @@ def test_the_cells_of_a_row_share_its_text():
 
 def test_half_of_a_surrogate_pair_ends_no_parse():
     assert READERS["markdown"]("See a\ud800. Then go.")[-1][1] == 16
+
+
+@pytest.mark.parametrize("name", PARSERS)
+def test_a_short_fuzz(name):
+    page = "---\ntitle: 'A'\nsource_commit: 1234567\n---\n# B {#b}\n\n- See [the `c`](d). Wait 5 min.\n\n|e|f|\n|-|-|\n"
+    unit = '<tmx><tu><tuv lang="en"><seg>a</seg></tuv><tuv lang="de"><seg>b</seg></tuv></tu></tmx>'
+    sample = (SAMPLES | {"tbx": TBX, "tmx": unit}).get(name, page)
+    assert not [*filter(None, islice(failures(name, [sample], random.Random(0), seconds=20), 100))]
+
+
+@pytest.mark.parametrize(("format", "old", "new"), [("markdown", "A\n\n1.\n   B\n- C", "A\n\n1.\n   B\n- DC")])
+def test_what_fuzzing_found(format, old, new):
+    PARSERS[format][0](old, new)

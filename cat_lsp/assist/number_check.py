@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cat_lsp.assist.faults import Fault
 from cat_lsp.formats.protected import blanked
@@ -48,10 +49,11 @@ def faults(source: str, target: str) -> Iterator[Fault]:
             yield Fault("number", f"The number {number[0]} is missing.", lacks=_digits(number[0]))
 
 
-def numbers(text: str) -> set[str]:
+@lru_cache(maxsize=4)
+def numbers(text: str) -> frozenset[str]:
     """The digits of each number, and of each of its parts."""
     found = [*_NUMBER.findall(blanked(text)), *_NUMBER.findall(text), *re.findall(r"\d+", text)]
-    return {_digits(number) for number in found}
+    return frozenset(map(_digits, found))
 
 
 def _digits(number: str) -> str:
@@ -74,8 +76,14 @@ def _stands_in(number: re.Match[str], text: str) -> bool:
         return len(set(parts) - known) <= 1
     if len(parts) > 1 and digits in {_digits(joined) for joined in re.findall(r"\d+[万亿]\d+", text)}:
         return True
-    scaled = (m for m in _NUMBER.finditer(text) if any(_SCALE.match(x.string, x.end()) for x in (m, number)))
-    return any(_digits(other[0]).rstrip("0") == digits.rstrip("0") for other in scaled)
+    return digits.rstrip("0") in _significant(text, only_scaled=not _SCALE.match(number.string, number.end()))
+
+
+@lru_cache(maxsize=4)
+def _significant(text: str, *, only_scaled: bool) -> frozenset[str]:
+    """Each number's digits without the zeros that a word such as "million" may stand for."""
+    found = (match for match in _NUMBER.finditer(text) if not only_scaled or _SCALE.match(text, match.end()))
+    return frozenset(_digits(match[0]).rstrip("0") for match in found)
 
 
 def _may_be_a_word(number: str, target: str) -> bool:

@@ -33,10 +33,11 @@ def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
     lines = Lines(text)
     blocks: list[Scanned] = []
     tokens = _parser(mdx).parse(text, {"mdx": mdx})
-    top_level = False
+    top_line = -1  # of the outermost block, until something is found in it; a list's marker may stand alone there
     row_line = cell_from = 0
     for i, token in enumerate(tokens):
-        top_level |= token.level == 0 and token.nesting >= 0
+        if token.level == 0 and token.map:
+            top_line = token.map[0]
         if token.type == "thead_close":
             blocks.append(_opaque("frame", lines, row_line + 1, row_line + 1))
         if token.map is None:
@@ -59,8 +60,9 @@ def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
         elif token.type in ("fence", "code_block", "markup", "hr", "definition"):
             found = [_opaque("code" if token.type in ("fence", "code_block") else "markup", lines, first, last)]
         for block in found:
-            blocks.append(replace(block, top_level=True) if top_level and token.type != "code_block" else block)
-            top_level = False
+            top_level = top_line == first and token.type != "code_block"
+            blocks.append(replace(block, top_level=True) if top_level else block)
+            top_line = -1
     return blocks
 
 
