@@ -3,6 +3,7 @@
 import pytest
 
 from commanding import place, run
+from desk import Desk
 from driving import edit, marks, messages, opened, titled
 
 EN = "Wait 5 minutes.\n\nThe house is very old.\n\nFill in 2 litres.\n\nThen you must close the heavy lid again.\n"
@@ -135,3 +136,81 @@ def test_a_run_with_no_translation_has_one_menu_and_keeps_its_code(start, write)
     editor.settle()
     assert editor.texts[target] == "Warten Sie 5 Minuten.\n\n```\nmake\n```\n"
     assert editor.status()["segments"]["untranslated"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "wanted"), [("", 0, "Wait 5 minutes."), ("\n", 0, "Wait 5 minutes."), (DE + "\n", 6, "Then you")]
+)
+def test_the_cursor_on_an_empty_line_finds_the_sentence_to_translate(start, pair, write, text, line, wanted):
+    editor = opened(start(), target := write("a.de.md", text))
+    (found,) = run(editor, "cat.cursor", place(target, line, 0))
+    assert EN[slice(*editor.span(pair[0], found["range"]))].startswith(wanted)
+
+
+def test_a_fresh_translation_that_is_the_present_text_says_so(start, write, en_de):
+    write("cat-lsp.toml", '[models]\nen-de = "google-t5/t5-small"\n')
+    source = write("a.en.md", "The house is very old.\n")
+    editor = opened(start(), source, stale := write("a.de.md", "Das Haus ist alt.\n"))
+    edit(editor, source, "very ", "")
+    write("b.en.md", "# Linux\n")
+    copy = write("b.de.md", "# Linux\n")
+    fuzzy = write("de.po", '#, fuzzy\nmsgid "The house is old."\nmsgstr "Das Haus ist alt."\n')
+    for count, target in enumerate((stale, stale, copy, fuzzy), 1):
+        editor.run(titled(opened(editor, target), target, "Translate afresh"))
+        assert sum("the same words" in text for text in messages(editor)) == count
+        assert editor.texts[target] == target.read_text() and marks(editor, target)
+
+
+FIELDS = "slug: pump\ntags:\n- a\nsidebar:\n  order: 2\n"
+PAGE = f"---\ntitle: Pump 1\n{FIELDS}aliases: [/old]\nlang: 'en'\n---\n\n# Care 2\n"
+TOML = '+++\ntitle = "Pump 1"\nweight = 3\n[menu]\nparent = "a"\n+++\n\n# Care 2\n'
+
+
+@pytest.mark.parametrize(
+    ("source", "empty", "wanted"),
+    [
+        (PAGE, "", f"---\ntitle: Neu 1\n{FIELDS}lang: 'de'\n---\n"),
+        (PAGE, "\r\n", f"---\ntitle: Neu 1\n{FIELDS}lang: 'de'\n---\n".replace("\n", "\r\n")),
+        (TOML, "", '+++\ntitle = "Neu 1"\nweight = 3\n[menu]\nparent = "a"\n+++\n'),
+        ("---\ndate: 2024-01-02\n---\n\n# Pump 1\n", "\n", "---\ndate: 2024-01-02\n---\n\n# Neu 1\n"),
+    ],
+)
+def test_the_first_insertion_brings_the_fields_that_are_not_translated(source, empty, wanted):
+    desk = Desk(source, empty)
+    assert desk.fix("insert", text="Neu 1") == wanted
+    assert [link.texts for link in desk.drifted] == [("Care 2", "")] * ("Care" in source)
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "is_marked", "wanted"),
+    [
+        (PAGE, "# Pflege 2\n", True, f"---\n{FIELDS}lang: 'de'\n---\n\n# Pflege 2\n"),
+        (
+            PAGE,
+            "---\r\nslug:  pumpe # ours\r\ntags: []\r\nlang: de\r\n---\r\n",
+            True,
+            "---\r\nslug:  pumpe # ours\r\ntags: []\r\nlang: de\r\nsidebar:\r\n  order: 2\r\n---\r\n",
+        ),
+        (
+            TOML,
+            '+++\ntitle = "Pumpe 1"\n[own]\nweight = 1\n+++\n\n# Pflege 2\n',
+            False,
+            '+++\ntitle = "Pumpe 1"\nweight = 3\n[own]\nweight = 1\n[menu]\nparent = "a"\n+++\n\n# Pflege 2\n',
+        ),
+        (PAGE, "---\ntitle: Pum", False, None),
+        (TOML, "---\ntitle: Pumpe 1\n---\n", False, None),
+    ],
+    ids=range(5),
+)
+def test_a_page_written_by_hand_is_offered_those_fields(start, write, source, written, is_marked, wanted):
+    write("cat-lsp.toml", OFF)
+    write("a.en.md", source)
+    editor = opened(start(), target := write("a.de.md", ""))
+    editor.change(target, written)
+    editor.settle()
+    assert (("front-matter", 3) in marks(editor, target)) == is_marked
+    for action in editor.actions(target, (0, 0)):
+        if action["title"].startswith("Copy from the front matter"):
+            editor.run(action)
+    assert editor.texts[target] == (wanted or written) and ("front-matter", 3) not in marks(editor, target)
+    assert editor.status()["segments"]["orphaned"] == 0 or not wanted

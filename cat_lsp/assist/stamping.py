@@ -1,10 +1,13 @@
-"""Brings the commit that a target records up to date, once the target is in step."""
+"""Keeps a target's front matter up to date: the commit that it records, and the fields that are not translated."""
 
 from cat_lsp.assist.findings import Finding, Severity, count_drift
+from cat_lsp.bitext.links import State, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.recovery import Past, same_text, stamp_in
+from cat_lsp.formats.structure import missing_fields
 from cat_lsp.settings import Settings
 from cat_lsp.text.positions import Replacement, difference, replaced
+from cat_lsp.text.words import shortened
 
 
 def stamp_edits(pair: Pair, past: Past | None, settings: Settings, text: str | None = None) -> list[Replacement]:
@@ -17,6 +20,21 @@ def stamp_edits(pair: Pair, past: Past | None, settings: Settings, text: str | N
 
 
 def stale_stamp(pair: Pair, past: Past | None, settings: Settings) -> list[Finding]:
+    """The marks of the front matter. A finished page that has its own may well lack a field on purpose."""
+    is_begun = not pair.documents[1].body or (pair.documents[0].body and 1 in pair.lookup.mask(is_in, State.MISSING))
+    return _stale_commit(pair, past, settings) + (lacking_fields(pair) if is_begun else [])
+
+
+def lacking_fields(pair: Pair) -> list[Finding]:
+    source, target = pair.documents
+    if not source.body or not (found := missing_fields(target, source)):
+        return []
+    keys = shortened(", ".join(dict.fromkeys(found[0])))
+    message, remedy = f"The source's front matter also has: {keys}", (f"Copy from the front matter: {keys}", found[1])
+    return [Finding("front-matter", Severity.INFORMATION, message, (0, 0), remedy=remedy)]
+
+
+def _stale_commit(pair: Pair, past: Past | None, settings: Settings) -> list[Finding]:
     text = pair.documents[1].text
     if not (edits := stamp_edits(pair, past, settings)) or not (stamp := stamp_in(text, settings)):
         return []

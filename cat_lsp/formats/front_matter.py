@@ -12,6 +12,9 @@ _FIELD = re.compile(
     r"(?i)[ \t-]*(title|description|summary|subtitle|tagline|excerpt|linkTitle|sidebar_label|label|details|abstract)"
     r"[ \t]*[:=](?:[ \t]+[>|][+-]?[ \t]*$|[ \t]*)"
 )
+_TOP_LEVEL = re.compile(r"""(?m)^(?:(["']?)(?P<key>\w[\w.-]*)\1[ \t]*[:=]|\[\[?(?P<table>[\w.-]+)\])""")
+_ADDRESSES = ("url", "permalink", "aliases", "redirect_from")  # which two pages cannot share
+_LANGUAGES = ("lang", "language", "locale")
 
 
 def length(text: str) -> int:
@@ -47,6 +50,34 @@ def _unquoted(text: str, content: list[tuple[int, int]]) -> tuple[tuple[int, int
     elif comment := re.search(r"(?<!\s)\s+#", text[content[-1][0] : end]):
         content[-1] = (content[-1][0], content[-1][0] + comment.start())
     return tuple(content)
+
+
+def carried(original: str, own: str, language: str) -> tuple[list[str], str]:
+    """The keys of the untranslated fields that `own` lacks, and `own` with those fields added.
+
+    Both are front matter with its fences, and `own` may be empty. Their line ends are \\n.
+    """
+    fence = original[:3]
+    own = own or f"{fence}\n{fence}"
+    present, end = _fields(own), own.rfind("\n") + 1
+    tables = next((own.index("\n" + text) + 1 for _, text in present if text[0] == "["), end)
+    known = {*_ADDRESSES, *(key for key, _ in present)}
+    missing = [
+        (key, re.sub(r"(?<=[:=])([ \t\"']*)[\w-]+", rf"\g<1>{language}", text, count=1) if key in _LANGUAGES else text)
+        for key, text in _fields(original)
+        if own.startswith(fence) and key not in known and not _FIELD.match(text)
+    ]
+    keys, sections = ("".join(text for _, text in missing if (text[0] == "[") == last) for last in (False, True))
+    return [key for key, _ in missing], own[:tables] + keys + own[tables:end] + sections + own[end:]
+
+
+def _fields(text: str) -> list[tuple[str, str]]:
+    """Those of the top level, each with its whole lines. A TOML table is one field."""
+    found = list(_TOP_LEVEL.finditer(text))
+    tables = [match for match in found if match["table"]]
+    found = [match for match in found if match["table"] or not tables or match.start() < tables[0].start()]
+    ends = [*(match.start() for match in found[1:]), text.rfind("\n") + 1]
+    return [(m["key"] or m["table"], text[m.start() : end]) for m, end in zip(found, ends, strict=False)]
 
 
 def escaped(value: str, lead: str) -> str:

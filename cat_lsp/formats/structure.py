@@ -7,7 +7,7 @@ from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.wrapping import wrapped
 from cat_lsp.formats.writing import UnsafeEdit, checked
-from cat_lsp.text.positions import LINE_END, Replacement, replaced
+from cat_lsp.text.positions import LINE_END, Replacement, difference, replaced
 
 _MARKER = re.compile(r"([ \t>]*)(?:[-*+•]|(\d+)[.)])(?=[ \t])")
 _BLANK_LINES = r"(?:[ \t>]*(?:\r\n|\r|\n))*"
@@ -15,6 +15,10 @@ _BLANK_LINES = r"(?:[ \t>]*(?:\r\n|\r|\n))*"
 
 def inserting(document: Document, after: Block | None, original: Document, like: Block, text: str) -> list[Replacement]:
     """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy."""
+    is_first = not document.body and (like.kind.startswith("field") or not document.text.strip())
+    if is_first and (fields := missing_fields(document, original)):
+        begun = document.edited(replaced(document.text, [fields[1]]))
+        return [difference(document.text, replaced(begun.text, inserting(begun, None, original, like, text)))]
     if like.kind.startswith("field"):
         return _inserting_field(document, after, original, like, text)
     cells = row(original, like)
@@ -44,6 +48,19 @@ def inserting(document: Document, after: Block | None, original: Document, like:
         if added and [kind for kind, _ in added] == [block.kind for block in cells]:
             return edits
     raise UnsafeEdit
+
+
+def missing_fields(document: Document, original: Document) -> tuple[list[str], Replacement] | None:
+    """The keys of the front matter that is not for translating and that `document` lacks, and the edit that adds it."""
+    theirs, own = (LINE_END.sub("\n", x.text[: x.body].removeprefix("\ufeff")) for x in (original, document))
+    at = int(document.text.startswith("\ufeff"))
+    if not theirs or (not own and document.text.startswith(theirs[:3], at)):  # its own is half typed
+        return None
+    keys, new = front_matter.carried(theirs, own, document.language)
+    if not own and document.text[at:] not in ("\n", "\r\n"):
+        new += "\n\n" if document.text[at:] else "\n"
+    edit = difference(document.text[: document.body or at], document.text[:at] + new.replace("\n", document.line_end))
+    return (keys, edit) if keys else None
 
 
 def moving(document: Document, first: Block, last: Block, after: Block | None) -> list[Replacement]:

@@ -79,7 +79,9 @@ async def _fix(ls: Workbench, order: Order) -> None:
     batch = Batch(session.pair, two_way=session.settings.two_way)
     batch.add(link, chosen)
     if not batch.made:
-        raise CannotAnswer("The model would leave this sentence as it is. If you agree, choose “Still correct”.")
+        result = "would leave this sentence as it is"
+        result = "translates this into the same words that are there" if chosen.action is Action.TRANSLATE else result
+        raise CannotAnswer(f"The model {result}. If you agree, choose “Still correct”.")
     edits = {chosen.side: fixes.edit(session.pair, link, chosen)}
     if stamping := stamp_edits(batch.pair, session.past, session.settings, session.pair.documents[Side.TARGET].text):
         edits[Side.TARGET] = edits.get(Side.TARGET, []) + stamping

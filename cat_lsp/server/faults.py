@@ -7,6 +7,7 @@ from lsprotocol import types
 from cat_lsp.assist.findings import Finding
 from cat_lsp.assist.fixes import Action, Fix, has_room
 from cat_lsp.assist.quality import Flaw
+from cat_lsp.assist.stamping import lacking_fields
 from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Side
 from cat_lsp.server import commands
@@ -30,6 +31,8 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
         here = [x for x in flaws if (place := pair.place(x.link, side))[0] <= end and start <= place[1]][:_MOST]
         if side is Side.TARGET:
             stamps = [x for x in ls.stale_stamps(session) if x.span[0] <= end and start <= x.span[1]]
+            if start <= pair.documents[side].body:  # also where they are not marked
+                stamps += [x for x in lacking_fields(pair) if x not in stamps]
             actions += [_remedy(ls, session, x) for x in (*stamps, *(flaw.finding for flaw in here)) if x.remedy]
         for flaw in here:
             actions += [x for x in _actions(ls, session, side, flaw) if x.command not in [y.command for y in actions]]

@@ -27,7 +27,7 @@ def definition(ls: Workbench, params: types.DefinitionParams) -> list[types.Loca
 
 
 def counterparts(ls: Workbench, place: types.TextDocumentPositionParams) -> list[types.Location]:
-    """One for each pair. Between two blocks it is the end of what the earlier one translates."""
+    """One for each pair. Outside a block it is the sentence to translate there, or else the end of the one before."""
     found = []
     for session, side in ls.located(place.text_document.uri):
         pair, document = session.pair, session.pair.documents[side]
@@ -38,7 +38,8 @@ def counterparts(ls: Workbench, place: types.TextDocumentPositionParams) -> list
             block = document.block_before(offset)
             before = pair.at(side, document.end_of(block)) if block else None
             end = pair.place(before, side.other)[1] if before else 0
-            span = end, end
+            later = next((x for x in pair.following(before) if x.has_prose), None)
+            span = pair.place(later, side.other) if later and not later.segments[side] else (end, end)
         found.append(ls.location(session, side.other, span))
     return found
 
