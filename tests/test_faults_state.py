@@ -20,6 +20,7 @@ from repository import DE, SOURCE, TARGET, Repo
 
 STALE = [("out-of-sync", 2)]
 WAIT = ("Wait 5 minutes.", "Wait 7 minutes.")
+LID = ("Close the old lid.", "Close the new lid.")
 TEAMS = ".cat/baselines/de/a.md.jsonl"
 
 
@@ -218,3 +219,22 @@ def test_a_report_to_a_full_disk(repo, root):
     with open("/dev/full", "w") as full:
         done = finished(command("", "check"), root, stdout=full)
     assert (done.returncode, done.stderr) == (2, "cat-lsp: [Errno 28] No space left on device\n")
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_history_does_not_hide_a_change_that_the_editor_saw(start, root, paths, committed):
+    """Git has the new sentence's translation only together with its second version."""
+    repo = Repo(root).start()
+    with opened(start(), *paths) as editor:
+        add_and_outdate(editor, paths)
+    assert (repo.commit() if committed else repo).drift() == [LID]
+
+
+def add_and_outdate(editor, paths):
+    for path, old, new in (
+        (paths[0], "leaks.", "leaks.\n\nClose the old lid."),
+        (paths[1], "tropft.", "tropft.\n\nSchließen Sie den alten Deckel."),
+        (paths[0], "old lid", "new lid"),
+    ):
+        edit(editor, path, old, new)
+        editor.save(path)

@@ -12,7 +12,7 @@ from pathlib import Path
 from cat_lsp.bitext import former_sources, repairs, shared, tracking
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.git import GitError, Repository, Revision
-from cat_lsp.bitext.links import Baseline, Link, State, Texts
+from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.renames import Abandoned
@@ -95,6 +95,9 @@ class Past:
             else:
                 assumed = not self.vouched and not link.baseline.is_witnessed
                 better = unchanged and (assumed or mine.state in _TARGETS_OWN)
+                # Versions in git show only what several saves added up to.
+                inferred = unchanged and link.baseline.earlier is not None and not link.baseline.confirmed
+                better |= inferred and mine.baseline.is_witnessed and not mine.changed(Side.TARGET)
                 better |= former_sources.is_unknown(link) and all(mine.baseline.texts)
             layout = link if self.vouched or link.moved or link.shapes else mine
             kept = replace(mine, segments=link.segments, parts=()) if better else replace(link, id=mine.id)

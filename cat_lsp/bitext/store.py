@@ -24,6 +24,7 @@ VERSION = 2
 _ENCODED: WeakKeyDictionary[Link, bytes] = WeakKeyDictionary()
 MALFORMED = (ValueError, LookupError, TypeError, RecursionError)  # what reading JSON of another shape raises
 _PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
+_SAVES = re.compile(rb'\{"version": \d+, "saves": (\d{1,18}),')
 
 
 class StoreError(Exception):
@@ -35,6 +36,7 @@ class Stored:
     source: Path
     links: tuple[Link, ...]  # their segments are detached
     decisions: tuple[Decision, ...] = ()
+    saves: int = 0  # how many of the user's saves and decisions it has followed
 
     def with_source(self, source: Path) -> tuple[Link, ...]:
         """The links, turned round if the other file is the source now."""
@@ -66,6 +68,13 @@ def source_of(a: Path, b: Path) -> Path | None:
     return None
 
 
+def saves(a: Path, b: Path) -> int:
+    """Of the stored snapshot, without reading its links. An editor that has followed fewer must not replace it."""
+    with suppress(OSError), durable.opened(location(a, b)) as file:
+        return _saves(file.read(100))
+    return 0
+
+
 def abandoned() -> Abandoned:
     return Abandoned(_abandoned(_folder()))
 
@@ -73,17 +82,17 @@ def abandoned() -> Abandoned:
 def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Stored | None:
     """What is stored for this pair, or else for one that had these texts and whose files are gone."""
     if stored := load(source, target):
-        return stored if stored.source == source else Stored(source, stored.with_source(source))
+        return stored if stored.source == source else Stored(source, stored.with_source(source), saves=stored.saves)
     former = others.like(texts)
     stored = _load(former) if former else None
     return stored and replace(stored, source=source)
 
 
-def save(source: Path, target: Path, pair: Pair) -> None:
+def save(source: Path, target: Path, pair: Pair, saves: int = 0) -> None:
     """Atomically, and readable by the user alone."""
     is_po = pair.documents[Side.TARGET].format == "po"
     links = b", ".join(map(_encoded, pair.where(keyed.is_fuzzy) if is_po else pair.links))
-    head = json.dumps({"version": VERSION, "source": str(source), "target": str(target)})[:-1].encode()
+    head = json.dumps({"version": VERSION, "saves": saves, "source": str(source), "target": str(target)})[:-1].encode()
     durable.keep(location(source, target), b'%s, "links": [%s]}' % (head, links), 0o600)
 
 
@@ -111,14 +120,15 @@ def _folder() -> Path:
 def _load(path: Path) -> Stored | None:
     try:
         with durable.opened(path) as file:
-            data = json.load(file)
+            data = json.loads(written := file.read())
         if data["version"] > VERSION:
             raise StoreError(f"{path} was written by a newer cat-lsp. Upgrade to use those baselines.")
         links = tuple(map(_read_link, data["links"]))
         # Version 1 kept decisions only in its links.
         ruled = [x for x in links if data["version"] == 1 and x.state is State.IN_STEP and x.baseline.is_witnessed]
         migrated = (Decision(Ruling.IN_STEP, link.texts) for link in ruled if any(link.texts))
-        return Stored(Path(data["source"]), links, (*migrated, *_read_decisions(path.with_suffix(".jsonl"))))
+        decisions = (*migrated, *_read_decisions(path.with_suffix(".jsonl")))
+        return Stored(Path(data["source"]), links, decisions, _saves(written))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, *MALFORMED) as error:
@@ -134,6 +144,10 @@ def _read_decisions(path: Path) -> list[Decision]:
                 source, target, layout = strings(*data["texts"], data["layout"])
                 found.append(Decision(Ruling(data["ruling"]), (source, target), layout))
     return found
+
+
+def _saves(head: bytes) -> int:
+    return int(match[1]) if (match := _SAVES.match(head)) else 0
 
 
 def _paths(path: Path) -> list[str]:

@@ -57,7 +57,7 @@ class Opened:
         """Stores the baselines of `pair`, for the user and, where the project shares them, for the team."""
         paths = self.found.pairing.paths
         store.decide(*paths, [*(self.stored.decisions if self.stored else ()), *decisions])
-        store.save(*paths, pair)
+        store.save(*paths, pair, store.saves(*paths) + 1)
         recovery.share(self.past, self.found.settings, pair, self.stored.decisions if self.stored else ())
 
 

@@ -1,4 +1,5 @@
-"""Takes in what happened to a pair outside the editor: a pull, another branch, new baselines from the team.
+"""Takes in what happened to a pair outside the editor: a pull, another branch, a save in another editor,
+new baselines from the team.
 
 Git is read in a thread, so no key waits for it.
 """
@@ -7,11 +8,12 @@ import asyncio
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from cat_lsp.bitext import git, recovery, shared
+from cat_lsp.bitext import git, recovery, shared, store
 from cat_lsp.bitext.links import State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.recovery import Past
-from cat_lsp.bitext.store import StoreError
+from cat_lsp.bitext.renames import Abandoned
+from cat_lsp.bitext.store import Stored, StoreError
 from cat_lsp.server.project import Project
 from cat_lsp.server.session import Origin, Session
 
@@ -19,11 +21,27 @@ from cat_lsp.server.session import Origin, Session
 async def catch_up(project: Project, session: Session) -> None:
     while True:
         before = replace(session, on_disk=[*session.on_disk])
-        origin, past, pair = await asyncio.to_thread(_look, before)
+        if newer := await asyncio.to_thread(_newer, before):
+            before = replace(before, witnessed=newer.links, decisions=(*before.decisions, *newer.decisions))
+        origin, past, pair = await asyncio.to_thread(_look, replace(before, origin=None) if newer else before)
+        if newer and not pair:
+            alone = Past(before.pairing, ((before.on_disk[0], before.on_disk[1]),))
+            pair = await asyncio.to_thread(alone.pair, newer.links, before.decisions)
         if project.sessions.get(session.pairing.paths) is not session:
             return
-        if before.on_disk == session.on_disk:
+        if (before.on_disk, before.saves) == (session.on_disk, session.saves):
+            if newer:
+                session.saves, session.witnessed, session.is_borrowed = newer.saves, newer.links, True
+                session.decisions = tuple(dict.fromkeys((*session.decisions, *newer.decisions)))
             return project.caught_up(session, origin, past, pair)
+
+
+def _newer(session: Session) -> Stored | None:
+    """The snapshot of an editor that saw saves one by one, where this one sees only what they add up to."""
+    with suppress(StoreError):
+        if session.may_store and store.saves(*session.pairing.paths) > session.saves:
+            return store.recall(*session.pairing.paths, ("", ""), Abandoned(iter(())))
+    return None
 
 
 def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:

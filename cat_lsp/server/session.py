@@ -57,6 +57,8 @@ class Session:
     decisions: tuple[Decision, ...] = ()
     witnessed: Sequence[Link] = ()  # the links when the user last saved or decided; a checkout does not change them
     acted: bool = False  # the user has saved or decided since then
+    saves: int = 0  # that its baselines have followed, in any editor; see `store.saves`
+    is_borrowed: bool = False  # its baselines are another editor's, and its buffers may be older than the files
     origin: Origin | None = None
     past: Past | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
