@@ -8,19 +8,21 @@ import signal
 import tempfile
 import time
 import traceback
+from collections import Counter
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 from cat_lsp.assist import markup_check, number_check, quality
 from cat_lsp.bitext import shared, store, tracking
-from cat_lsp.formats import front_matter, protected
+from cat_lsp.formats import front_matter, protected, structure
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.stamp import stamp_of
 from cat_lsp.memory import glossaries, tmx
 from cat_lsp.memory.terms import Term
-from cat_lsp.text.positions import replaced
+from cat_lsp.text.positions import LINE_END, replaced
 from cat_lsp.text.saved import BrokenFile
 from cat_lsp.text.sentences import sentence_spans
 from cat_models.tasks import Direction
@@ -87,6 +89,10 @@ def document(empty, old, text):
 def page_head(old, text):
     text = text[: front_matter.length(text) + 100]
     document(Document("markdown", "en"), old[: front_matter.length(old) + 100], text)
+    pages = [Document("markdown", "de").edited(each.lstrip("\ufeff")) for each in (text, old, "")]
+    for own, original in permutations(pages, 2):
+        if fields := structure.missing_fields(own, original):
+            assert not (Counter(LINE_END.split(own.text)) - Counter(LINE_END.split(replaced(own.text, fields[1:]))))
     if stamp := stamp_of(text):
         assert stamp_of(replaced(text, stamp.updating("f" * 40))).commit == "f" * 40
 
