@@ -5,6 +5,7 @@ import re
 import weakref
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +17,7 @@ from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.document import Document
 from cat_lsp.memory.terms import Glossary
 from cat_lsp.text import splicing
-from cat_lsp.text.positions import Lines, Replacement, difference, replaced, separated
+from cat_lsp.text.positions import Lines, Replacement, difference, replaced, separated, stretches
 from cat_models.tasks import Direction
 from catalog_desk import CatalogDesk
 from desk import SOURCE, TARGET, Desk
@@ -68,6 +69,18 @@ def test_the_parts_of_an_edit_make_the_same_text(edits, gap):
     for at, removed, typed in edits:
         new = new[:at] + typed + new[at + removed :]
     assert replaced(old, separated(old, difference(old, new), gap)) == new
+
+
+@pytest.mark.parametrize("step", [4, 10, 300, 1000])
+def test_evenly_spread_changes_are_found_in_short_stretches(step):
+    lines = [
+        f"Line {i} of a file in which every line is long enough to hold an anchor. " * (1 + i % 2) + "\n"
+        for i in range(3000)
+    ]
+    old, new = "".join(lines), "".join(f"- {x}" if i % step == 0 else x for i, x in enumerate(lines))
+    found = list(stretches(old, new, 5000))
+    assert replaced(old, [Replacement(ours.start, ours.stop, new[theirs]) for ours, theirs in found]) == new
+    assert max(ours.stop - ours.start for ours, _ in found) < 20_000
 
 
 def test_changes_far_apart_leave_the_blocks_between_them_alone():

@@ -1,9 +1,11 @@
 """Many fixes as one edit."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
@@ -14,9 +16,12 @@ from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.writing import UnsafeEdit
-from cat_lsp.text.positions import Lines, Replacement, replaced
+from cat_lsp.text.positions import LINE_END, Replacement, stretches
 from cat_lsp.text.words import word_hunks
 from cat_models.tasks import CannotAnswer
+
+_STRETCH = 20_000  # characters whose lines are compared all with all
+_LINE = re.compile(rf"[^\r\n]*(?:{LINE_END.pattern}|\Z)")
 
 
 def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
@@ -81,7 +86,7 @@ class Batch:
         if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE, Action.CORRECT):
             return
         document = self.pair.documents[fix.side]
-        edited = document.edited(replaced(document.text, edit(self.pair, now, fix, reviewed=self._reviewed)))
+        edited = document.with_edits(edit(self.pair, now, fix, reviewed=self._reviewed))
         pair = self.pair.with_links({now: expecting(now, fix)})
         self.pair = tracking.edited(pair, pair.with_document(fix.side, edited), two_way=self._two_way)
         self.made.append((link, fix))
@@ -89,14 +94,12 @@ class Batch:
     def amend(self, edits: list[Replacement]) -> None:
         """Further edits of the target, outside its segments."""
         target = self.pair.documents[Side.TARGET]
-        self.pair = tracking.edited(
-            self.pair, self.pair.with_document(Side.TARGET, target.edited(replaced(target.text, edits)))
-        )
+        self.pair = tracking.edited(self.pair, self.pair.with_document(Side.TARGET, target.with_edits(edits)))
 
     def edits(self) -> dict[Side, list[Replacement]]:
         sides = [Side.TARGET] if self.pair.is_one_file else list(Side)
-        texts = {side: (self._before.documents[side].lines, self.pair.documents[side].lines) for side in sides}
-        return {side: _difference(old, new) for side, (old, new) in texts.items() if old.text != new.text}
+        texts = {side: (self._before.documents[side].text, self.pair.documents[side].text) for side in sides}
+        return {side: _difference(old, new) for side, (old, new) in texts.items() if old != new}
 
     def _finish(self, action: Action) -> None:
         """One fix may bring another to light: the rest of a move, or the new level of a heading that was reworded."""
@@ -109,14 +112,15 @@ class Batch:
                 self.add(*left[0])
 
 
-def _difference(old: Lines, new: Lines) -> list[Replacement]:
-    """By line, and within changed lines by word."""
-    starts = [[*lines.starts, len(lines.text)] for lines in (old, new)]
-    rows = [[x.text[at[i] : at[i + 1]] for i in range(len(at) - 1)] for x, at in zip((old, new), starts, strict=True)]
-    edits, i, j = [], 0, 0
-    for block in Indel.opcodes(*rows).as_matching_blocks():
-        origin, before, after = starts[0][i], "".join(rows[0][i : block.a]), "".join(rows[1][j : block.b])
-        for hunk in word_hunks(before, after):
-            edits.append(Replacement(origin + hunk.start, origin + hunk.end, after[hunk.new_start : hunk.new_end]))
-        i, j = block.a + block.size, block.b + block.size
+def _difference(old: str, new: str) -> list[Replacement]:
+    """By stretch, within that by line, and within changed lines by word."""
+    edits = []
+    for ours, theirs in stretches(old, new, _STRETCH):
+        rows = [_LINE.findall(text) for text in (old[ours], new[theirs])]
+        starts, i, j = [*accumulate(map(len, rows[0]), initial=ours.start)], 0, 0
+        for block in Indel.opcodes(*rows).as_matching_blocks():
+            origin, before, after = starts[i], "".join(rows[0][i : block.a]), "".join(rows[1][j : block.b])
+            for hunk in word_hunks(before, after):
+                edits.append(Replacement(origin + hunk.start, origin + hunk.end, after[hunk.new_start : hunk.new_end]))
+            i, j = block.a + block.size, block.b + block.size
     return edits

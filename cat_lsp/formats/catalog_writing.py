@@ -10,7 +10,7 @@ from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import Message, value_block
 from cat_lsp.formats.writing import UnsafeEdit
-from cat_lsp.text.positions import Replacement, difference, replaced
+from cat_lsp.text.positions import Lines, Replacement, difference, replaced
 from cat_lsp.text.splicing import common_ends
 from cat_lsp.text.words import word_hunks
 
@@ -21,7 +21,8 @@ _REMOVING = {"json": json_messages.removing, "srt": srt.removing}
 class _Values(Document):
     """Decoded strings with a NUL between them, so that they can be reworded as any document's sentences are."""
 
-    def edited(self, text: str) -> "_Values":
+    def following(self, lines: Lines) -> "_Values":
+        text = lines.text
         blocks = tuple(value_block(value, self.language) for value in text.split("\0"))
         starts = tuple(accumulate((len(block.raw) + 1 for block in blocks[:-1]), initial=0))
         return _Values(self.format, self.language, text, blocks, starts)
@@ -52,7 +53,7 @@ def inserting(catalog: Catalog, after: Message | None, original: Message, text: 
     base = catalog.edited("{}\n") if catalog.format == "json" and not catalog.text.strip() else catalog
     if not add or not (edit := add(base.text, original, after, catalog.line_end)):
         raise UnsafeEdit
-    grown = base.edited(replaced(base.text, [edit]))
+    grown = base.with_edits([edit])
     added = [message for message in grown.blocks if message.key == original.key]
     if len(added) != 1 or _reading(grown, added) != _reading(catalog, []):
         raise UnsafeEdit
@@ -63,7 +64,7 @@ def removing(catalog: Catalog, message: Message) -> list[Replacement]:
     remove = _REMOVING.get(catalog.format)
     if not remove or not (edit := remove(catalog.text, message)):
         raise UnsafeEdit
-    if _reading(catalog.edited(replaced(catalog.text, [edit])), []) != _reading(catalog, [message]):
+    if _reading(catalog.with_edits([edit]), []) != _reading(catalog, [message]):
         raise UnsafeEdit
     return [edit]
 
@@ -121,9 +122,7 @@ def _reworded(messages: list[Message], segments: Sequence[Segment], text: str, o
 def _applied(catalog: Catalog, message: Message, edits: list[Replacement]) -> Catalog:
     """The catalog after edits of one entry, if no other message reads differently."""
     origin, index = catalog.start_of(message), catalog.index[message]
-    result = catalog.edited(
-        replaced(catalog.text, [Replacement(origin + e.start, origin + e.end, e.text) for e in edits])
-    )
+    result = catalog.with_edits([Replacement(origin + e.start, origin + e.end, e.text) for e in edits])
     if len(result.blocks) != len(catalog.blocks):
         raise UnsafeEdit
     head, tail = common_ends(catalog.blocks, result.blocks)

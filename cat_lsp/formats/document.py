@@ -9,7 +9,7 @@ from typing import Self
 
 from cat_lsp.formats import front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
-from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
+from cat_lsp.text.positions import LINE_END, Lines, Replacement, replaced, separated
 from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
 
 CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
@@ -40,8 +40,14 @@ class Document:
         """The document with this text. Blocks away from the change stay the same objects."""
         return self.following(Lines(text))
 
+    def with_edits(self, edits: list[Replacement]) -> Self:
+        """The same as `edited`, without the search for what changed. The edits do not overlap."""
+        start, end = min((edit.start for edit in edits), default=0), max((edit.end for edit in edits), default=0)
+        text = replaced(self.text[start:end], [Replacement(e.start - start, e.end - start, e.text) for e in edits])
+        return self.following(self.lines.edited(Replacement(start, end, text)))
+
     def following(self, lines: Lines) -> Self:
-        """The same, and quicker where `lines` were made from its own."""
+        """The same, and quick where `lines` were made from its own."""
         if lines.text == self.text:
             return self
         result = self

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 from cat_models.letters import UNSPACED
@@ -45,5 +46,10 @@ def wrapped(keyword: str, escaped: str, width: int) -> list[str]:
 
 def width_of(strings: Iterable[tuple[str, list[str]]]) -> int:
     """The width that best explains some long strings, each given as its keyword and its lines."""
-    long = list(islice(((keyword, lines) for keyword, lines in strings if sum(map(columns, lines)) > 70), 30))
-    return max(_WIDTHS, key=lambda width: sum(wrapped(k, "".join(lines), width) == lines for k, lines in long))
+    long = ((keyword, *lines) for keyword, lines in strings if sum(map(columns, lines)) > 70)
+    return _best_width(tuple(islice(long, 30)))
+
+
+@lru_cache(maxsize=4)
+def _best_width(long: tuple[tuple[str, ...], ...]) -> int:
+    return max(_WIDTHS, key=lambda width: sum(wrapped(k, "".join(lines), width) == lines for k, *lines in long))

@@ -17,7 +17,7 @@ def inserting(document: Document, after: Block | None, original: Document, like:
     """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy."""
     is_first = not document.body and (like.kind.startswith("field") or not document.text.strip())
     if is_first and (fields := missing_fields(document, original)):
-        begun = document.edited(replaced(document.text, [fields[1]]))
+        begun = document.with_edits([fields[1]])
         return [difference(document.text, replaced(begun.text, inserting(begun, None, original, like, text)))]
     if like.kind.startswith("field"):
         return _inserting_field(document, after, original, like, text)
@@ -44,7 +44,7 @@ def inserting(document: Document, after: Block | None, original: Document, like:
         at, new = document.end_of(after), (before if same_place or before.count("\n") > 1 else "\n\n") + raw
     for ending in ("", "\n"):
         edits = [Replacement(at, at, LINE_END.sub(document.line_end, new + ending)), *renumbering]
-        added = _added(document, document.edited(replaced(document.text, edits)))
+        added = _added(document, document.with_edits(edits))
         if added and [kind for kind, _ in added] == [block.kind for block in cells]:
             return edits
     raise UnsafeEdit
@@ -90,7 +90,7 @@ def moving(document: Document, first: Block, last: Block, after: Block | None) -
     between, blank = document.text[document.end_of(blocks[b - 1]) : starts[b]], document.line_end
     for gap, lead, trail in ((between, "", ""), (2 * blank, "", ""), (2 * blank, blank, ""), (2 * blank, "", blank)):
         edit = Replacement(starts[a], document.end_of(blocks[c - 1]), lead + part(b, c) + gap + part(a, b) + trail)
-        if [(x.kind, x.text) for x in document.edited(replaced(document.text, [edit])).blocks] == expected:
+        if [(x.kind, x.text) for x in document.with_edits([edit]).blocks] == expected:
             return [edit]
     raise UnsafeEdit
 
@@ -146,7 +146,7 @@ def removing(document: Document, block: Block) -> list[Replacement]:
     edits = [Replacement(start, end, "")]
     if marker and marker[2]:
         edits += _renumbered(document, _siblings(later, marker[1]), int(marker[2]) + 1, -1)
-    if _added(document.edited(replaced(document.text, edits)), document) is None:
+    if _added(document.with_edits(edits), document) is None:
         raise UnsafeEdit
     return edits
 

@@ -5,7 +5,7 @@ import re
 from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.writing import BAR, UnsafeEdit
-from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.positions import Replacement
 
 _RULE = re.compile(r"[\s>|:-]*-[\s|:-]*")
 Row = list[tuple[int, int]]  # what lies between its bars
@@ -77,7 +77,7 @@ def _rows(document: Document, cell: Block) -> list[Row]:
 def _checked(
     document: Document, edits: list[Replacement], *, come: list[str] | None = None, gone: Block | None = None
 ) -> list[Replacement]:
-    after = document.edited(replaced(document.text, edits))
+    after = document.with_edits(edits)
     old, new = ([(b.kind, b.text) for b in d.blocks if b.kind != "frame" and b is not gone] for d in (document, after))
     if sorted(old + [("cell", text) for text in come or ()]) != sorted(new):
         raise UnsafeEdit

@@ -9,7 +9,7 @@ from cat_lsp.formats import front_matter
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.wrapping import continuation, wrapped
-from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import gap_between, hunks, joined, trimmed
 from cat_models.letters import UNIT
 
@@ -137,7 +137,7 @@ def checked(
     document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int, kind: str = ""
 ) -> list[Replacement]:
     """The edits, if they turn `blocks` into `count` blocks that read `expected` and leave the others as they are."""
-    after = document.edited(replaced(document.text, edits)).blocks
+    after = document.with_edits(edits).blocks
     first = document.index[blocks[0]]
     old = [(block.kind, block.text) for block in document.blocks]
     new = [(block.kind, block.text) for block in after]

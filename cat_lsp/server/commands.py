@@ -23,7 +23,7 @@ from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
-from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import joined
 from cat_models.tasks import CannotAnswer
 
@@ -47,7 +47,7 @@ async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: 
             raise _Outdated
         pair, edit, expected = session.pair, Replacement(start, end, new), {}
         source, target = pair.documents
-        after = tracking.edited(pair, (source, target.edited(replaced(target.text, [edit]))))
+        after = tracking.edited(pair, (source, target.with_edits([edit])))
         link = pair.at(Side.TARGET, start)
         if link and link.state is State.IN_STEP and (mended := after.link(link.id)):
             expected[link] = settling.expecting(link, Side.TARGET, mended.texts[Side.TARGET])

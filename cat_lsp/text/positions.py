@@ -4,7 +4,7 @@ import re
 import weakref
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -12,6 +12,8 @@ from itertools import accumulate
 from cat_lsp.text.splicing import common_ends, spliced
 
 LINE_END = re.compile(r"\r\n|\r|\n")  # the protocol's only line ends; `str.splitlines` knows more
+_CUTS = (0.5, 0.463, 0.571, 0.389, 0.647, 0.311, 0.727)  # uneven, so that no regular change meets them all
+_ANCHOR = 50  # characters on each side of a cut
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -37,17 +39,39 @@ def difference(old: str, new: str) -> Replacement:
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
+def stretches(old: str, new: str, longest: int) -> Iterator[tuple[slice, slice]]:
+    """Where two texts differ, in order. A stretch is cut inside what both have once, until none is over `longest`."""
+
+    def within(a: int, b: int, c: int, d: int) -> Iterator[tuple[slice, slice]]:
+        if b - a == d - c and old[a:b] == new[c:d]:
+            return
+        for share in _CUTS if min(b - a, d - c) > longest else ():
+            half, at = min(longest // 10 + 1, _ANCHOR), a + int((b - a) * share)
+            there = _only_place(new, anchor := old[at - half : at + half], c, d)
+            if there is not None and a < at and _only_place(old, anchor, a, b) == at - half:
+                yield from within(a, at, c, there + half)
+                yield from within(at, b, there + half, d)
+                return
+        yield slice(a, b), slice(c, d)
+
+    return within(0, len(old), 0, len(new))
+
+
+def _only_place(text: str, part: str, start: int, end: int) -> int | None:
+    at = text.find(part, start, end)
+    return at if at >= 0 and text.find(part, at + 1, end) < 0 else None
+
+
 def separated(text: str, edit: Replacement, gap: int) -> list[Replacement]:
     """The edit in parts, in order, around stretches of at least `gap` characters that it leaves as they are."""
-    old, new, middle = text[edit.start : edit.end], edit.text, (edit.end - edit.start) // 2
-    if min(len(old), len(new)) < gap or (at := new.find(old[middle : middle + gap // 20], max(middle - gap, 0))) < 0:
-        return [edit]
-    parts = difference(old[:middle], new[:at]), difference(old[middle:], new[at:])
-    first, second = (
-        Replacement(by + part.start, by + part.end, part.text)
-        for part, by in zip(parts, (edit.start, edit.start + middle), strict=True)
-    )
-    return [edit] if second.start - first.end < gap else [*separated(text, first, gap), *separated(text, second, gap)]
+    old, new, runs = text[edit.start : edit.end], edit.text, list[tuple[int, int, int, int]]()
+    for ours, theirs in stretches(old, new, gap):
+        head, tail = common_ends(old[ours], new[theirs])
+        start, new_start = ours.start + head, theirs.start + head
+        if runs and start - runs[-1][1] < gap:
+            start, _, new_start, _ = runs.pop()
+        runs.append((start, ours.stop - tail, new_start, theirs.stop - tail))
+    return [Replacement(edit.start + a, edit.start + b, new[c:d]) for a, b, c, d in runs] or [edit]
 
 
 @dataclass(frozen=True)
