@@ -33,6 +33,8 @@ _SPELT_OUT = 20  # up to here, and for round numbers, a language may prefer a wo
 
 def faults(source: str, target: str) -> Iterator[Fault]:
     ours, theirs = (list(_NUMBER.finditer(blanked(text))) for text in (source, target))
+    if {number[0] for number in ours} == {number[0] for number in theirs}:
+        return
     missing = [number for number in ours if not _stands_in(number, target)]
     extra = [number for number in theirs if not _stands_in(number, source)]
     if extra:

@@ -7,8 +7,8 @@ from cat_models.letters import WORD
 _WORDS = 12  # that are compared
 
 
-def span_in(text: str, segment: str) -> tuple[int, int] | None:
-    if (start := text.find(segment)) >= 0:
+def span_in(text: str, segment: str, likely_from: int = 0) -> tuple[int, int] | None:
+    if (start := text.find(segment, likely_from)) >= 0 or (start := text.find(segment)) >= 0:
         whole = re.compile(rf"(?<![^\W\d_]){re.escape(segment)}(?![^\W\d_])").search(text, start)
         return whole.span() if whole else (start, start + len(segment))
     words = WORD.findall(segment)[:_WORDS]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 
 from cat_lsp.formats.protected import blanked
 from cat_lsp.text.inflection import bases, folded, lemmas, root
@@ -47,21 +48,22 @@ class _Phrases:
             if words := [word for word in UNIT.findall(phrase) if word != "-"]:
                 for lemma in lemmas(words[0], language):
                     self._by_first_word[lemma].append((words, term))
+        self._starting, self.within = lru_cache(maxsize=50_000)(self._started), lru_cache(maxsize=8)(self._found)
 
-    def within(self, text: str) -> list[Occurrence]:
-        if not self._by_first_word:
+    def _started(self, word: str) -> list[tuple[list[str], Term]]:
+        return [each for base in sorted(bases(word, self._language)) for each in self._by_first_word.get(base, ())]
+
+    def _found(self, text: str) -> list[Occurrence]:
+        if not self._by_first_word or not any(map(self._starting, UNIT.findall(text := blanked(text, "\ufffc")))):
             return []
-        words = [word for word in UNIT.finditer(blanked(text, "\ufffc")) if word[0] != "-"]
+        words = [word for word in UNIT.finditer(text) if word[0] != "-"]
         found, at = [], 0
         while at < len(words):
             fitting = defaultdict[int, dict[Term, None]](dict)
-            for base in sorted(bases(words[at][0], self._language)):
-                for phrase, term in self._by_first_word.get(base, ()):
-                    here = [word[0] for word in words[at : at + len(phrase)]]
-                    if len(here) == len(phrase) and all(
-                        self._is_form(*x, term) for x in zip(here, phrase, strict=True)
-                    ):
-                        fitting[len(phrase)][term] = None
+            for phrase, term in self._starting(words[at][0]):
+                here = [word[0] for word in words[at : at + len(phrase)]]
+                if len(here) == len(phrase) and all(self._is_form(*x, term) for x in zip(here, phrase, strict=True)):
+                    fitting[len(phrase)][term] = None
             length = max(fitting, default=1)
             if fitting:
                 found.append(Occurrence(words[at].start(), words[at + length - 1].end(), tuple(fitting[length])))
@@ -81,6 +83,7 @@ class Glossary:
         self.terms, self.direction = tuple(dict.fromkeys(terms)), direction
         self._sources = _Phrases(((term.source, term) for term in self.terms), direction.source)
         self._targets = _Phrases(((term.target, term) for term in self.terms), direction.target)
+        self._forbids = any(term.rule is Rule.FORBIDDEN for term in self.terms)
 
     def turned(self) -> "Glossary":
         """For writing the source from the target."""
@@ -100,7 +103,7 @@ class Glossary:
         """Places in `target`. A word that another term of this source asks for is allowed."""
         present = {term for found in self.in_source(source) for term in found.terms}
         places = []
-        for found in self._targets.within(target):
+        for found in self._targets.within(target) if self._forbids else ():
             terms = tuple(term for term in found.terms if term in present or not term.source)
             if terms and all(term.rule is Rule.FORBIDDEN for term in terms):
                 places.append(Occurrence(found.start, found.end, terms))

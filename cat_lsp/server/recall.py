@@ -109,5 +109,9 @@ def _located(
             return buffers.get(path) or Lines(read_text(path, _LARGEST_SEARCHED))
         return Lines("")
 
-    spans = ((root / name, places.span_in(read(root / name).text, text)) for name, text in hits)
-    return [(path, read(path), span) for path, span in spans if span]
+    found, reached = [], dict[str, int]()
+    for name, text in reversed(dict.fromkeys(hits)):  # the oldest first, which is mostly a file's own order
+        if span := places.span_in(read(root / name).text, text, reached.get(name, 0)):
+            found.append((root / name, read(root / name), span))
+            reached[name] = span[0]
+    return found[::-1]
