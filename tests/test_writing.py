@@ -108,6 +108,28 @@ def test_the_form_of_address_is_the_projects():
 
 
 @pytest.mark.parametrize(
+    ("language", "source", "left", "polite", "wanted"),
+    [
+        ("de", "Click the button.", "", "Klicken", "Klicke"),
+        ("de", "If it fails, give it a name that is new.", "Wenn es fehlschlägt, ", "geben", "gib"),
+        ("de", "Make sure the lid is on.", "", "Stellen", "Stelle"),
+        ("de", "Questions are welcome.", "", "Fragen", "Fragen"),
+        ("de", "People with a key can enter.", "", "Personen", "Personen"),
+        ("de", "Open the doors.", "Öffne die ", "Türen", "Türen"),
+        ("fr", "Open it and choose a theme.", "Ouvre-le et ", "choisissez", "choisis"),
+        ("fr", "Leave it empty.", "", "Laissez", "Laisse"),
+        ("fr", "Insert the card.", "", "Insérez", "Insère"),
+        ("fr", "Do not call the function.", "N’", "appelez", "appelle"),
+    ],
+)
+def test_so_is_that_of_a_command(language, source, left, polite, wanted):
+    for text, first in (("Du siehst dein Bild. Tu vois ton image.", wanted), ("", polite)):
+        habits = Habits(language)
+        habits.follow(Document("plain", language).edited(text).blocks)
+        assert habits.ranked([(polite, -0.1)], Complete(source, left, "", "", adjacent=True))[0] == first
+
+
+@pytest.mark.parametrize(
     ("own", "other", "marked"),
     [
         ("en", "fr", "I [rentre à la maison] because I am tired."),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from cat_lsp.assist import imperatives
 from cat_lsp.formats.blocks import Block
 from cat_lsp.text.splicing import exchanged
 from cat_models.letters import UNSPACED, is_unspaced, untyped
@@ -14,6 +15,7 @@ Scored = list[tuple[str, float]]
 _USED = 1.5  # what a word gains, in nats, for having been written before
 _RECALLED = -4.0  # the score of such a word that no model proposes
 _OTHER_ADDRESS = -4.0
+_POLITE_COMMAND = -2.0  # it may be a noun or an infinitive after all
 _TERM = re.compile(rf"[^\W\d_{UNSPACED}]{{5,}}")
 _RUN = re.compile(f"[{UNSPACED}]+")
 # Each formal word, and the informal ones that stand for it.
@@ -26,7 +28,7 @@ _ADDRESS = {
 
 class Habits:
     def __init__(self, language: str) -> None:
-        self._address = _ADDRESS.get(language, {})
+        self._language, self._address = language, _ADDRESS.get(language, {})
         self._informal = {word: formal for formal, words in self._address.items() for word in words}
         self._blocks: tuple[Block, ...] = ()
         self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character
@@ -74,7 +76,13 @@ class Habits:
 
     def _addressed(self, word: str, task: Complete) -> Scored:
         formal = word if word in self._address else word.lower()
+        if self._formality < 0 and imperatives.awaits_command(task.source, task.left, self._language):
+            form = imperatives.familiar(word, self._language)
+            if form and task.fits(form):
+                return [(word, _POLITE_COMMAND), (form, 0.0)]
         if self._formality < 0 and formal in self._address:
+            if word == "Sie" and imperatives.follows_command(task.source, task.left, self._language):
+                return [(word, 2 * _OTHER_ADDRESS)]
             cased = str.capitalize if not task.left.strip() else str
             others = [(cased(other), -0.3 * i) for i, other in enumerate(self._address[formal])]
             return [(word, _OTHER_ADDRESS), *(each for each in others if task.fits(each[0]))]
