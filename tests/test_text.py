@@ -63,6 +63,9 @@ def test_typos(old, new, typo):
         ("l'ea", False, "ea"),
         ("我们xuy", True, "xuy"),
         ("在xi'an", True, "xi'an"),
+        ("9月29ri", True, "ri"),
+        ("用utf8bian", True, "utf8bian"),
+        ("in 3d", False, "3d"),
         ("a ", False, ""),
     ],
 )

@@ -13,7 +13,9 @@ WIDE = UNSPACED + "\u3000-\u303f\uff00-\uffef"  # with their punctuation
 _IDLE_SPACE = re.compile(rf" (?=[{WIDE}])|(?<=[{WIDE}]) ")
 _WIDE = re.compile(f"[{WIDE}]")
 _TYPED = re.compile(rf"(?:[^\W_{UNSPACED}]|[{MARKS}])+\Z")
-_TYPED_PINYIN = re.compile(r"(?<![^\W\u3400-\u9fff])[a-z]+(?:'[a-z]*)+\Z")
+_TYPED_PINYIN = re.compile(  # with syllables set apart, or right after a number, as in 9月29ri
+    r"(?<![^\W\u3400-\u9fff])(?:[a-z]+(?:'[a-z]*)+|\d+([a-z][a-z']*))\Z"
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def typed_before(text: str, *, pinyin: bool) -> str:
     """The letters of the word that `text` ends in."""
     tail = text[-80:]
     match = (pinyin and _TYPED_PINYIN.search(tail)) or _TYPED.search(tail)
-    return match[0] if match else ""
+    return match[match.lastindex or 0] if match else ""
 
 
 def similarity(a: str, b: str) -> float:
