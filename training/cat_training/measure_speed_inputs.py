@@ -29,6 +29,8 @@ class Project:
     root: Path
     paths: tuple[Path, Path]  # of the pair that is opened
     rows: list[Row]  # its sentences that are translated and in step
+    # A model's time depends on the sentence, so the keys are typed into the same two in every input.
+    middle: Row
     waiting: Row  # its first that is not translated
 
     @property
@@ -44,6 +46,7 @@ def restore(project: Project) -> None:
 
 def make(folder: Path, kind: str, size: int, sentences: Sequence[Row], settings: str = 'models = "off"') -> Project:
     root, stream = folder.resolve() / "site", _distinct(sentences)
+    middle, waiting = islice(stream, 2)
     rows, left = [*OPENING], SIZES["page"] if kind == "project" else size
     while left > 0 or len(rows) < _SECTION:
         rows.append(row := next(stream))
@@ -51,9 +54,9 @@ def make(folder: Path, kind: str, size: int, sentences: Sequence[Row], settings:
     done = len(rows) - max(len(rows) // _UNTRANSLATED, _PARAGRAPH)
     paths = (root / "de.po",) * 2 if kind == "po" else (root / "en/index.md", root / "de/index.md")
     step = len(rows) // _DRIFTED
-    project = Project(
-        root, paths, [row for i, row in enumerate(rows[:done]) if i % step and i >= len(OPENING)], rows[done]
-    )
+    rows[step * _DRIFTED // 2 + 1], rows[done] = middle, waiting
+    in_step = [row for i, row in enumerate(rows[:done]) if i % step and i >= len(OPENING)]
+    project = Project(root, paths, in_step, middle, waiting)
     then = [(source, target * (i < done)) for i, (source, target) in enumerate(rows)]
     now = [source if i % step or 0 < i < len(OPENING) else _changed(source) for i, (source, _) in enumerate(rows)]
     files, changed = {root / "cat-lsp.toml": f"two_way = true\n{settings}\n"}, {}

@@ -50,9 +50,10 @@ class Typist:
         for path in dict.fromkeys(self.project.paths):
             self.editor.open(path)
 
-    def within(self, side: int, trial: int) -> int:
-        """After the first word of a sentence. The trials are spread over the file."""
-        sentence = self.project.rows[len(self.project.rows) * (trial + 1) // (_TRIALS + 1)][side]
+    def within(self, side: int, trial: int | None = None) -> int:
+        """After the first word of a sentence: the middle one, or one of those that are spread over the file."""
+        rows = self.project.rows
+        sentence = (self.project.middle if trial is None else rows[len(rows) * (trial + 1) // (_TRIALS + 1)])[side]
         return self.editor.texts[self.project.paths[side]].index(sentence) + sentence.index(" ")
 
     def type(self, name: str, path: Path, at: int, text: str, pause_s: Callable[[], float]) -> None:
@@ -70,8 +71,8 @@ class Typist:
         (original, translation), text = self.project.waiting, self.editor.texts[self.target]
         typing = partial(self.type, pause_s=lambda: _KEY_INTERVAL_S)
         if not side:
-            return typing(KEYS[2], self.source, self.within(0, 2), " and quite particularly so"[:_KEYS])
-        typing(KEYS[0], self.target, self.within(1, 2), " und zwar ganz besonders"[:_KEYS])
+            return typing(KEYS[2], self.source, self.within(0), " and quite particularly so"[:_KEYS])
+        typing(KEYS[0], self.target, self.within(1), " und zwar ganz besonders"[:_KEYS])
         if self.source == self.target:
             typing(KEYS[1], self.target, text.index('msgstr "', text.index(original)) + 8, translation[:_KEYS])
         else:
