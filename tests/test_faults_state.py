@@ -171,6 +171,30 @@ def test_an_idle_editor_that_quits_last_undoes_nothing(start, unversioned, paths
     assert unversioned.drift() == [("Wait 7 minutes.", "Wait 9 minutes.")]
 
 
+@pytest.mark.parametrize("versioned", [False, True])
+@pytest.mark.parametrize("then", ["reloads", "types", "saves", "closes"])
+def test_an_editor_that_missed_the_saves_of_another_loses_no_baseline(start, root, paths, versioned, then):
+    """It sees a new sentence, its translation and the next change of that sentence all at once."""
+    repo = Repo(root).start()
+    if not versioned:
+        shutil.rmtree(root / ".git")
+    with opened(start(), *paths) as idle:
+        with opened(start(), *paths) as busy:
+            add_and_outdate(busy, paths)
+        if then == "types":
+            edit(idle, paths[1], "Pumpe 1", "Die Pumpe 1")
+        for path in paths if then != "types" else ():
+            idle.close(path) if then == "closes" else idle.change(path, path.read_text())
+        if then in ("reloads", "saves"):
+            eventually(lambda: marks(idle, paths[1]) == STALE)
+        if then == "saves":
+            edit(idle, paths[0], "Wait", "Please wait")
+            idle.save(paths[0])
+        idle.settle()
+    own = [("Wait 5 minutes.", "Please wait 5 minutes.")] * (then == "saves")
+    assert repo.drift() == [*own, LID]
+
+
 def test_files_that_are_deleted_while_open_and_come_back(start, unversioned, paths):
     with opened(start(), paths[1]) as editor:
         for path in paths:

@@ -226,6 +226,8 @@ class Memory:
         except (sqlite3.Error, OSError) as error:
             is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
             advice = " Delete it and start cat-lsp again: it is then rebuilt, without its imports." * is_damaged
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+                advice = " Its disk may be full or read-only."
             raise MemoryUnusable(f"The memory {self.path} cannot be used: {error}.{advice}") from error
 
 

@@ -149,10 +149,16 @@ class Project:
                     self._take_up(*_begun(pairing, pairing.under(settings), (source, target)))
 
     def store(self, session: Session) -> None:
-        if session.may_store and session.stored is not session.pair:
+        is_behind = store.saves(*session.pairing.paths) > session.saves
+        if session.may_store and (is_behind or session.acted or session.stored is not session.pair):
             try:
                 session.decisions = store.decide(*session.pairing.paths, session.decisions)
-                store.save(*session.pairing.paths, session.pair)
+                if is_behind:  # another editor has seen more
+                    return self._look_around(session)
+                if session.is_borrowed and not session.acted and session.pair is not session.clean:
+                    return
+                session.saves, session.is_borrowed = session.saves + session.acted, False
+                store.save(*session.pairing.paths, session.pair, session.saves)
                 session.stored = session.pair
             except OSError as error:
                 self._warn(f"Baselines cannot be saved, and will be lost when the editor closes: {error.strerror}.")
@@ -269,6 +275,6 @@ def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[Session,
         problem = str(error)
     links, decisions = (stored.links, stored.decisions) if stored else ((), ())
     pair, awake = Past(pairing, (texts,)).pair(links, decisions), settings.root is not None
-    return Session(
-        pairing, settings, pair, None, not problem, awake, [*texts], decisions=decisions, witnessed=links
-    ), problem
+    session = Session(pairing, settings, pair, None, not problem, awake, [*texts], decisions=decisions, witnessed=links)
+    session.saves = stored.saves if stored else 0
+    return session, problem
