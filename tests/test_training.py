@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+from cat_models.meanings import Reading
 from cat_models.preparing import prepare
 from cat_models.resync import EditTraits
 from cat_models.table import Table
@@ -44,6 +46,26 @@ def test_a_ranker_learns_what_the_weights_do_not_know(write, root):
         margins.append(found["wortfa"] - found["wordfa"])
     assert margins[1] > margins[0] + 1
     assert "leaves no rows" in cat_train("table", text, "--out", root / "t.npz", "--ranker", "99").stderr
+
+
+def test_word_vectors_find_a_translation_that_the_text_lacks(write, root):
+    pairs = {"dog": "Hund", "money": "Geld", "house": "Haus", "water": "Wasser", "king": "König", "puppy": "Welpe"}
+    pairs |= {"cash": "Kleingeld", "winter": "Winter", "music": "Musik"}
+    text = write("a.en-de.tsv", "".join(f"{a}\t{b}\n" for a, b in pairs.items()) * 5)
+    encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    assert not cat_train("table", text, "--out", root / "t.npz", "--meanings", encoder).returncode
+    table = Table(root / "t.npz", "en")
+    for source, synonym in (("dog", "Welpe"), ("money", "Kleingeld")):
+        assert synonym not in table.translations(source)
+        likelihoods = Reading(table.meanings, [table.rank(source)], []).likelihoods(np.arange(len(table.words)))
+        assert {table.words[i] for i in np.argsort(-likelihoods)[:2]} == {pairs[source], synonym}
+
+
+def test_a_table_of_version_1_ranks_as_it_did():
+    """The file and the scores are those of the release that wrote version 1."""
+    completer = TableCompleter(Table(Path(__file__).with_name("table-version-1.npz"), "en"))
+    found = completer.complete(Complete("wordfa wordfb", "wortfb ", "", "wor", False))
+    assert [found[word] for word in ("wortfa", "wortfb", "wordfa")] == pytest.approx([6.348, -7.008, -5.312], abs=1e-3)
 
 
 def test_a_bad_row_is_named(write, root):

@@ -43,9 +43,11 @@ for recipe in "$@"; do case $recipe in
     cat-train lexicon --out "$out/lexicon.json" $(files 1 en-fr wmt-news-2008-2020 pud diabla tico19 mt-geneval gnome-user-docs) \
       $(files 0.4 en-fr tatoeba) $(files 0.2 en-fr europarl python-docs django-docs) \
       $(files 1 en-de wmt-news-2008-2020 wmt-2021-2023 pud mlqe-pe mt-geneval bcontrast gnome-user-docs gnome-devel-docs) \
-      $(files 0.4 en-de tatoeba kicad-docs openstack-ops-guide) ;;
+      $(files 0.4 en-de tatoeba kicad-docs openstack-ops-guide)
+    gzip -9nf "$out/lexicon.json" ;;
   table-en-zh)
-    cat-train table --ranker 4000 --out "$out/table-en-zh.npz" $(zh_news 1) $(zh_other 0.6) $(files 0.5 en-zh cedict) $(zh_small_docs 0.15) \
+    cat-train table --ranker 7000 --meanings sentence-transformers/LaBSE \
+      --out "$out/table-en-zh.npz" $(zh_news 1) $(zh_other 0.6) $(files 0.5 en-zh cedict) $(zh_small_docs 0.15) \
       $(files 0.3 en-zh gnome-user-docs comprehensive-rust) $(files 0.06 en-zh python-docs django-docs kubernetes-docs angular-docs) ;;
   marian-en-zh)
     [ -d "$out/new" ] || cat-train new $(zh) --meanings sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --out "$out/new"

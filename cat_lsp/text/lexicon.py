@@ -1,5 +1,6 @@
 """How likely a word is in a language, from the counts that `cat-train lexicon` writes."""
 
+import gzip
 import json
 import math
 from dataclasses import dataclass
@@ -38,4 +39,4 @@ def lexicon(language: str) -> Lexicon | None:
 
 @cache
 def _shipped() -> Any:
-    return json.loads((files("cat_models.weights") / "lexicon.json").read_bytes())
+    return json.loads(gzip.decompress((files("cat_models.weights") / "lexicon.json.gz").read_bytes()))

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cat_models.letters import HAN, UNSPACED, is_unspaced
+from cat_models.meanings import Meanings
 
-VERSION = 1
+VERSION = 2
 Floats = NDArray[np.float64]
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{UNSPACED}]+")
 
@@ -39,6 +40,8 @@ class Table:
             self._forward, self._backward = (np.exp(data[f"given{i}"][order] / -20) for i in (ours, theirs))
             # Two layers that correct a completion's score; the first has its bias in its last row.
             self.ranker = (data[f"hidden{ours}"], data[f"output{ours}"]) if f"hidden{ours}" in data else None
+            sides = [Meanings(data[f"vectors{i}"], data[f"biases{i}"]) for i in (ours, theirs) if "vectors0" in data]
+        self.meanings = (sides[0], sides[1]) if sides else None
         self._source_ids = {word.lower(): i for i, word in enumerate(self.sources)}
         self.ids = {word.lower(): i for i, word in enumerate(self.words)}
 

@@ -38,7 +38,12 @@ def new(given: Namespace) -> None:
 def table(given: Namespace) -> None:
     from cat_training.train_table import train_table
 
-    train_table(_rows(given), given.out, given.ranker)
+    rows, encoder = _rows(given), None
+    if given.meanings:
+        from cat_training.encoder import Encoder
+
+        encoder = Encoder(given.meanings)
+    train_table(rows, given.out, given.ranker, encoder)
 
 
 def lexicon(given: Namespace) -> None:

@@ -49,6 +49,7 @@ def main() -> int:
     new.add_argument("--layers", type=_positive(int), nargs=2, default=[4, 2], metavar=("ENCODER", "DECODER"))
     new.add_argument("--meanings", help="a multilingual encoder that gives the first embeddings")
     table = command("table", "learn a word translation table (.npz)", text=True)
+    table.add_argument("--meanings", metavar="ENCODER", help="learn word vectors, from a multilingual encoder's")
     table.add_argument("--ranker", type=_positive(int), default=0, metavar="N", help="rank as the first N rows teach")
     command("lexicon", "count the words by which mixed sentences are told apart (.json)", text=True)
     trips = command("round-trips", "make Bi-sync's substitutions (.jsonl)", text=True)

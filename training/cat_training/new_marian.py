@@ -11,12 +11,13 @@ import torch
 from safetensors.torch import save
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer, MarianConfig, MarianMTModel
+from transformers import MarianConfig, MarianMTModel
 
 from cat_models import catalogue
 from cat_models.parts import Weights
 from cat_models.tasks import Direction
 from cat_training.corpus import Row
+from cat_training.encoder import Encoder
 
 _SAMPLE = 120_000  # rows that the vocabulary is learnt from
 _BOUNDARY = "\u241f"  # between Chinese words, so that no piece spans two
@@ -92,13 +93,7 @@ def _vocabulary(rows: Sequence[Row], pieces: int) -> bytes:
 @torch.no_grad()
 def _vectors(pieces: list[str], name: str, width: int) -> Tensor:
     """Their main components, half whitened, at a mean square of one."""
-    tokenizer, encoder = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.bfloat16)
-    found = []
-    for start in range(0, len(pieces), 256):
-        batch = tokenizer([p.strip("▁") for p in pieces[start : start + 256]], padding=True, return_tensors="pt")
-        real = batch["attention_mask"][..., None]
-        found.append((encoder(**batch).last_hidden_state.float() * real).sum(1) / real.sum(1))
-    vectors = torch.cat(found)
+    vectors = Encoder(name)([piece.strip("▁") for piece in pieces])
     left, strengths, _ = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
     turned = (left * strengths.sqrt())[:, :width] @ torch.linalg.qr(torch.randn(width, width))[0]
     return torch.nn.functional.normalize(turned).mul(width**0.5)

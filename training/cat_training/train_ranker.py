@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
@@ -19,11 +19,16 @@ from cat_training.gwlan import CONTEXTS, make_cases
 from cat_training.tuning import completion_loss
 
 _WIDTH, _BATCH, _PASSES = 48, 64, 8
-_ASKED = 2  # words for one pair of contexts
+_ASKED = 3  # words for one pair of contexts
 
 
 def train_ranker(table: Table, rows: Sequence[Row]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """As `Table.ranker` holds it."""
+    return _fitted(*_cases(table, rows))
+
+
+def _cases(table: Table, rows: Sequence[Row]) -> tuple[list[Tensor], list[Tensor]]:
+    """The traits of each case's candidates, and which of them is right."""
     completer, random = TableCompleter(table), Random(0)
     found, hits = [], []
     for source, target in tqdm([row.texts for row in rows], desc="ranker"):
@@ -34,6 +39,10 @@ def train_ranker(table: Table, rows: Sequence[Row]) -> tuple[NDArray[np.float32]
                 hits.append(torch.tensor(right).float())
     if not found:
         raise DataError("the table knows no word of the rows that were held out for its ranker")
+    return found, hits
+
+
+def _fitted(found: list[Tensor], hits: list[Tensor]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     every = torch.cat(found)
     mean, spread = every.mean(0), every.std(0, correction=0) + 0.1
     inputs, wanted = pad_sequence(found, batch_first=True), pad_sequence(hits, batch_first=True, padding_value=-1)

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,23 +14,26 @@ from tqdm import trange
 from cat_models.table import VERSION, Table, words
 from cat_training.corpus import DataError, Row
 
+if TYPE_CHECKING:  # a plain table needs no torch
+    from cat_training.encoder import Encoder
+
 _LONGEST = 60  # words in a sentence
 _ROUNDS = 6
 _DIAGONAL = 2.0  # how much words at the same share of their sentences prefer each other
 _KEPT = 0.003  # the least probability, in the likelier direction, of a pair that is written
 
 
-def train_table(rows: Sequence[Row], out: Path, ranked: int = 0) -> None:
+def train_table(rows: Sequence[Row], out: Path, ranked: int = 0, encoder: "Encoder | None" = None) -> None:
     """A row's weight is how much its words count. The first `ranked` rows also teach a ranker of completions."""
-    arrays = _arrays(rows)
+    arrays = _arrays(rows, encoder)
     if held := rows[:ranked]:
-        from cat_training.train_ranker import train_ranker  # only this needs torch
+        from cat_training.train_ranker import train_ranker
 
         unseen = {text for row in held for text in row.texts}
         if not (rest := [row for row in rows if unseen.isdisjoint(row.texts)]):
             raise DataError(f"--ranker {ranked} leaves no rows for the table")
         with tempfile.TemporaryDirectory() as folder:
-            np.savez(path := Path(folder, "rest.npz"), allow_pickle=False, **_arrays(rest))
+            np.savez(path := Path(folder, "rest.npz"), allow_pickle=False, **_arrays(rest, encoder))
             for side, asked in enumerate((held, [row.reversed() for row in held])):
                 arrays[f"hidden{side}"], arrays[f"output{side}"] = train_ranker(
                     Table(path, asked[0].languages[0]), asked
@@ -38,7 +42,7 @@ def train_table(rows: Sequence[Row], out: Path, ranked: int = 0) -> None:
     print(f"{out}: {len(arrays['pairs0'])} pairs of words from {len(rows)} rows")
 
 
-def _arrays(rows: Sequence[Row]) -> dict[str, NDArray[np.generic]]:
+def _arrays(rows: Sequence[Row], encoder: "Encoder | None") -> dict[str, NDArray[np.generic]]:
     if len({row.languages for row in rows}) > 1 or len(languages := rows[0].languages) != 2:
         raise DataError("a table is for one pair of languages, in one order")
     split = [(words(row.texts[0]), words(row.texts[1]), row.weight) for row in rows]
@@ -49,8 +53,11 @@ def _arrays(rows: Sequence[Row]) -> dict[str, NDArray[np.generic]]:
     ids = [{form.lower(): i for i, form in enumerate(side)} for side in forms]
     cells, places, priors = [], ([], []), []  # type: ignore[var-annotated]
     seen = [0, 0]
-    for pair in zip(*sides, strict=True):
-        a, b = (np.array([ids[side][word.lower()] for word in pair[side]]) for side in (0, 1))
+    numbered = [
+        [[ids[side][word.lower()] for word in pair[side]] for side in (0, 1)] for pair in zip(*sides, strict=True)
+    ]
+    for pair in numbered:
+        a, b = map(np.array, pair)
         i, j = np.divmod(np.arange(len(a) * len(b), dtype=np.int32), len(b))
         cells.append(a[i] * len(forms[1]) + b[j])
         places[0].append(i + seen[0])
@@ -72,6 +79,10 @@ def _arrays(rows: Sequence[Row]) -> dict[str, NDArray[np.generic]]:
         arrays[f"counts{side}"] = np.array(counts[side], dtype=np.int32)
         arrays[f"pairs{side}"] = pairs[side][kept].astype(np.int32)
         arrays[f"given{side}"] = (-20 * np.log(given[side][kept])).round().clip(0, 255).astype(np.uint8)
+    if encoder:
+        from cat_training.train_meanings import train_meanings
+
+        arrays |= train_meanings(forms, counts, numbered, weights, encoder)
     return arrays
 
 
