@@ -6,6 +6,7 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from cat_lsp.assist.findings import is_marked
@@ -103,7 +104,7 @@ class Project:
     def reread(self, session: Session) -> None:
         """Takes in what is on disk."""
         try:
-            now = [self._disk(path) for path in session.pairing.paths]
+            now = self._on_disk(session.pairing)
         except disk.Unreadable:
             return  # deleted or being replaced: the baselines stay as they are
         if not all(map(os.path.exists, session.pairing.paths)):
@@ -138,7 +139,7 @@ class Project:
             if pairing.paths not in self.sessions and pairing not in self._opening:
                 try:
                     _refuse_links(pairing, [*filter(None, (settings.root, git.root_of(path.parent)))])
-                    source, target = map(self._disk, pairing.paths)
+                    source, target = self._on_disk(pairing)
                 except disk.Unreadable as error:
                     self._warn(str(error))
                     continue
@@ -244,6 +245,10 @@ class Project:
         """What is stored for an open pair need not be read."""
         session = self.sessions.get((a, b)) or self.sessions.get((b, a))
         return session.pairing.paths[0] if session and session.stored else store.source_of(a, b)
+
+    def _on_disk(self, pairing: Pairing) -> list[str]:
+        """A file that holds both sides is read once."""
+        return [*map(cache(self._disk), pairing.paths)]
 
     def _disk(self, path: Path) -> str:
         try:

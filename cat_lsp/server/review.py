@@ -7,12 +7,14 @@ from typing import Any
 from uuid import uuid4
 
 from cat_lsp.assist.findings import count_drift
+from cat_lsp.assist.fixes import Fix
 from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext.links import Side
+from cat_lsp.bitext.links import Link, Side
 from cat_lsp.server import commands
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
 
 _OUTDATED = "The text changed after this resync was asked for, so nothing was edited. Ask for it again."
@@ -23,7 +25,8 @@ class _Proposal:
     id: str
     session: Session
     texts: list[str]  # that it was made for
-    batch: Batch
+    edits: dict[Side, list[Replacement]]
+    made: list[tuple[Link, Fix]]
 
 
 class Review:
@@ -50,12 +53,13 @@ class Review:
         except asyncio.CancelledError:
             return None
         batch.amend(stamp_edits(batch.pair, session.past, session.settings))
-        left, texts = count_drift(batch.pair), {side: batch.pair.documents[side].text for side in batch.edits()}
+        left, edits = count_drift(batch.pair), batch.edits()
+        texts = {side: batch.pair.documents[side].text for side in edits}
         if not texts:
             rest = f"{left} still marked, for you to look at" if left else "nothing has drifted"
             ls.tell(f"There is no edit to propose for {session.name(Side.TARGET)}: {rest}.", once=False)
             return None
-        self._open = _Proposal(token, session, [document.text for document in pair.documents], batch)
+        self._open = _Proposal(token, session, [document.text for document in pair.documents], edits, batch.made)
         files = [{"uri": ls.uri(session.pairing.paths[side]), "text": text} for side, text in texts.items()]
         return {"id": token, "edits": len(batch.made), "left": left, "files": files}
 
@@ -69,4 +73,4 @@ class Review:
         self._ls.project.reread(session)
         if [document.text for document in session.pair.documents] != proposal.texts:
             raise CannotAnswer(_OUTDATED)
-        await commands.send_fixes(self._ls, session, proposal.batch.edits(), proposal.batch.made)
+        await commands.send_fixes(self._ls, session, proposal.edits, proposal.made)
