@@ -16,6 +16,7 @@ from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.protected import blanked, markup
 from cat_lsp.formats.writing import UnsafeEdit
+from cat_lsp.text.positions import Replacement, replaced
 from catalog_desk import HEADER, CatalogDesk
 
 LONG = "Das Ventil öffnet sich, sobald der Tank voll ist, und es schließt sich wieder, wenn die Pumpe steht."
@@ -306,6 +307,18 @@ def test_following_edits_equals_parsing_afresh(format, cuts):
         linked = [segment for link in desk.pair.links for segment in link.segments[1]]
         assert sorted(linked, key=edited.order) == [segment for m in edited.blocks for segment in m.segments]
         assert all(0 <= start <= end <= len(text) for start, end in map(edited.span, linked))
+
+
+@given(st.sampled_from(sorted(SAMPLES)), CUTS)
+def test_changes_that_are_parsed_apart_equal_parsing_afresh(format, cuts):
+    text, changes = SAMPLES[format] * 4, []
+    for place, length, typed in sorted(cuts):
+        if (at := int(place * len(text))) > (changes[-1].end if changes else -1):
+            changes.append(Replacement(at, min(at + length, len(text)), typed))
+    empty, new = Catalog(format, "de"), replaced(text, changes)
+    edited, fresh = empty.edited(text)._parsed_apart(new, changes), empty.edited(new)
+    assert (edited.starts, edited.entry_starts, edited.problems) == (fresh.starts, fresh.entry_starts, fresh.problems)
+    assert [(m.key, m.raw, m.value) for m in edited.blocks] == [(m.key, m.raw, m.value) for m in fresh.blocks]
 
 
 WORDS = st.lists(st.sampled_from([*'"\\<&é😀/', "]]>", "Ventil", "sehr langes Wort", "a<b>", "%s", "\\n"]), min_size=1)

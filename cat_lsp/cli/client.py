@@ -88,13 +88,15 @@ class Client:
     def change(self, path: Path, text: str) -> None:
         self.edit(path, difference(self.texts[path], text))
 
-    def edit(self, path: Path, edit: Replacement) -> None:
-        change = {"range": self._range(path, edit.start, edit.end), "text": edit.text}
-        self._known[path] = self._lines(path).edited(edit)
+    def edit(self, path: Path, *edits: Replacement) -> None:
+        """Several are sent as editors send them: in one message, from the end backwards."""
+        backwards = sorted(edits, key=lambda edit: (edit.start, edit.end))[::-1]
+        changes = [{"range": self._range(path, edit.start, edit.end), "text": edit.text} for edit in backwards]
+        self._known[path] = self._lines(path).with_edits([*edits])
         self.texts[path] = self._known[path].text
         self._versions[path] += 1
         document = {"uri": path.as_uri(), "version": self._versions[path]}
-        self.notify("textDocument/didChange", textDocument=document, contentChanges=[change])
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=changes)
 
     def save(self, path: Path) -> None:
         path.write_bytes(self.texts[path].encode())
@@ -122,12 +124,15 @@ class Client:
 
     def edited(self, path: Path, edits: list[Json]) -> str:
         """The buffer as the edits would leave it."""
-        return replaced(self.texts[path], [Replacement(*self.span(path, e["range"]), e["newText"]) for e in edits])
+        return replaced(self.texts[path], self._replacements(path, edits))
 
     def span(self, path: Path, span: Json) -> tuple[int, int]:
         lines = self._lines(path) if path in self.texts else Lines(read(path))
         start, end = (lines.offset(span[at]["line"], span[at]["character"], self._encoding) for at in ("start", "end"))
         return start, end
+
+    def _replacements(self, path: Path, edits: list[Json]) -> list[Replacement]:
+        return [Replacement(*self.span(path, edit["range"]), edit["newText"]) for edit in edits]
 
     def _lines(self, path: Path) -> Lines:
         if path not in self._known or self._known[path].text is not self.texts[path]:
@@ -187,7 +192,7 @@ class Client:
         for change in changes:
             if (path := _path(change["textDocument"])) not in self.texts:
                 self.open(path)
-            self.change(path, self.edited(path, change["edits"]))
+            self.edit(path, *self._replacements(path, change["edits"]))
         return True
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import zip_longest
 from typing import Self
 
 from cat_lsp.formats import json_messages, po, srt, xliff
@@ -31,26 +32,41 @@ class Catalog(Document):
     entries: tuple[Entry, ...] = ()
     entry_starts: Sequence[int] = ()
 
-    def _parsed(self, text: str, change: Replacement) -> Self:
-        shift = len(text) - len(self.text)
+    def _parsed_apart(self, text: str, changes: list[Replacement]) -> Self:
+        """All in the final text, from its start, so that no text between the old and the new is made."""
+        result, moved, growth = self, 0, len(text) - len(self.text)
+        for change, following in zip_longest(changes, changes[1:]):
+            start, shift = change.start + moved, len(change.text) - (change.end - change.start)
+            limit = following.start + moved + shift if following else len(text) + 1
+            if not (parsed := result._rescanned(text, (start, change.end + moved), shift, limit)):
+                parsed = result._rescanned(text, (start, changes[-1].end + moved), growth - moved, len(text) + 1)
+                assert parsed
+                return parsed
+            result, moved = parsed, moved + shift
+        return result
+
+    def _rescanned(self, text: str, change: tuple[int, int], shift: int, limit: int) -> Self | None:
+        """None where the change reaches on to `limit`, as an unclosed quote may."""
         # Where an entry ends may depend on the start of the next.
-        first = max(bisect_right(self.entry_starts, change.start - 1) - 2, 0)
+        first = max(bisect_right(self.entry_starts, change[0] - 1) - 2, 0)
         origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
         entries: list[Entry] = []
         starts, at, last = [], origin, len(self.entries)
         for entry in _SCANNERS[self.format](text, origin, context, self.language):
+            if at + entry.length >= limit:
+                return None
             known = bisect_left(self.entry_starts, at - shift)
             old = self.entries[known] if at - shift in self.entry_starts[known : known + 1] else None
-            if old and at - shift > change.end and old.context == entry.context:
+            if old and at - shift > change[1] and old.context == entry.context:
                 last = known
                 break
-            entries.append(self._unchanged(first + len(entries), entry, at, change.start))
+            entries.append(self._unchanged(first + len(entries), entry, at, change[0]))
             starts.append(at)
             at += entry.length
         messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[not self.of_sources]]
         head = bisect_left(self.starts, origin)
         tail = bisect_left(self.starts, at - shift) if last < len(self.entries) else len(self.starts)
-        result = self._with_blocks(text, head, tail, [m for m, _ in messages], [start for _, start in messages])
+        result = self._with_blocks(text, head, tail, [m for m, _ in messages], [at for _, at in messages], shift)
         vars(result).update(  # `replace` would drop its index
             entries=self.entries[:first] + tuple(entries) + self.entries[last:],
             entry_starts=spliced(self.entry_starts, first, last, starts, shift),

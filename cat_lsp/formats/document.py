@@ -9,7 +9,7 @@ from typing import Self
 
 from cat_lsp.formats import front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
-from cat_lsp.text.positions import LINE_END, Lines, Replacement, replaced, separated
+from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
 from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
 
 CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
@@ -20,7 +20,7 @@ FORMATS = {
     ".txt": "plain",
     ".text": "plain",
 } | CATALOG_FORMATS
-_LEAST_GAP = 10_000  # characters between two changes that are parsed apart; each costs a copy of the text
+_LEAST_GAP = 10_000  # characters between two changes that are parsed apart
 _SCANNERS: dict[str, Callable[[str], list[Scanned]]] = {
     "markdown": markdown.scan,
     "mdx": partial(markdown.scan, mdx=True),
@@ -42,23 +42,22 @@ class Document:
 
     def with_edits(self, edits: list[Replacement]) -> Self:
         """The same as `edited`, without the search for what changed. The edits do not overlap."""
-        start, end = min((edit.start for edit in edits), default=0), max((edit.end for edit in edits), default=0)
-        text = replaced(self.text[start:end], [Replacement(e.start - start, e.end - start, e.text) for e in edits])
-        return self.following(self.lines.edited(Replacement(start, end, text)))
+        return self.following(self.lines.with_edits(edits))
 
     def following(self, lines: Lines) -> Self:
         """The same, and quick where `lines` were made from its own."""
         if lines.text == self.text:
             return self
-        result = self
-        first, *others = separated(self.text, lines.since(self.lines), max(len(self.text) // 100, _LEAST_GAP))
-        for change in reversed(others):
-            result = result.following(result.lines.edited(change))
-        if lines.text == result.text:
-            return result
-        result = result._parsed(lines.text, first)
+        changes = separated(self.text, lines.since(self.lines), max(len(self.text) // 100, _LEAST_GAP))
+        result = self._parsed_apart(lines.text, changes)
         vars(result)["lines"] = lines
         return result
+
+    def _parsed_apart(self, text: str, changes: list[Replacement]) -> Self:
+        result = self
+        for change in reversed(changes[1:]):
+            result = result.with_edits([change])
+        return result if result.text == text else result._parsed(text, changes[0])
 
     def _parsed(self, text: str, change: Replacement) -> Self:
         head, tail = change.start, len(self.text) - change.end
@@ -148,11 +147,13 @@ class Document:
         head, tail = common_ends(shapes, new)
         fresh = [Block(kind, own, at, self.language, top) for kind, own, at, top in new[head : len(new) - tail]]
         blocks = [*known[:head], *fresh, *known[len(known) - tail :]]
-        return self._with_blocks(text, first, last, blocks, [b.start for b in scanned])
+        return self._with_blocks(text, first, last, blocks, [b.start for b in scanned], len(text) - len(self.text))
 
-    def _with_blocks(self, text: str, first: int, last: int, new: Sequence[Block], starts: list[int]) -> Self:
-        """With `new` in the place of the blocks from `first` up to `last`."""
-        blocks, offsets = list(self.blocks), spliced(self.starts, first, last, starts, len(text) - len(self.text))
+    def _with_blocks(
+        self, text: str, first: int, last: int, new: Sequence[Block], starts: list[int], shift: int
+    ) -> Self:
+        """With `new` in the place of the blocks from `first` up to `last`, and the later ones shifted."""
+        blocks, offsets = list(self.blocks), spliced(self.starts, first, last, starts, shift)
         blocks[first:last] = new
         result = replace(self, text=text, blocks=tuple(blocks), starts=offsets)
         if "index" in vars(self) and len(new) == last - first:

@@ -27,12 +27,13 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
     path = files.path_of(params.text_document.uri)
     if not path or not (buffer := ls.project.buffers.get(path)):
         return
+    # Editors send a bulk edit from its end backwards. It is made in one step, since each step copies the text.
+    waiting: list[Replacement] = []
     for change in params.content_changes:
-        if isinstance(change, types.TextDocumentContentChangePartial):
-            start, end = sorted(ls.offset(buffer.lines, at) for at in (change.range.start, change.range.end))
-            edit = Replacement(start, end, change.text)
-        else:
-            edit = difference(buffer.lines.text, change.text)
+        edit, is_whole = _edit(ls, buffer.lines, change), not hasattr(change, "range")
+        if waiting and (is_whole or edit.end >= waiting[-1].start):
+            buffer.apply(waiting)
+            edit, waiting = _edit(ls, buffer.lines, change), []
         left_open = [
             s
             for s, side in ls.located(buffer.uri)
@@ -43,12 +44,21 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
                 "You use an input method, so Latin letters are no longer read as pinyin. "
                 f"Set pinyin in {FILE_NAME} to decide yourself."
             )
-        buffer.apply(edit)
+        waiting.append(edit)
+    if waiting:
+        buffer.apply(waiting)
     buffer.version = params.text_document.version
     ls.project.edited(path)
     completion.anticipate(ls, buffer)
     for listener in ls.edit_listeners:
         listener(path)
+
+
+def _edit(ls: Workbench, lines: Lines, change: types.TextDocumentContentChangeEvent) -> Replacement:
+    if not isinstance(change, types.TextDocumentContentChangePartial):
+        return difference(lines.text, change.text)
+    start, end = sorted(ls.offset(lines, at) for at in (change.range.start, change.range.end))
+    return Replacement(start, end, change.text)
 
 
 def did_save(ls: Workbench, params: types.DidSaveTextDocumentParams) -> None:

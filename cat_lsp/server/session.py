@@ -24,11 +24,13 @@ class Buffer:
     typed: tuple[int, int] | None = None  # the stretch that the last edits wrote, one after the other
     folders: set[Path] = field(default_factory=set)  # of its former partners, which git may bring back
 
-    def apply(self, edit: Replacement) -> None:
+    def apply(self, edits: list[Replacement]) -> None:
+        """Each lies before those that came earlier."""
+        edit = edits[-1]
         start, end = self.typed or (edit.start, edit.start)
         continues = start <= edit.start and self.lines.text[end : edit.start] in ("", " ")
         self.typed = start if continues else edit.start, edit.start + len(edit.text)
-        self.lines = self.lines.edited(edit)
+        self.lines = self.lines.with_edits(edits)
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,12 @@ class Lines:
         vars(result)["starts"] = spliced(self.starts, first, last, found, end - edit.end)
         return result
 
+    def with_edits(self, edits: list[Replacement]) -> "Lines":
+        """As one edit. They do not overlap."""
+        start, end = min((edit.start for edit in edits), default=0), max((edit.end for edit in edits), default=0)
+        text = replaced(self.text[start:end], [Replacement(e.start - start, e.end - start, e.text) for e in edits])
+        return self.edited(Replacement(start, end, text))
+
     def since(self, old: "Lines") -> Replacement:
         """One replacement that makes this text of the old one."""
         return self.origin[1] if self.origin and self.origin[0]() is old else difference(old.text, self.text)

@@ -38,6 +38,8 @@ class Typist:
         self.times[name].append(time.perf_counter() - began)
 
     def run(self, command: str, *arguments: object) -> Any:
+        """From idle, since only on a large input is the last command's work still going on."""
+        self.editor.settle()
         with self.timed(command):
             answer = self.editor.execute(command, *arguments)
         self.editor.status()
