@@ -83,3 +83,9 @@ def test_the_server_ends_though_saving_fails(start, files):
     editor = start(command=command(prelude, "serve"))
     editor.notify("exit")
     assert editor.process.wait(60) == 0
+
+
+@pytest.mark.parametrize("sent", [b"", b'{"root": "'])
+def test_the_indexer_ends_quietly_where_its_server_ends_before_it_has_a_job(sent):
+    ended = subprocess.run([sys.executable, "-m", "cat_lsp.cli.indexing"], input=sent, capture_output=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, b"", b"")

@@ -87,7 +87,9 @@ def update(
 
 def _serve() -> None:
     """Reads one job and prints its faults. It ends when the server does."""
-    job = json.loads(sys.stdin.buffer.readline())
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return
+    job = json.loads(line)
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICE)
