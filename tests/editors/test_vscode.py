@@ -39,12 +39,12 @@ class VSCode:
         self.page, self.keys, self.project = page, page.keyboard, project
 
     def texts(self, selector: str) -> list[str]:
-        """From top to bottom, as the editor keeps its rows in any order."""
-        script = """nodes => nodes
+        """From top to bottom, as the editor keeps its rows in any order. In one call, as it replaces them often."""
+        script = """selector => [...document.querySelectorAll(selector)]
             .filter(node => node.checkVisibility())
             .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
             .map(node => node.textContent.replaceAll('\\u00a0', ' '))"""
-        return self.page.eval_on_selector_all(selector, script)
+        return self.page.evaluate(script, selector)
 
     def lines(self, name: str = "") -> list[str]:
         """Ghost text included."""
