@@ -36,6 +36,17 @@ def test_letters_outside_the_vocabulary(en_de, marked):
     assert offered(en_de, "The change costs oil.", marked, straight_on=True)[0] == "Änderung"
 
 
+def test_a_word_that_is_sure_early_stays_the_first(en_de):
+    text, early = "Wir haben gestern zwei neue Fahrräder gekauft.", []
+    for end in range(1, len(text)):
+        task, rough = asked(BICYCLES, text[:end] + "$0", straight_on=True).task, []
+        whole = en_de.answer(task, lambda ranked, sure, rough=rough: rough.append(ranked))
+        first = [next(word for word, _ in ranked if word != task.typed) for ranked in [*rough, whole] if rough]
+        assert len(set(first)) <= 1, text[:end]
+        early += rough[:1]
+    assert len(early) >= 3
+
+
 def test_french_ligature_and_elision(en_fr):
     assert offered(en_fr, "My heart is heavy.", "Mon c$0", language="fr", straight_on=True)[0] == "cœur"
     assert offered(en_fr, "The water is cold.", "L’e$0", language="fr", straight_on=True)[0] == "eau"

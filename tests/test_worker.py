@@ -125,6 +125,27 @@ Engine.answer = gated"""
     assert popup.result()["items"][0]["label"] == "需要"
 
 
+def test_the_popup_does_not_wait_for_words_that_cannot_come_first(start, write, root):
+    """The search never ends here, and no answer counts as late."""
+    code = """
+import time
+from cat_models.engine import Engine
+def endless(self, task, so_far, answer=Engine.answer):
+    result = answer(self, task, so_far)
+    time.sleep(3600 * (getattr(task, "typed", "") == "g"))
+    return result
+Engine.answer = endless"""
+    command = with_worker(code)
+    command[2] = f"import cat_lsp.server.completion as c; c._LATE_S = 3600; {command[2]}"
+    write("cat-lsp.toml", "")
+    write("a.en.txt", "We bought two new bicycles yesterday.\n")
+    editor = opened(start(command=command), target := write("a.de.txt", ""))
+    text = "Wir haben gestern zwei neue Fahrräder g"
+    for typed in (text[:-2], text[:-1], text):
+        editor.change(target, typed)
+    assert editor.at("completion", target, len(text))["items"][0]["label"] == "gekauft"
+
+
 def test_an_unused_model_is_unloaded_and_comes_back(start, write):
     write("cat-lsp.toml", '[models]\nen-zh = "table-en-zh.npz"')
     write("a.en.txt", "We need an expert.\n")

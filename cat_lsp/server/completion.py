@@ -21,10 +21,12 @@ from cat_models.tasks import Complete, Task
 # Neovim asks only on these, and so does VS Code in front of Chinese text.
 _LETTERS = "abcdefghijklmnopqrstuvwxyzäöüßàâçéèêëîïôùûœăîșțáíóúñ"
 OPTIONS = types.CompletionOptions(trigger_characters=sorted({*_LETTERS, *_LETTERS.replace("ß", "").upper()}))
+_SOON_S = 0.02  # after this, the popup does without the words that cannot come first
 _LATE_S = 0.2  # after this, a rough answer is better than none
 _PHRASE_S = 0.035  # the popup waits no longer than this in all for more words than one
 _GHOST_S = 0.3
 _REPAIR_S = 1.5  # for a fuzzy match, where the popup was opened on an empty segment
+_Work = asyncio.Task[list[Any]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def anticipate(ls: Workbench, buffer: Buffer) -> None:
     """Works out the next word before its space is typed."""
     place = buffer.typed and _place(ls, buffer, buffer.typed[1])
     if place and (model := _ready(ls, place, load=False)) and (task := next_word(place.asked)):
-        ls.restart("next word", partial(_ask_ahead, ls, model, place, task))
+        ls.newest.restart("next word", partial(_ask_ahead, ls, model, place, task))
 
 
 def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
@@ -99,7 +101,7 @@ def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     typing = buffer and buffer.typed and place and buffer.typed[1] == place.cursor
     if place and automatic and not typing and (model := _ready(ls, place, load=False)):
-        ls.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
+        ls.newest.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
 
 
 async def _items(ls: Workbench, place: _Place, *, ghost: bool = False) -> list[_Item]:
@@ -139,25 +141,35 @@ async def _suggestions(ls: Workbench, place: _Place, ghost: bool) -> list[str]:
     asked, began = place.asked, time.monotonic()
     if not (model := _ready(ls, place)):
         return asked.suggestions(_habits(ls, place).ranked([], asked.task))
-    found = await _within(ls, model, asked.task, _LATE_S)
-    if found is None and (found := ls.models.so_far(model, asked.task)) is None:
-        found = await _within(ls, model, asked.task, None)
-    words = _habits(ls, place).ranked(found or [], asked.task)
+    search = _started(ls, model, asked.task)
+    words = _habits(ls, place).ranked(await _in_time(ls, model, asked.task, search), asked.task)
     if ghost and words[:1] == [asked.task.typed]:
         return []  # the word is likely finished
-    more, phrase_s = None, _GHOST_S if ghost else _PHRASE_S
+    more, phrase_s = [], _GHOST_S if ghost else _PHRASE_S
     if model.translates and (task := asked.continuation(words)):
-        more = await _within(ls, model, task, max(phrase_s - (time.monotonic() - began), 0.001))
-    ls.restart("next letter", partial(_ask_all, ls, model, asked.next_tasks(words)))
+        more = await _within(_started(ls, model, task), max(phrase_s - (time.monotonic() - began), 0.001))
+    ls.newest.restart("next letter", partial(_ask_next_letters, ls, model, place, search))
     return asked.suggestions(words, more[0] if more else "")
 
 
-async def _within(ls: Workbench, model: Model, task: Task, seconds: float | None) -> list[Any] | None:
-    """The work goes on when the time is up, until another key makes it stale."""
+def _started(ls: Workbench, model: Model, task: Task) -> _Work:
+    """The work goes on until another key makes it stale, whether or not anything waits for it."""
     work = ls.spawn(ls.models.answer(model, Priority.KEY, task))
-    ls.replace_work(type(task).__name__, [work], task)
+    ls.newest.replace(type(task).__name__, [work], task)
+    return work
+
+
+async def _within(work: _Work, seconds: float | None) -> list[Any]:
+    """Nothing, where it is late or stale."""
     await asyncio.wait([work], timeout=seconds)
-    return work.result() if work.done() and not work.cancelled() else [] if work.done() else None
+    return work.result() if work.done() and not work.cancelled() else []
+
+
+async def _in_time(ls: Workbench, model: Model, task: Complete, search: _Work) -> list[Any]:
+    """The longer the search takes, the less will do."""
+    await asyncio.wait([search], timeout=_SOON_S)
+    found = None if search.done() else await ls.models.so_far(model, task, _LATE_S - _SOON_S)
+    return found or await _within(search, None)
 
 
 def _ready(ls: Workbench, place: _Place, *, load: bool = True) -> Model | None:
@@ -190,6 +202,7 @@ async def _ask_ahead(ls: Workbench, model: Model, place: _Place, task: Complete)
         await ls.models.ask(model, Priority.BACKGROUND, further)
 
 
-async def _ask_all(ls: Workbench, model: Model, tasks: list[Complete]) -> None:
-    for task in tasks:
+async def _ask_next_letters(ls: Workbench, model: Model, place: _Place, search: _Work) -> None:
+    words = _habits(ls, place).ranked(await _within(search, None), place.asked.task)
+    for task in place.asked.next_tasks(words):
         await ls.models.ask(model, Priority.BACKGROUND, task)

@@ -45,7 +45,7 @@ async def hover(ls: Workbench, params: types.HoverParams) -> types.Hover | None:
     # Over a source with many targets, a hover is no reason to fetch a model for each.
     sheets = [_Sheet(ls, *item, cursor, load=len(found) == 1) for item in found]
     work = [ls.spawn(job()) for sheet in sheets for job in sheet.jobs]
-    ls.replace_work("hover", work)
+    ls.newest.replace("hover", work)
     late = (await asyncio.wait(work, timeout=_PATIENCE_S))[1] if work else ()
     parts = [preview([row for _, row in sorted(sheet.rows.items())], markdown=markdown) for sheet in sheets]
     text = ("\n\n---\n\n" if markdown else "\n\n").join(parts) + "\n\nMore on the next hover…" * bool(late)

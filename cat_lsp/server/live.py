@@ -76,7 +76,7 @@ class LiveSync:
                 self._schedule(session, live)
 
     def _schedule(self, session: Session, live: _Live) -> None:
-        self._ls.restart((session, LiveSync), partial(self._follow, session, live))
+        self._ls.newest.restart((session, LiveSync), partial(self._follow, session, live))
 
     async def _follow(self, session: Session, live: _Live) -> None:
         """Any further key or move of the cursor cancels it."""

@@ -55,6 +55,7 @@ class _Job:
     answer: asyncio.Future[Any]
     waiters: int = 0
     so_far: list[Any] | None = None
+    sure: asyncio.Event = field(default_factory=asyncio.Event)  # of the first item so far, or of the end
 
 
 class Models:
@@ -103,6 +104,7 @@ class Models:
             job.waiters -= 1
             if not job.waiters:
                 del self._jobs[key]
+                job.sure.set()
                 if self._replies.pop(job.id, None):
                     job.answer.cancel()
                     self._send(do="cancel", id=job.id)
@@ -118,10 +120,12 @@ class Models:
         except CannotAnswer:
             return []
 
-    def so_far(self, model: Model, task: Task) -> list[Any] | None:
-        """The answer to a task that was asked, or a rough one while it is being worked out."""
-        job = self._jobs.get((model, task))
-        return job.so_far if job else self._answers.get((model, task))
+    async def so_far(self, model: Model, task: Task, patience_s: float) -> list[Any] | None:
+        """A rough answer to a task that is being worked out, once its first item is sure or the time is up."""
+        if job := self._jobs.get((model, task)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(job.sure.wait(), patience_s)
+        return job.so_far if job and not job.answer.done() else None
 
     def kill(self) -> None:
         """A worker that hangs may not notice that its input has ended."""
@@ -199,8 +203,10 @@ class Models:
         elif "progress" in message:
             self._listener.show_progress(f"cat-{message['progress']}", message["text"], message["percent"])
         elif "so_far" in message:
-            for job in self._jobs.values():
-                job.so_far = message["so_far"] if job.id == message["id"] else job.so_far
+            for job in [job for job in self._jobs.values() if job.id == message["id"]]:
+                job.so_far = message["so_far"]
+                if message["sure"]:
+                    job.sure.set()
         elif reply := self._replies.pop(message["id"], None):
             settle: Callable[[Any], None] = reply.set_exception if "error" in message else reply.set_result
             settle(CannotAnswer(message["error"]) if "error" in message else message["result"])

@@ -60,7 +60,7 @@ async def offers(
         return listed
 
     work, model = ls.spawn(repair()), ls.model(session, side, load=False)
-    ls.replace_work("repair", [work])
+    ls.newest.replace("repair", [work])
     await asyncio.wait([work], timeout=patience_s if model and model.name and patience_s else _MODEL_FREE_S)
     return work.result() if work.done() and not work.cancelled() else listed
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -27,6 +27,7 @@ from cat_lsp.server import elsewhere, files, marks
 from cat_lsp.server.editor import Editor
 from cat_lsp.server.library import Library
 from cat_lsp.server.models import Model, Models, Priority
+from cat_lsp.server.newest import Newest
 from cat_lsp.server.project import Project
 from cat_lsp.server.session import Session
 from cat_lsp.server.watching import Watcher
@@ -58,9 +59,8 @@ class Workbench(Editor):
         self._habits: dict[str, Habits] = {}  # by language
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self.input_method = InputMethod()
-        self._replaceable: dict[Hashable, tuple[object, list[asyncio.Task[Any]]]] = {}
+        self.newest = Newest(self.spawn)
         self._watcher = Watcher(self._changed_on_disk)
-        self._latest: dict[Hashable, asyncio.Task[None]] = {}
         self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
         self._storing: asyncio.TimerHandle | None = None
 
@@ -101,33 +101,6 @@ class Workbench(Editor):
 
         return ask
 
-    def replace_work(self, key: Hashable, work: Sequence[asyncio.Task[Any]], about: object = None) -> None:
-        """Cancels the earlier work under this key, once the new work has taken over what the two have in common.
-
-        Work `about` the same thing stays: the popup and ghost text both wait for one answer.
-        """
-        was_about, earlier = self._replaceable.get(key, (None, []))
-        if about is None or about != was_about:
-            for task in earlier:
-                asyncio.get_running_loop().call_soon(task.cancel)
-            earlier = []
-        self._replaceable[key] = about, [*(task for task in earlier if not task.done()), *work]
-
-    def restart(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
-        """Only the newest work under a key runs."""
-
-        async def run() -> None:
-            try:
-                with suppress(CannotAnswer):
-                    await work()
-            finally:
-                if self._latest.get(key) is asyncio.current_task():
-                    del self._latest[key]
-
-        if old := self._latest.get(key):
-            old.cancel()
-        self._latest[key] = self.spawn(run())
-
     def watch(self) -> None:
         folders: set[Path | None] = {
             x for path, buffer in self.project.buffers.items() for x in (path.parent, *buffer.folders)
@@ -141,13 +114,13 @@ class Workbench(Editor):
 
     async def caught_up(self, session: Session) -> None:
         """Waits until what happened to the pair elsewhere is known."""
-        while task := self._latest.get((session, elsewhere)):
+        while task := self.newest.running((session, elsewhere)):
             await asyncio.wait([task])
 
     def habits(self, language: str, *, follow: bool) -> Habits:
         """Of the open documents, as they are now if it is to `follow` them."""
         habits = self._habits.setdefault(language, Habits(language))
-        if follow and (language, Habits) not in self._latest:
+        if follow and not self.newest.running((language, Habits)):
             habits.follow(self._blocks(language))
         return habits
 
@@ -175,8 +148,8 @@ class Workbench(Editor):
         if session.awake:
             session.is_stocked = True
             self.library.reload(session)
-            self.restart((session, Library), stock)
-            self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
+            self.newest.restart((session, Library), stock)
+            self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
 
     def store(self) -> None:
         for session in list(self.project.sessions.values()):
@@ -204,7 +177,7 @@ class Workbench(Editor):
             self.refresh(session)
             self.watch()
 
-        self.restart((session, elsewhere), look)
+        self.newest.restart((session, elsewhere), look)
 
     async def _aside(self, work: Callable[[], T]) -> T:
         is_long = any(map(_is_large, self.project.sessions.values()))
@@ -233,14 +206,14 @@ class Workbench(Editor):
         has_ended = self.project.sessions.get(session.pairing.paths) is not session
         if (not session.is_seen or has_ended) and _is_large(session):
             for language in session.pairing.languages[session.pairing.is_one_file :]:
-                self.restart((language, Habits), partial(self._read_habits, language))
+                self.newest.restart((language, Habits), partial(self._read_habits, language))
         session.is_seen = True
         if session.awake and not session.is_stocked:
             self.refresh(session)
             self.watch()
         for path in session.pairing.paths:
-            self.restart(path, partial(self._publish, path))
-        self.restart(session, partial(self._prepare, session))
+            self.newest.restart(path, partial(self._publish, path))
+        self.newest.restart(session, partial(self._prepare, session))
         if session.stored is None:
             self.project.store(session)
         if self._storing:
@@ -317,7 +290,7 @@ class Workbench(Editor):
             verdict = await self.models.answer(model, Priority.IDLE, hints.judgement(texts))
             session.verdicts[texts] = verdict[0] if verdict else 0.0
             if session.verdicts[texts] < hints.DOUBTFUL:
-                self.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
+                self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
 
 
 def _is_large(session: Session) -> bool:

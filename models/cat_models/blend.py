@@ -15,6 +15,7 @@ from cat_models.translator import Translator
 from cat_models.word_prediction import at_place, word_tokens
 
 Ranked = list[tuple[str, float]]
+SoFar = Callable[[Ranked, bool], None]  # takes a rough answer, and whether its first word is likely to stay
 _PROPOSED = 12  # by each model
 _FLOOR = -9.0  # the least that a model can say for a word
 
@@ -41,24 +42,24 @@ class Completer:
     predictor: Translator | None = None  # with the word prediction model's adapter
     table: TableCompleter | None = None
 
-    def complete(self, task: Complete, so_far: Callable[[Ranked], None] = lambda ranked: None) -> Ranked:
-        """Words with their log-probabilities, the best first. `so_far` gets the quick models' answer."""
+    def complete(self, task: Complete, so_far: SoFar = lambda ranked, sure: None) -> Ranked:
+        """Words with their log-probabilities, the best first."""
         if not self.table and (not self.predictor or (self.translator and task.adjacent)):
             assert self.translator
-            return _ranked(complete.complete(self.translator, task))
+            return _ranked(complete.complete(self.translator, task, lambda early: so_far(_ranked(early), True)))
         words, traits = self.candidates(task, so_far)
         weights = WITHOUT_TABLE if not self.table else ADJACENT_WITH_TABLE if task.adjacent else WITH_TABLE
         alone = not self.translator and not (self.table and self.predictor)
         scores = traits[:, :3].sum(1) if alone else traits @ astuple(weights)
         return _ranked(dict(zip(words, scores.tolist(), strict=True)))
 
-    def candidates(self, task: Complete, so_far: Callable[[Ranked], None]) -> tuple[list[str], Floats]:
+    def candidates(self, task: Complete, so_far: SoFar) -> tuple[list[str], Floats]:
         predicts = self.predictor and not (task.adjacent and self.translator)
         place = at_place(self.predictor, task.source, task.left, task.right) if self.predictor and predicts else None
         predicted = {w: s for w, s in place.words(task.typed).items() if task.fits(w)} if place else {}
         tabled = self.table.complete(task, predicted) if self.table else {}
         if quick := tabled or predicted:
-            so_far(_ranked(quick))
+            so_far(_ranked(quick), False)
         # A table knows where a Chinese word ends, which a translation model does not, so it proposes the words.
         searched = complete.complete(self.translator, task) if self.translator and not self.table else {}
         proposed = (word for scores in (predicted, tabled, searched) for word, _ in _ranked(scores)[:_PROPOSED])

@@ -5,7 +5,7 @@ contexts, times how well the word itself does. `cat-train tune-completion` fits 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import accumulate
 
@@ -20,6 +20,7 @@ from cat_models.translator import Translator
 from cat_models.tree import Prefix
 
 Floats = NDArray[np.float64]
+Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ ADJACENT_WORD = WordTraits(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
 ADJACENT_EFFORT = Effort(beam=12, depth=5.0)
 _JOIN_FLOOR = -8.0
 _JOINED = 10  # candidates that are tried against the right context
+_LEAD = 1.0  # of a word over all unfinished ones, in nats, from which it is taken to stay the first
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,12 @@ class Candidates:
     traits: Floats  # [rows, word traits]
 
 
-def complete(model: Translator, task: Complete) -> dict[str, float]:
-    """Words with their scores, each in its likeliest case."""
-    found = candidates(model, task)
+def complete(model: Translator, task: Complete, early: Callable[[Scores], None] | None = None) -> Scores:
+    """Words with their scores, each in its likeliest case. `early` may get the first of them before the search ends."""
+    return _scores(task, candidates(model, task, early))
+
+
+def _scores(task: Complete, found: Candidates) -> Scores:
     weights = ADJACENT_WORD if task.adjacent else GAP_WORD
     scores = np.exp(found.slots @ astuple(GAP_SLOT) + found.traits @ astuple(weights))
     forms: dict[str, dict[str, float]] = {}
@@ -111,7 +116,7 @@ def _places(model: Translator, task: Complete, effort: Effort) -> tuple[list[Pre
     return slots, rows, sampled.log_probs[[sampled.rows[slot] for slot in slots]]
 
 
-def candidates(model: Translator, task: Complete) -> Candidates:
+def candidates(model: Translator, task: Complete, early: Callable[[Scores], None] | None = None) -> Candidates:
     left = model.target_tokens(task.left)
     spaced_language = not is_unspaced(task.left.rstrip()[-1:])
     at_cursor = (not left or (task.left[-1].isspace() and spaced_language),)
@@ -119,9 +124,20 @@ def candidates(model: Translator, task: Complete) -> Candidates:
     slots, rows, log_probs = _places(model, task, effort)
     priors = (rows @ astuple(GAP_SLOT)).tolist()
     spaced = [at_cursor if slot == left else _spacing(model, slot) for slot in slots]
-    found = grow_words(
-        model, model.tree(task.source), task.source, task.typed, slots, log_probs, priors, spaced, effort
-    )
+
+    def watch(found: list[Found], promise: float) -> None:
+        # A gap or a right context reorders the words too much for any lead to be safe.
+        is_plain = task.adjacent and not task.right.strip()
+        if early and is_plain and any(f.log_prob > promise + _LEAD and task.fits(f.word) for f in found):
+            early(_scores(task, _weighed(model, task, found, slots, rows)))
+
+    tree = model.tree(task.source)
+    found = grow_words(model, tree, task.source, task.typed, slots, log_probs, priors, spaced, effort, watch=watch)
+    return _weighed(model, task, found, slots, rows)
+
+
+def _weighed(model: Translator, task: Complete, found: list[Found], slots: list[Prefix], rows: Floats) -> Candidates:
+    priors = (rows @ astuple(GAP_SLOT)).tolist()
     found = [f for f in found if task.fits(f.word) or (task.adjacent and f.word == task.typed)]
     found.sort(key=lambda f: -priors[f.slot] - f.log_prob)
     joins = _joins(model, task, found[:_JOINED]) + [0.0] * len(found)

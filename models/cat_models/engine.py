@@ -1,12 +1,11 @@
 """The models that serve a direction, and which of them answers a task."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from cat_models.blend import Completer
+from cat_models.blend import Completer, SoFar
 from cat_models.editing import Editors
 from cat_models.ghost import go_on
 from cat_models.infill import infill
@@ -38,7 +37,7 @@ class Engine:
     news: str = ""  # what the user has not been told yet about the choice of this model
 
     @torch.inference_mode()
-    def answer(self, task: Task, so_far: Callable[[Any], None] = lambda answer: None) -> list[Any]:
+    def answer(self, task: Task, so_far: SoFar = lambda ranked, sure: None) -> list[Any]:
         """`so_far` may get a rough answer first."""
         if isinstance(task, Complete):
             return self.completer.complete(task, so_far)

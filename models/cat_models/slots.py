@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -78,8 +78,12 @@ def grow_words(
     spaced: Sequence[tuple[bool, ...]],  # for each slot, whether the word may follow a space, or no space, or both
     effort: Effort,
     ended: bool = False,  # the model closes each word with its end token, so it knows where a Chinese word ends
+    watch: Callable[[list[Found], float], None] = lambda found, promise: None,
 ) -> list[Found]:
-    """A beam search from all slots at once, in which the typed letters are a hard constraint."""
+    """A beam search from all slots at once, in which the typed letters are a hard constraint.
+
+    Before each pass, `watch` sees the words so far, and the most that an unfinished one promises.
+    """
     beam = [_Partial(prior, 0.0, slot, slots[slot], "", typed) for slot, prior in enumerate(priors)]
     found: list[Found] = []
     floor = -math.inf
@@ -97,6 +101,7 @@ def grow_words(
         beam = [p for p in heapq.nlargest(effort.beam, grown, lambda p: p.promise(effort)) if p.promise(effort) > floor]
         if not beam:
             break
+        watch(found, beam[0].promise(effort))
         log_probs = model.log_probs(tree, [partial.tokens for partial in beam])[0]
         closing = log_probs[:, model.vocabulary.end] if ended else (log_probs.exp() @ model.ends_word + 1e-9).log()
         for partial, ends in zip(beam, closing.tolist(), strict=True):

@@ -1,7 +1,7 @@
 """The process in which models run. It speaks JSON lines on stdio, and ends when its input does.
 
 In: `load` a direction, `consent` to a download, `run` a task, `hurry` or `cancel` one.
-Out: `ask` for consent, `progress`, and an `id` with its answer `so_far`, its `result` or its `error`.
+Out: `ask` for consent, `progress`, and an `id` with its answer `so_far` (maybe `sure`), its `result` or its `error`.
 """
 
 import ctypes
@@ -133,8 +133,8 @@ class Worker:
             with self._changed:
                 self._running.pop()
 
-    def _send_so_far(self, number: int, answer: object) -> None:
-        self._send(id=number, so_far=answer)
+    def _send_so_far(self, number: int, answer: object, sure: bool) -> None:
+        self._send(id=number, so_far=answer, sure=sure)
 
     def _fail(self, number: int, error: Exception) -> None:
         if not isinstance(error, CannotAnswer):

@@ -92,7 +92,7 @@ def completion_cases(path: Path, count: int, part: str) -> Iterator[Case]:
     for row in tqdm(rows(path, count), desc=path.name):
         task = completion_task(row, direction)
         if part == "blend":
-            words, traits = models.candidates(task, lambda so_far: None)
+            words, traits = models.candidates(task, lambda ranked, sure: None)
         elif part == "table" and models.table:
             words, traits = models.table.candidates(task)
         elif part == "search" and models.translator:
