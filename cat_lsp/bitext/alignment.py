@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cat_lsp.bitext.clues import clues
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
 _NEVER = 1e6
 _BAND = 32  # target items whose costs are worked out at once, so that the tables stay in the processor's cache
@@ -87,16 +87,21 @@ class _Table:
         self.lengths = np.array([c.length if c else 0.0 for c in found])
         self.firm_counts = np.array([len(c.firm) if c else 0 for c in found])
         self.finished = np.array([bool(c and c.finished) for c in found])
-        self.away = np.array([costs.away * (segment in away) for segment in sources])
+        self.away = np.array([costs.away * (segment in away) for segment in sources], np.float32)
         self.kinds, self.kind_of = np.unique([s.block.kind if s else "" for s in sources], return_inverse=True)
-        self.in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
-        self.holders: dict[tuple[bool, str], list[int]] = {}
+        in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
+        holders: dict[tuple[bool, str], list[int]] = {}
         for is_firm in (True, False):
-            wanted = {token for kind, token in self.in_targets if kind is is_firm}
+            wanted = {token for kind, token in in_targets if kind is is_firm}
             for i, c in enumerate(found):
                 for token in wanted & (c.firm if is_firm else c.loose) if c else ():
-                    self.holders.setdefault((is_firm, token), []).append(i)
-        self.count = max(int((~self.is_boundary).sum()), 20)
+                    holders.setdefault((is_firm, token), []).append(i)
+        count = max(int((~self.is_boundary).sum()), 20)
+        # For each token that both sides have, the source items that hold it and the reward for sharing it.
+        self.shared: dict[tuple[bool, str], tuple[list[int], float]] = {}
+        for key, items in holders.items():
+            rarity = math.log(count / max(len(items), in_targets[key]))
+            self.shared[key] = items, max(rarity, 0.3) * (costs.firm if key[0] else costs.loose)
 
     def best(self) -> tuple[list[Match], float]:
         costs, n = self.costs, len(self.sources)
@@ -143,16 +148,17 @@ class _Table:
 
     def _evidence(self, targets: list[Segment | None]) -> tuple[Floats, Floats]:
         """For each target item and source item, the reward for the tokens that they share, and how many are firm."""
-        reward, firm = np.zeros((2, len(targets), len(self.sources)))
+        shape, cells, rewards, firm = (len(targets), len(self.sources)), [], [], []
         for j, target in enumerate(targets):
             for token in _tokens(clues(target).firm, clues(target).loose) if target else ():
-                if holders := self.holders.get(token):
-                    rarity = math.log(self.count / max(len(holders), self.in_targets[token]))
-                    at = holders if len(holders) > 1 else holders[0]
-                    reward[j, at] += max(rarity, 0.3) * (self.costs.firm if token[0] else self.costs.loose)
-                    if token[0]:
-                        firm[j, at] += 1
-        return reward, firm
+                if token in self.shared:
+                    items, reward = self.shared[token]
+                    cells += [j * shape[1] + i for i in items]
+                    rewards += [reward] * len(items)
+                    firm += [token[0]] * len(items)
+        at, size = np.array(cells, dtype=int), math.prod(shape)
+        sums = [np.bincount(at, weights, size).reshape(shape).astype(np.float32) for weights in (rewards, firm)]
+        return sums[0], sums[1]
 
     def _link_costs(self, shapes: list[tuple[int, int]], start: int, end: int) -> dict[tuple[int, int], Floats]:
         """For each shape (a, b), the cost of linking b target items in this band with a source items, at each place."""
@@ -178,10 +184,11 @@ class _Table:
             only_source = np.maximum(_windows(self.firm_counts, a) - shared, 0)
             if self.typing:
                 cost = np.where(ratio < 0, np.minimum(cost, costs.gaps), cost)
-            partial = open_ended[b - 1 :] & (ratio < 0) & (self.typing | self.finished[a - 1 :])
-            cost, only_source = np.where(partial, np.minimum(cost, 0.3), cost), only_source * ~partial
-            is_code = opaque[: len(cost)] > 0
-            cost, reward = np.where(is_code, np.minimum(cost, 1.0), cost), np.minimum(reward, np.where(is_code, 8, 25))
+            if open_ended.any():
+                partial = open_ended[b - 1 :] & (ratio < 0) & (self.typing | self.finished[a - 1 :])
+                cost, only_source = np.where(partial, np.minimum(cost, 0.3), cost), only_source * ~partial
+            is_code, reward = opaque[: len(cost), 0] > 0, np.minimum(reward, 25)
+            cost[is_code], reward[is_code] = np.minimum(cost[is_code], 1.0), np.minimum(reward[is_code], 8)
             cost += costs.unshared * np.minimum(only_source + only_target, 5) - reward
             crossed = _windows(self.is_boundary, a) + _windows(boundaries, b)
             cost += (a - 1) * costs.merge + (b - 1) * costs.split + _NEVER * crossed
@@ -192,7 +199,7 @@ class _Table:
         """For each target item and source item."""
         theirs, rows = np.unique([target.block.kind if target else "" for target in targets], return_inverse=True)
         table = np.array([[self._kind_cost(str(a), str(b)) for b in self.kinds] for a in theirs])
-        return np.asarray(table[rows][:, self.kind_of], dtype=float)
+        return np.asarray(table, np.float32)[:, self.kind_of][rows]
 
     def _kind_cost(self, a: str, b: str) -> float:
         if a == b:
@@ -211,7 +218,7 @@ def _tokens(firm: frozenset[str], loose: frozenset[str]) -> list[tuple[bool, str
 
 def _windows(values: NDArray[np.generic], size: int) -> Floats:
     """The sums of each `size` neighbours along the first axis."""
-    rows, count = np.asarray(values, dtype=float), len(values) - size + 1
+    rows, count = np.asarray(values, dtype=np.float32), len(values) - size + 1
     return sum((rows[k : k + count] for k in range(1, size)), rows[:count])
 
 

@@ -11,6 +11,7 @@ from cat_lsp.bitext.clues import clues
 from cat_lsp.formats.blocks import Block, Segment
 
 _LARGEST_TABLE = 250_000  # pairs of segments that are compared at once
+_PART = 120  # target segments between two cuts, where anchors allow; the time for each grows with it
 
 
 def align_documents(sources: Sequence[Segment], targets: Sequence[Segment]) -> list[Match]:
@@ -62,7 +63,8 @@ def _in_parts(
     total, i, j = 0.0, 0, 0
     while (len(sources) - i) * (len(targets) - j) > _LARGEST_TABLE and len(targets) - j > 50:
         ahead = [(a, b) for a, b in cuts if a > i and j < b <= j + size]
-        end = ahead[-1] if ahead else (i + 2 * size, j + size // 2)
+        near = [(a, b) for a, b in ahead if b <= j + _PART]
+        end = (near or ahead[:1])[-1] if ahead else (i + 2 * size, j + size // 2)
         part, cost = align(sources[i : end[0]], targets[j : end[1]])
         if not ahead and part and end[1] < len(targets):
             part = part[: (len(part) + 1) // 2]

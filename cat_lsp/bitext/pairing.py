@@ -35,10 +35,10 @@ class Pairing:
         """The project's settings, as they hold for this pair."""
         return replace(settings, two_way=(settings.two_way or self.two_way) and not self.is_one_file)
 
-    def documents(self, texts: Sequence[str]) -> tuple[Document, Document]:
-        """Both sides, from the texts of their files."""
+    def documents(self, texts: Sequence[str], like: Sequence[Document] = ()) -> tuple[Document, Document]:
+        """Both sides, from the texts of their files, and quickly where documents `like` them are at hand."""
         empty = bilingual(self.format, *self.languages) if self.is_one_file else map(_empty, self.paths, self.languages)
-        source, target = (document.edited(text) for document, text in zip(empty, texts, strict=True))
+        source, target = (document.edited(text) for document, text in zip(like or empty, texts, strict=True))
         return source, target
 
 

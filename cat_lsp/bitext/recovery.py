@@ -51,9 +51,12 @@ class Past:
         """The team's."""
         return self.shared.dismissals if self.shared else ()
 
-    def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = ()) -> Pair:
-        """The present texts, with the baselines that the project and the user's `own` last snapshot give them."""
-        documents = self.pairing.documents(self.steps[0])
+    def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = (), like: Pair | None = None) -> Pair:
+        """The present texts, with the baselines that the project and the user's `own` last snapshot give them.
+
+        The blocks that they have in common with `like` are neither parsed nor held a second time.
+        """
+        documents = self.pairing.documents(self.steps[0], like.documents if like else ())
         if self.pairing.format == "po":
             pair = former_sources.recalled(tracking.first_sight(documents), lambda text: [self.former.get(text, "")])
             return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])

@@ -33,9 +33,11 @@ PRINTF = (
     r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\d%])%[1-9](?![A-Za-z\d$%])"
     r"|(?<!\d)%d(?=(?:px|ms|[smhx])(?![A-Za-z]))"
 )
+_MARKS = r"&<{}\\:`\#$%\[\]!*_~"
+_MAY_HOLD_ONE = re.compile(rf"[{_MARKS}@]|www\.")
 _PATTERN = re.compile(  # the lookahead lists how a span can start, which spares most characters the rest
     rf"""
-    (?= [&<{{}}\\:`\#$%\[\]!*_~] | [BCEFILSXZ]< | https?: | ftp: | www\. | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ ) (?:
+    (?= [{_MARKS}] | [BCEFILSXZ]< | https?: | ftp: | www\. | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ ) (?:
     (?P<silent> &shy; | <!--.{{0,2000}}?--> | \{{/\*.{{0,2000}}?\*/\}} | \\(?=\s|$) )
     | (?P<role> (?: {_ROLE}` | (?<![`\w])` (?=[^`]{{1,500}}`__?(?!\w)) ) (?=[^`<\s][^`<]{{0,300}}<[^`<>]{{1,500}}>`)
         | :(?:dfn|guilabel|menuselection|emphasis|strong):` (?=[^`]{{1,300}}`) )
@@ -71,6 +73,8 @@ _FILE_NAME = re.compile(r"[\w./-]*(?:/|\w\.[a-z]{2,4})", re.ASCII)
 @lru_cache(maxsize=1000)
 def protected_spans(text: str) -> tuple[Span, ...]:
     """In order. A bracket or an asterisk that nothing closes is prose; a tag that nothing closes is an atom."""
+    if not _MAY_HOLD_ONE.search(text):
+        return ()
     spans: dict[int, Span] = {}
     opened: dict[str, list[tuple[int, int]]] = {}
 

@@ -26,7 +26,7 @@ async def catch_up(project: Project, session: Session) -> None:
         origin, past, pair = await asyncio.to_thread(_look, replace(before, origin=None) if newer else before)
         if newer and not pair:
             alone = Past(before.pairing, ((before.on_disk[0], before.on_disk[1]),))
-            pair = await asyncio.to_thread(alone.pair, newer.links, before.decisions)
+            pair = await asyncio.to_thread(alone.pair, newer.links, before.decisions, before.pair)
         if project.sessions.get(session.pairing.paths) is not session:
             return
         if (before.on_disk, before.saves) == (session.on_disk, session.saves):
@@ -64,4 +64,4 @@ def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
     told_by_file = session.pairing.format == "po" and not past.former and not past.shared
     if not past.is_known or told_by_file or (calm and not past.may_have_drifted and not session.pair.moves):
         return origin, past, None
-    return origin, past, past.pair(session.witnessed, session.decisions)
+    return origin, past, past.pair(session.witnessed, session.decisions, session.pair)
