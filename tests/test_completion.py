@@ -47,6 +47,12 @@ def test_a_word_that_is_sure_early_stays_the_first(en_de):
     assert len(early) >= 3
 
 
+@pytest.mark.parametrize("straight_on", [True, False])
+def test_the_work_done_ahead_is_of_the_kind_that_the_next_letter_asks(straight_on):
+    ahead = asked(BICYCLES, "Wir haben $0", straight_on=straight_on).next_tasks(["gestern", "erst"])
+    assert ahead == [asked(BICYCLES, "Wir haben e$0", straight_on=straight_on).task]
+
+
 def test_french_ligature_and_elision(en_fr):
     assert offered(en_fr, "My heart is heavy.", "Mon c$0", language="fr", straight_on=True)[0] == "cœur"
     assert offered(en_fr, "The water is cold.", "L’e$0", language="fr", straight_on=True)[0] == "eau"

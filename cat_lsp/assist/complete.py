@@ -27,6 +27,7 @@ class Question:
     link: Link | None = None
     around: tuple[str, str] = ("", "")  # the link's text before the typed letters and after them, unmasked
     message: Message | None = None  # that the cursor is in
+    straight_on: bool = True  # the user typed up to this word, and did not jump to it
 
     def spelt(self, text: str) -> str:
         """As it must be typed here."""
@@ -78,6 +79,8 @@ class Question:
         task = self.task
         if not task.adjacent:
             return []
+        if not self.straight_on:
+            return [self.first_task()]
         letters = [word[len(task.typed)] for word in words[1:] if word.startswith(task.typed) and word != task.typed]
         longer = [replace(task, typed=task.typed + letter) for letter in dict.fromkeys(letters) if letter.isascii()]
         return longer[:3]
@@ -113,8 +116,9 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     around = left.strip() + " " * (spaced and bool(left.strip())), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
     left = left.strip() + " " * (spaced and bool(left.strip()))
-    adjacent = not typed or (typed_from is not None and typed_from < start)
-    return Question(Complete(source, left, right.rstrip(), typed, adjacent, pinyin), standins, link, around, message)
+    straight_on = typed_from is not None and typed_from < start
+    task = Complete(source, left, right.rstrip(), typed, straight_on or not typed, pinyin)
+    return Question(task, standins, link, around, message, straight_on)
 
 
 def next_word(asked: Question) -> Complete | None:
