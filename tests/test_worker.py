@@ -146,6 +146,27 @@ Engine.answer = endless"""
     assert editor.at("completion", target, len(text))["items"][0]["label"] == "gekauft"
 
 
+def test_the_next_sentence_to_translate_is_read_before_its_first_key(start, write, root):
+    log = root / "log"
+    code = f"""
+from cat_models.engine import Engine
+def logged(self, task, so_far, answer=Engine.answer):
+    if type(task).__name__ == "Complete": print(task, file=open({str(log)!r}, "a"))
+    return answer(self, task)
+Engine.answer = logged"""
+    write("cat-lsp.toml", "")
+    write("a.en.txt", "Open the valve. The tank is full.\n")
+    editor = opened(start(command=with_worker(code)), target := write("a.de.txt", ""))
+    assert "valve" in log.read_text() and "tank" not in log.read_text()
+    for typed in ("Öffnen Sie das Ventil", "Öffnen Sie das Ventil."):
+        editor.change(target, typed)
+    editor.settle()
+    assert log.read_text().count("tank is full.', left='', right='', typed=''") == 1
+    editor.change(target, typed + " ")
+    assert editor.at("completion", target, len(typed) + 1)["items"][0]["label"].startswith("Der")
+    assert log.read_text().count("tank is full.', left='', right='', typed=''") == 1
+
+
 def test_an_unused_model_is_unloaded_and_comes_back(start, write):
     write("cat-lsp.toml", '[models]\nen-zh = "table-en-zh.npz"')
     write("a.en.txt", "We need an expert.\n")

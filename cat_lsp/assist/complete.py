@@ -130,6 +130,12 @@ def next_word(asked: Question) -> Complete | None:
     return replace(task, left=left + " ", typed="", adjacent=True)
 
 
+def opening(link: Link, *, pinyin: bool = True) -> Question:
+    """What will be asked before the first letter of this link's translation."""
+    standins = Standins(source := link.texts[Side.SOURCE], "", "")
+    return Question(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
+
+
 def _starts_alike(a: str, b: str) -> bool:
     return UNIT.findall(a.lower())[:1] == UNIT.findall(b.lower())[:1]
 

@@ -2,20 +2,22 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from lsprotocol import types
 
 from cat_lsp.assist import matches
-from cat_lsp.assist.complete import Question, next_word, question
+from cat_lsp.assist.complete import Question, next_word, opening, question
 from cat_lsp.assist.habits import Habits
-from cat_lsp.bitext.links import Side
+from cat_lsp.bitext.links import Link, Side
 from cat_lsp.server import files, recall
 from cat_lsp.server.models import Model, Priority
 from cat_lsp.server.session import Buffer, Session
 from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.sentences import is_finished
 from cat_models.tasks import Complete, Task
 
 # Neovim asks only on these, and so does VS Code in front of Chinese text.
@@ -26,6 +28,7 @@ _LATE_S = 0.2  # after this, a rough answer is better than none
 _PHRASE_S = 0.035  # the popup waits no longer than this in all for more words than one
 _GHOST_S = 0.3
 _REPAIR_S = 1.5  # for a fuzzy match, where the popup was opened on an empty segment
+_AHEAD = 50  # links among which the next one to translate is looked for
 _Work = asyncio.Task[list[Any]]
 
 
@@ -87,11 +90,22 @@ async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> typ
     return types.InlineCompletionList([])
 
 
+def on_open(ls: Workbench, uri: str) -> None:
+    """Has the model read the first sentence to translate while the user does."""
+    for session, side in ls.located(uri):
+        if side is Side.TARGET and session.awake:
+            _read_next(ls, session, None)
+
+
 def anticipate(ls: Workbench, buffer: Buffer) -> None:
-    """Works out the next word before its space is typed."""
+    """Works out the next word before its space is typed, and after a full stop the next sentence's first."""
     place = buffer.typed and _place(ls, buffer, buffer.typed[1])
-    if place and (model := _ready(ls, place, load=False)) and (task := next_word(place.asked)):
-        ls.newest.restart("next word", partial(_ask_ahead, ls, model, place, task))
+    if not place or not (model := _ready(ls, place, load=False)):
+        return
+    if task := next_word(place.asked):
+        ls.newest.restart("next word", partial(_ask_ahead, ls, model, replace(place.asked, task=task)))
+    if place.side is Side.TARGET and is_finished(place.asked.task.left) and not place.asked.task.typed:
+        _read_next(ls, place.session, place.asked.link)
 
 
 def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
@@ -190,16 +204,33 @@ def _place(ls: Workbench, buffer: Buffer, cursor: int) -> _Place | None:
     """From the first pair that has something to say, where a source has several."""
     typed_from = buffer.typed[0] if buffer.typed and buffer.typed[0] <= cursor <= buffer.typed[1] else None
     for session, side in ls.located(buffer.uri):
-        pinyin = not ls.input_method.in_use if session.settings.pinyin is None else session.settings.pinyin
-        if asked := question(session.pair, side, cursor, typed_from, pinyin=pinyin):
+        if asked := question(session.pair, side, cursor, typed_from, pinyin=_is_pinyin(ls, session)):
             return _Place(buffer, cursor, session, side, asked)
     return None
 
 
-async def _ask_ahead(ls: Workbench, model: Model, place: _Place, task: Complete) -> None:
-    words = _habits(ls, place).ranked(await ls.models.ask(model, Priority.BACKGROUND, task), task)
-    if model.translates and (further := Question(task, place.asked.standins).continuation(words)):
+def _is_pinyin(ls: Workbench, session: Session) -> bool:
+    return not ls.input_method.in_use if session.settings.pinyin is None else session.settings.pinyin
+
+
+async def _ask_ahead(ls: Workbench, model: Model, asked: Question) -> None:
+    found = await ls.models.ask(model, Priority.BACKGROUND, asked.task)
+    words = ls.habits(model.direction.target, follow=False).ranked(found, asked.task)
+    if model.translates and (further := asked.continuation(words)):
         await ls.models.ask(model, Priority.BACKGROUND, further)
+
+
+def _read_next(ls: Workbench, session: Session, after: Link | None) -> None:
+    """With no sentence to come `after`, the user will jump there."""
+
+    async def read(asked: Question) -> None:
+        if model := ls.model(session, Side.TARGET, load=False):
+            await _ask_ahead(ls, model, asked)
+            if not after:
+                await ls.models.ask(model, Priority.BACKGROUND, asked.first_task())
+
+    if link := next(filter(matches.wants_translation, islice(session.pair.following(after), _AHEAD)), None):
+        ls.newest.restart("next sentence", partial(read, opening(link, pinyin=_is_pinyin(ls, session))))
 
 
 async def _ask_next_letters(ls: Workbench, model: Model, place: _Place, search: _Work) -> None:

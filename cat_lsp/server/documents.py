@@ -21,6 +21,7 @@ def did_open(ls: Workbench, params: types.DidOpenTextDocumentParams) -> None:
     if (path := files.path_of(document.uri)) and path.suffix.lower() in FORMATS:
         ls.project.open(path, Buffer(document.uri, document.version, Lines(document.text)))
         ls.watch()
+        completion.on_open(ls, document.uri)
 
 
 def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None:
