@@ -56,7 +56,8 @@ class Translator(Reader):
     def tree(self, source: str) -> PrefixTree:
         """The tree that earlier searches grew for this source, so that a key costs only its own tokens."""
         tree = self._trees.pop(source, None)
-        self._trees[source] = tree = tree if tree is not None and len(tree) < _LARGEST_TREE else self.new_tree(source)
+        tree = self.new_tree(source) if tree is None else tree.bare() if len(tree) >= _LARGEST_TREE else tree
+        self._trees[source] = tree
         if len(self._trees) > _KEPT_TREES:
             self._trees.popitem(last=False)
         return tree

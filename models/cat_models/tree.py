@@ -5,6 +5,7 @@ token is never decoded twice, and no cache is copied when a beam is reordered.
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cache, partial
 
 import numpy as np
@@ -42,6 +43,12 @@ class PrefixTree:
         self._nodes: dict[Prefix, int] = {}
         self._states: list[Tensor] = []
         self._depths = np.zeros(0, dtype=np.int64)
+
+    def bare(self) -> "PrefixTree":
+        """Another tree with no prefix, under the same sources, which are not encoded again."""
+        tree = copy(self)
+        tree.clear()
+        return tree
 
     def keep_last_source(self) -> None:
         """Later passes are under that source alone."""
