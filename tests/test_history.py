@@ -2,11 +2,14 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cat_lsp.bitext.pairing import Pairing
+from cat_lsp.bitext.recovery import Past
 from repository import DE, EN, SOURCE, TARGET, Repo
 
 WAIT = ("Wait 5 minutes.", "Wait 7 minutes.")
@@ -256,3 +259,25 @@ def test_drift_is_exactly_what_was_not_repaired(tmp_path_factory, steps):
         repo.write(SOURCE, source).write(TARGET, target).write("step", str(number)).commit()
     stale = [i for i in range(3) if ours[i] != theirs[i]]
     assert repo.drift() == [(sentences[i].format(theirs[i]), sentences[i].format(ours[i])) for i in stale]
+
+
+def versions(line):
+    return st.lists(st.integers(1, 6), max_size=6).map(lambda numbers: "\n\n".join(map(line.format, numbers)))
+
+
+TEXTS = st.tuples(versions("Wait {} minutes. Go on."), versions("Warte {} Minuten. Mach weiter."))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(TEXTS, min_size=1, max_size=3), TEXTS)
+def test_a_past_gives_the_same_pair_whatever_blocks_are_at_hand(steps, other):
+    pairing = Pairing((Path("a.md"), Path("a.de.md")), ("en", "de"))
+    past, like = Past(pairing, tuple(steps)), Past(pairing, (other,)).pair()
+    anew, quick = ([(x.texts, x.baseline, x.state) for x in past.pair(like=each).links] for each in (None, like))
+    assert anew == quick
+
+
+def test_a_past_shares_the_blocks_that_are_at_hand():
+    past = Past(Pairing((Path("a.md"), Path("a.de.md")), ("en", "de")), ((EN, DE), (EN.replace(*WAIT), DE)))
+    like = past.pair()
+    assert past.pair(like=like).documents[1].blocks == like.documents[1].blocks != past.pair().documents[1].blocks
