@@ -13,6 +13,8 @@ from safetensors.torch import load_file
 
 from cat_models.adapters import Adapter
 from cat_models.edit_mt import EditMT, Patience, Tags
+from cat_models.kernels import Backend
+from cat_models.loading import load_translator
 from cat_models.splicing import spliced
 from cat_models.tasks import Direction
 from cat_training import main
@@ -134,12 +136,15 @@ def test_two_decoders_write_from_both_ends(toy, capsys):
 
 
 def test_the_drafted_search_scores_as_a_plain_pass_does():
-    model, chance = Named.of("bisync.safetensors").model(Direction("en", "de")), random.Random(0)
+    """In fp32, since the rounding of int8 depends on the processor and on what shares a pass."""
+    named, chance = Named.of("bisync.safetensors"), random.Random(0)
+    model = load_translator(named.folder, Direction("en", "de"), Backend("cpu", "fp32"), named.adapter)
     with torch.inference_mode():
         for (source, _), (_, initial) in zip(chance.sample(PAIRS, 3), chance.sample(PAIRS, 3), strict=True):
             editing, tags = EditMT(model, source, initial), Tags(substitutes=True)
             found = editing.search({tags: editing.tags[tags]}, Patience())
-            assert found and editing.log_probs([(tags, t) for t in found]) == pytest.approx([*found.values()], abs=0.5)
+            plain = editing.log_probs([(tags, t) for t in found])
+            assert found and plain == pytest.approx([*found.values()], abs=0.01)
             assert spliced(model, f"À\xa0{initial}", model.target_tokens(f"À {initial}"), "") == f"À\xa0{initial}"
 
 

@@ -110,8 +110,10 @@ class VSCode:
 
     def _pick(self, prefix: str, text: str) -> None:
         def rows() -> list[str]:
-            if not self.texts(".quick-input-box"):  # a tab that opens closes it
+            if not self.texts(".quick-input-box"):  # a tab that opens closes it, and a preview that loads eats the key
+                self.page.evaluate("document.activeElement.matches('iframe') && document.activeElement.blur()")
                 self.press("F1")
+                return []
             script = "(box, text) => box.value === text || (box.value = text, box.dispatchEvent(new Event('input')))"
             self.page.locator(".quick-input-box input").evaluate(script, prefix + text)
             return self.texts(".quick-input-list .focused")
