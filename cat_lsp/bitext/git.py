@@ -57,23 +57,23 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """None before the first commit."""
-        return self._run("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip() or None
+        return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip() or None
 
     @cached_property
     def folder(self) -> Path:
         """Where git keeps this working tree's state."""
-        return Path(self._run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+        return Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
 
     @cached_property
     def cut_off(self) -> frozenset[str]:
         """The commits at which a shallow clone ends."""
-        if self._run("rev-parse", "--is-shallow-repository").strip() != "true":
+        if self.run("rev-parse", "--is-shallow-repository").strip() != "true":
             return frozenset()
-        return frozenset(self._run("rev-list", "--max-parents=0", "HEAD", "--").split())
+        return frozenset(self.run("rev-list", "--max-parents=0", "HEAD", "--").split())
 
     def files(self, folder: Path) -> list[Path]:
         """Those that are not ignored."""
-        listed = self._run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", self._name(folder))
+        listed = self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", self._name(folder))
         return [self.root / name for name in listed.split("\0") if name]
 
     def expect(self, paths: Collection[Path]) -> None:
@@ -129,7 +129,7 @@ class Repository:
         asked: set[str] = set()
         self._read_changes(names)
         if names - self._changes.keys():
-            staged = self._run("diff-index", "--cached", "-M", "--name-status", "-z", "HEAD", "--")
+            staged = self.run("diff-index", "--cached", "-M", "--name-status", "-z", "HEAD", "--")
             self._renames |= {("", new): old for _, status, old, new in _entries(staged) if status == "R"}
         while True:
             added = {r.commit for name in names for r, new in self._changes.get(name, ()) if new} - asked
@@ -146,7 +146,7 @@ class Repository:
     def _read_changes(self, names: set[str]) -> None:
         limit = sorted(names) if len(names) <= _NAMED else sorted({name.partition("/")[0] for name in names})
         limit = limit if len(limit) <= _NAMED else []
-        commits = self._run("rev-list", "--topo-order", "HEAD", "--", *limit).split()
+        commits = self.run("rev-list", "--topo-order", "HEAD", "--", *limit).split()
         ages = {commit: age for age, commit in enumerate(commits)}
         changes = defaultdict(list)
         for commit, status, _, name in self._differences(commits, "--root", "-c", "--no-renames", "--", *limit):
@@ -156,9 +156,10 @@ class Repository:
 
     def _differences(self, commits: Collection[str], *options: str) -> Iterator[tuple[str, str, str, str]]:
         given = "".join(f"{commit}\n" for commit in commits)
-        return _entries(self._run("diff-tree", "--stdin", "-r", "-z", "--name-status", *options, given=given))
+        return _entries(self.run("diff-tree", "--stdin", "-r", "-z", "--name-status", *options, given=given))
 
-    def _run(self, *arguments: str, given: str = "") -> str:
+    def run(self, *arguments: str, given: str = "") -> str:
+        """The output of a plumbing command."""
         process = self._start(*arguments, errors=subprocess.PIPE)
         output, errors = process.communicate(given.encode())
         if process.returncode:
