@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import groupby
 
 from cat_lsp.bitext import former_sources, keyed
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.catalog import Catalog
@@ -16,6 +16,7 @@ from cat_lsp.formats.markdown import DEEPEST
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, summary
 
+NEEDS_REVIEW, MINOR = "needs-review", "minor"
 _DRIFTED = (State.SOURCE_CHANGED, State.BOTH_CHANGED, State.SOURCE_ADDED, State.SOURCE_DELETED, State.RESHAPED)
 
 
@@ -39,14 +40,14 @@ class Finding:
 
 
 def is_marked(link: Link) -> bool:
-    return link.state is not State.IN_STEP or keyed.is_fuzzy(link)
+    return link.state is not State.IN_STEP or link.needs_review or keyed.is_fuzzy(link)
 
 
 def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> list[Finding]:
     """The marks in the document on `side`, and at least the first `most` of each severity. A source only gets hints."""
     findings, counts = [], Counter[Severity]()
     marked = [(at - rank, pair.links[at]) for rank, at in enumerate(pair.lookup.places(is_marked))]
-    for (_, state, drifted), run in groupby(marked, lambda x: (x[0], x[1].state, _has_drifted(pair, x[1]))):
+    for (_, state, drifted), run in groupby(marked, lambda x: (x[0], x[1].state, has_drifted(pair, x[1]))):
         links = [link for _, link in run]
         if state is State.MISSING and side is Side.TARGET and not drifted and not links[0].segments[side]:
             one = "Code or markup" if links[0].kind in OPAQUE_KINDS else "A sentence"
@@ -54,6 +55,11 @@ def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> li
             message = f"{count} of {other_name} has no translation here: {shortened(links[0].texts[0])}"
             place, related = pair.place(links[0], side), pair.place(links[0], Side.SOURCE)
             findings.append(Finding("untranslated", Severity.INFORMATION, message, place, related, link=links[0]))
+            continue
+        if state is State.RESHAPED and links[0].kind == "message" and len(links) > 1 and side is Side.TARGET:
+            message = f"This cue and the {len(links) - 1} after it have other times in {other_name}"
+            places = _places(pair, links[0], side)
+            findings.append(Finding("out-of-sync", Severity.WARNING, message, *places, None, links[0], True))
             continue
         for link in links:
             for code, severity, message in _marks(link, side, other_name):
@@ -72,18 +78,18 @@ def syntax(document: Document) -> list[Finding]:
     return [Finding("syntax", Severity.ERROR, message, span) for span in spans]
 
 
-def _has_drifted(pair: Pair, link: Link) -> bool:
+def has_drifted(pair: Pair, link: Link) -> bool:
     """Whether the source has changed since the baseline, in a way that the target has to follow."""
     if link.state is State.MISSING and link.changed(Side.SOURCE):
         # In a paragraph that is translated, its translation may be part of a neighbour's.
         beside = filter(None, (pair.neighbour(link, Side.SOURCE, step) for step in (-1, 1)))
         return any(x.was_translated and x.segments[0][0].block is link.segments[0][0].block for x in beside)
     outdated_copy = link.state is State.COPY and (link.changed(Side.SOURCE) or link.is_new_copy)
-    return link.state in _DRIFTED or outdated_copy
+    return (link.state in _DRIFTED and not link.is_minor) or outdated_copy
 
 
 def count_drift(pair: Pair) -> int:
-    return sum(_has_drifted(pair, link) for link in pair.where(is_marked)) + len(pair.moves)
+    return sum(has_drifted(pair, link) for link in pair.where(is_marked)) + len(pair.moves)
 
 
 def _places(pair: Pair, link: Link, side: Side) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -105,8 +111,21 @@ def _own_change(link: Link) -> str:
     return summary(link.baseline.texts[Side.TARGET], link.texts[Side.TARGET])
 
 
+def _why_to_review(link: Link, name: str) -> str:
+    """With the source's change, for as long as nobody has confirmed its answer."""
+    what = "A model wrote this." if link.baseline.basis is Basis.MACHINE else "This was edited after its source changed."
+    trusted = next((x for x in link.baseline.history() if not x.basis.needs_review), None)
+    old, new = trusted.texts[Side.SOURCE] if trusted else "", link.texts[Side.SOURCE]
+    change = f" {summary(old, new)} in {name}." if old and old != new else ""
+    return f"{what}{change} Confirm it if it is right."
+
+
 def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]:
     now, then = link.texts[side.other], link.baseline.texts[side.other]
+    if link.needs_review and side is Side.TARGET:
+        return [(NEEDS_REVIEW, Severity.INFORMATION, _why_to_review(link, name))]
+    if link.is_minor and side is Side.TARGET:
+        return [(MINOR, Severity.HINT, f"{summary(then, now)} in {name}")]
     match link.state, side:
         case State.IN_STEP, Side.TARGET if now and link.texts[side]:
             return [("fuzzy", Severity.INFORMATION, "This is still marked as unfinished. Confirm it if it is right.")]
@@ -122,7 +141,9 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
         case State.RESHAPED, Side.TARGET if link.shapes:
             was, shape = link.shapes[0], link.shape(Side.SOURCE)
             message = f"The heading went from “{was}” to “{shape}” in {name}"
-            if not link.kind.startswith("heading"):
+            if link.kind == "message":
+                message = f"This cue has other times in {name}"
+            elif not link.kind.startswith("heading"):
                 message = f"This went {'into' if len(shape) > len(was) else 'out of'} a quote in {name}"
             return [("out-of-sync", Severity.WARNING, message)]
         case State.COPY, Side.TARGET:

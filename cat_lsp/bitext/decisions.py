@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from cat_lsp.bitext import settling
-from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, same
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, Texts, same
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.text.words import canonical, joined, similarity
@@ -17,13 +17,26 @@ _RECOGNISED = 0.6  # the likeness at which a changed source is still the one tha
 
 class Ruling(StrEnum):
     IN_STEP = "in step"  # with one text empty: a translator's addition, or left out on purpose
+    DRAFTED = "drafted"  # in step by an edit that no person has confirmed, as one that a model made
+    CARRIED = "carried"  # in step by an edit that needed no model
     LINKED = "linked"
     LAYOUT = "layout"  # the target need not follow the source's place or heading
     DISMISSED = "dismissed"  # a check does not apply to these texts
 
 
+# What each ruling makes of a baseline, the weightiest last.
+_BASES = {
+    Ruling.CARRIED: Basis.SUPPOSED,
+    Ruling.DRAFTED: Basis.MACHINE,
+    Ruling.LINKED: Basis.CONFIRMED,
+    Ruling.IN_STEP: Basis.CONFIRMED,
+}
+
+
 @dataclass(frozen=True)
 class Decision:
+    """A ruling on a source and its target."""
+
     ruling: Ruling
     texts: Texts
     layout: str = ""  # or the code of a dismissed check
@@ -33,10 +46,18 @@ class Decision:
         return Decision(Ruling.DISMISSED, (canonical(texts[0]), canonical(texts[1])), code)
 
     @staticmethod
+    def recording(baseline: Baseline) -> "Decision":
+        """That its texts are in step, and no surer than it says."""
+        if baseline.basis.needs_review:
+            return Decision(Ruling.DRAFTED, baseline.texts)
+        return Decision(Ruling.IN_STEP if baseline.basis is Basis.CONFIRMED else Ruling.CARRIED, baseline.texts)
+
+    @staticmethod
     def confirming(pair: Pair, link: Link) -> list["Decision"]:
         """The user says that what is marked on this link is right as it stands."""
-        if link.state in (State.IN_STEP, State.RESHAPED):
-            return [Decision(Ruling.LAYOUT, x.texts, _layout(pair, x)) for x in pair.moving_with(link) or [link]]
+        moving = pair.moving_with(link)
+        if link.state is State.RESHAPED or (moving and link.state is State.IN_STEP):
+            return [Decision(Ruling.LAYOUT, x.texts, _layout(pair, x)) for x in moving or [link]]
         return [Decision(Ruling.IN_STEP, link.texts)]
 
 
@@ -45,12 +66,11 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
         return pair
     for decision in {d.texts[1]: d for d in decisions if d.ruling is Ruling.LINKED}.values():
         pair = _with_link(pair, decision.texts)
-    sources: dict[str, list[str]] = defaultdict(list)
+    by_target: dict[str, list[Decision]] = defaultdict(list)
     for decision in decisions:
-        if decision.ruling in (Ruling.IN_STEP, Ruling.LINKED):
-            sources[canonical(decision.texts[1])].append(decision.texts[0])
-    drifted = (link for link in pair.links if link.state not in (State.IN_STEP, State.RESHAPED))
-    ruled = {link: _ruled(link, sources.get(canonical(link.texts[1]), [])) for link in drifted}
+        if decision.ruling in _BASES:
+            by_target[canonical(decision.texts[1])].append(decision)
+    ruled = {link: _ruled(link, found) for link in pair.links if (found := by_target.get(canonical(link.texts[1])))}
     pair = pair.with_links({old: new for old, new in ruled.items() if new is not old})
     kept = {(d.texts[0], d.layout) for d in decisions if d.ruling is Ruling.LAYOUT}
     marked = [link for link in pair.links if kept and (link.moved or link.shapes)]
@@ -64,7 +84,7 @@ def relinked(pair: Pair, sources: Iterable[Segment], targets: Iterable[Segment],
     chosen = tuple(sources), tuple(targets)
     taken = {*chosen[0], *chosen[1]}
     made = Link(chosen, Baseline(("", "")), chosen[0][0].block.kind)
-    links = [replace(made, recorded=made.recorded.then(texts or made.texts))]
+    links = [replace(made, recorded=made.recorded.then(texts or made.texts, basis=Basis.CONFIRMED))]
     for link in pair.links:
         if not any(segment in taken for side in link.segments for segment in side):
             links.append(link)
@@ -76,18 +96,34 @@ def relinked(pair: Pair, sources: Iterable[Segment], targets: Iterable[Segment],
     return Pair(pair.documents, in_order(links, pair.documents))
 
 
-def _ruled(link: Link, sources: list[str]) -> Link:
-    """`sources` are those that its target was found to translate."""
+def _ruled(link: Link, decisions: list[Decision]) -> Link:
+    """`decisions` are those about its target."""
     source, target = link.texts
-    if any(same(source, known) for known in sources):
-        return settling.accepted(link)
+    if basis := _basis(decisions, source):
+        if link.state not in (State.IN_STEP, State.RESHAPED):
+            return settling.accepted(link, link.baseline.basis if _keeps_doubt(link, basis) else basis)
+        was = link.baseline.basis
+        is_news = basis is not was and basis is not Basis.SUPPOSED and was is not Basis.CONFIRMED
+        return settling.accepted(link, basis) if is_news and not (basis.needs_review and was.needs_review) else link
     if link.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED):
         return link
-    nearest = max([link.baseline.texts[0], *sources], key=lambda known: similarity(known, source))
+    sources = [link.baseline.texts[0], *(decision.texts[0] for decision in decisions)]
+    nearest = max(sources, key=lambda known: similarity(known, source))
     is_known = any(baseline.texts == (nearest, target) for baseline in link.recorded.history())
     if nearest == link.baseline.texts[0] or is_known:
         return link
-    return replace(link, recorded=link.baseline.then((nearest, target)), unrepaired=target)
+    recorded = link.baseline.then((nearest, target), basis=_basis(decisions, nearest))
+    return replace(link, recorded=recorded, unrepaired=target)
+
+
+def _basis(decisions: list[Decision], source: str) -> Basis | None:
+    rulings = {decision.ruling for decision in decisions if same(decision.texts[0], source)}
+    return next((basis for ruling, basis in reversed(_BASES.items()) if ruling in rulings), None)
+
+
+def _keeps_doubt(link: Link, basis: Basis) -> bool:
+    """Carrying a number into a model's sentence confirms nothing."""
+    return basis is Basis.SUPPOSED and link.baseline.basis.needs_review
 
 
 def _with_link(pair: Pair, texts: Texts) -> Pair:

@@ -1,6 +1,7 @@
 """Reads a repository's history. Only plumbing is used, so no program that the repository names is ever run."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections import defaultdict
@@ -8,8 +9,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
+
+from rapidfuzz.distance import Indel
 
 from cat_lsp.bitext.disk import LARGEST_FILE
 
@@ -17,6 +20,8 @@ _OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "
 # A partial clone would fetch what it lacks, through a command of its own choice.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 _SET_IN_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_COMPARED = 5  # deleted files that a new one is compared with
+_SAME_PAGE = 0.6  # the share of words that a renamed file keeps
 _NAMED = 40  # for more files than this, git is quicker with their folder
 
 
@@ -42,6 +47,7 @@ class Repository:
         self.root = root
         self._changes: dict[str, list[tuple[Revision, bool]]] = {}  # the newest first, and whether it added the file
         self._renames: dict[tuple[str, str], str] = {}  # from a commit and a new name to the old name
+        self._written: dict[str, int] = {}
         self._expected: set[str] = set()
         self._read: set[str] = set()
         self._reader: subprocess.Popen[bytes] | None = None
@@ -100,24 +106,34 @@ class Repository:
         return found
 
     def text(self, commit: str, name: str) -> str | None:
-        """None where the commit or the file is not there, or is no text."""
-        if "\n" in name:
-            return None
+        """None where the commit or the file is not there. What is not UTF-8 in it reads as U+FFFD."""
+        data = None if "\n" in name else self._object(f"{commit}:{name}", b"blob")
+        return None if data is None else data.decode("utf-8-sig", "replace")
+
+    def written(self, commit: str) -> int:
+        """When its author made it, in seconds. A rebase keeps that time."""
+        if commit not in self._written:
+            author = re.search(rb"(?m)^author .* (\d+) \S+$", self._object(commit, b"commit") or b"")
+            self._written[commit] = int(author[1]) if author else 0
+        return self._written[commit]
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        return not self.run("rev-list", "-1", ancestor, f"^{commit}", "--").strip()
+
+    def _object(self, name: str, kind: bytes) -> bytes | None:
         if self._reader is None:
             self._reader = self._start("cat-file", "--batch", errors=subprocess.DEVNULL)
         assert self._reader.stdin and self._reader.stdout
-        self._reader.stdin.write(os.fsencode(f"{commit}:{name}\n"))
+        self._reader.stdin.write(os.fsencode(f"{name}\n"))
         self._reader.stdin.flush()
         header = self._reader.stdout.readline().split()
         if not header:
             self.__exit__()
-            raise GitError(f"This clone lacks old versions of {name}. Clone it without --filter.")
+            raise GitError(f"This clone lacks old versions of {name.partition(':')[2]}. Clone it without --filter.")
         if not header[-1].isdigit():
             return None
         data = self._reader.stdout.read(int(header[-1]) + 1)[:-1]
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig") if header[1] == b"blob" and len(data) <= LARGEST_FILE else None
-        return None
+        return data if header[1] == kind and len(data) <= LARGEST_FILE else None
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -135,13 +151,30 @@ class Repository:
             added = {r.commit for name in names for r, new in self._changes.get(name, ()) if new} - asked
             asked |= added
             with suppress(GitError):  # a partial clone lacks the texts that would show a rename
-                found = self._differences(added, "-M", "--diff-filter=R") if added else ()
-                self._renames |= {(commit, new): old for commit, _, old, new in found}
+                self._read_renames(added, names)
             former = {old for (_, new), old in self._renames.items() if new in names} - names
             if not former:
                 return
             names = names | former
             self._read_changes(names)
+
+    def _read_renames(self, commits: set[str], names: set[str]) -> None:
+        """Git compares lines, so it misses a page that was renamed and wrapped anew. Those are compared by words."""
+        found = list(self._differences(commits, "-M", "--diff-filter=RAD")) if commits else []
+        deleted = defaultdict(list)
+        for commit, status, old, new in found:
+            if status == "R":
+                self._renames[commit, new] = old
+            elif status == "D":
+                deleted[commit].append(old)
+        for commit, status, _, new in found:
+            if status == "A" and new in names and deleted[commit]:
+                words = (self.text(commit, new) or "").split()
+                nearest = sorted(deleted[commit], key=lambda old: _distance(old, new))[:_COMPARED]
+                for old in nearest:
+                    if Indel.normalized_similarity((self.text(f"{commit}^", old) or "").split(), words) > _SAME_PAGE:
+                        self._renames[commit, new] = old
+                        break
 
     def _read_changes(self, names: set[str]) -> None:
         limit = sorted(names) if len(names) <= _NAMED else sorted({name.partition("/")[0] for name in names})
@@ -174,6 +207,11 @@ class Repository:
         environment = {name: value for name, value in os.environ.items() if name not in _SET_IN_HOOKS} | _OFFLINE
         command, pipe = [program, "-C", str(self.root), *_OPTIONS, *arguments], subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=errors)
+
+
+def _distance(old: str, new: str) -> tuple[bool, int]:
+    """Of two names."""
+    return PurePosixPath(old).stem != PurePosixPath(new).stem, Indel.distance(old, new)
 
 
 def _entries(output: str) -> Iterator[tuple[str, str, str, str]]:

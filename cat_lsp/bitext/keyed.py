@@ -30,7 +30,7 @@ def first_sight(catalogs: Catalogs) -> Pair:
     copies = [link for link in pair.links if link.state is State.COPY and not is_fuzzy(link)]
     # In a file that is mostly translated, a single word such as "Menu" is the same in both languages.
     words = [link for link in copies if " " not in link.texts[0] and 4 * len(copies) < len(pair.links)]
-    return pair.with_links({link: replace(link, recorded=Baseline(link.texts, confirmed=True)) for link in words})
+    return pair.with_links({link: replace(link, recorded=Baseline(link.texts, meant=True)) for link in words})
 
 
 def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
@@ -107,7 +107,7 @@ def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
     if target and source and is_fuzzy(link):
         previous = value_block(messages_of(match[1])[0].previous or "", "").text
         return replace(link, recorded=Baseline(("" if same(previous, source) else previous, target)))
-    return replace(link, recorded=Baseline(link.texts, confirmed=bool(target) and format in BILINGUAL))
+    return replace(link, recorded=Baseline(link.texts, meant=bool(target) and format in BILINGUAL))
 
 
 def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:

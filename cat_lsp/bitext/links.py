@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, IntEnum
+from enum import Enum, IntEnum, StrEnum
 from functools import cached_property
 from itertools import count, islice
 from typing import TypeVar
 
+from cat_lsp.bitext import formatting, minor_changes, repairs
+from cat_lsp.bitext.repairs import Answer, Edit
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
+from cat_lsp.formats.srt import Cue
 from cat_lsp.text.words import canonical, is_typo_fix, joined
 
 T = TypeVar("T")
 Texts = tuple[str, str]
 _REMEMBERED = 4  # earlier baselines that undo can return to
+_LONGEST_COMPARED = 20_000  # characters of a link whose repair is looked for
 PLAIN = "¶"  # the shape of a paragraph or an item that is in no quote
 _ids = count(1)
 
@@ -41,20 +45,37 @@ class State(Enum):
     BOTH_CHANGED = "both changed"
     SOURCE_DELETED = "the source was deleted"
     TARGET_DELETED = "the target was deleted"
-    RESHAPED = "the source's heading has another level or anchor, or its paragraph went into a quote or out of one"
+    RESHAPED = "the source's heading has another level or anchor, its paragraph other quoting, or its cue other times"
+
+
+class Basis(StrEnum):
+    """How a baseline came about."""
+
+    SUPPOSED = "supposed"  # from history or alignment
+    WRITTEN = "written"  # a person was seen to write it
+    CONFIRMED = "confirmed"  # a person said that it is right
+    REPAIRED = "repaired"  # a person edited a stale translation, and nothing verifies that as its repair
+    MACHINE = "machine"  # a model wrote it
+
+    @property
+    def needs_review(self) -> bool:
+        return self in (Basis.REPAIRED, Basis.MACHINE)
 
 
 @dataclass(frozen=True)
 class Baseline:
+    """A link's texts when they were last in step."""
+
     texts: Texts
-    confirmed: bool = False  # by the user, so that a copy or an empty side is meant
+    meant: bool = False  # a copy or an empty side is there on purpose
     earlier: "Baseline | None" = None
     repaired: tuple[Side, str] | None = None  # the side that was changed to reach this baseline, and its text before
+    basis: Basis = Basis.SUPPOSED
 
     @property
     def is_witnessed(self) -> bool:
         """Whether it was seen to come about. If not, it is what a first sight assumed."""
-        return self.confirmed or self.earlier is not None
+        return self.meant or self.earlier is not None or self.basis is not Basis.SUPPOSED
 
     def history(self) -> Iterator["Baseline"]:
         baseline: Baseline | None = self
@@ -62,11 +83,14 @@ class Baseline:
             yield baseline
             baseline = baseline.earlier
 
-    def then(self, texts: Texts, repaired: tuple[Side, str] | None = None, *, confirmed: bool = False) -> "Baseline":
+    def then(
+        self, texts: Texts, repaired: tuple[Side, str] | None = None, *, meant: bool = False, basis: Basis | None = None
+    ) -> "Baseline":
+        """The next baseline. Without a `basis` of its own, it is no surer than this one."""
         earlier = None
         for old in reversed(list(self.history())[:_REMEMBERED]):
-            earlier = Baseline(old.texts, old.confirmed, earlier, old.repaired if earlier else None)
-        return Baseline(texts, confirmed, earlier, repaired)
+            earlier = Baseline(old.texts, old.meant, earlier, old.repaired if earlier else None, old.basis)
+        return Baseline(texts, meant, earlier, repaired, basis or self.basis)
 
     def in_force(self, texts: Texts) -> "Baseline":
         """This baseline, or an earlier one where the texts went back to it or a repair was undone."""
@@ -81,6 +105,8 @@ class Baseline:
 
 @dataclass(frozen=True, eq=False)
 class Link:
+    """Segments that translate each other, with their baseline. Its state follows from the two alone."""
+
     segments: tuple[tuple[Segment, ...], tuple[Segment, ...]]
     recorded: Baseline
     kind: str  # of its blocks
@@ -100,7 +126,63 @@ class Link:
 
     @cached_property
     def baseline(self) -> Baseline:
-        return self.recorded.in_force(self.texts)
+        """The recorded one, moved on as far as the present texts give evidence."""
+        baseline = self.recorded.in_force(self.texts)
+        if baseline.texts == self.texts or not all(self.texts) or not all(baseline.texts) or self.drafting is not None:
+            return baseline
+        return self._answered(self._restyled(baseline))
+
+    def _restyled(self, baseline: Baseline) -> Baseline:
+        for side in Side:
+            old, new = baseline.texts[side], self.texts[side]
+            if not same(old, new) and formatting.is_restyled(old, new, self.kind):
+                baseline = replace(baseline, texts=side.put(new, baseline.texts))
+        return baseline
+
+    def _answered(self, baseline: Baseline) -> Baseline:
+        (source, target), (old_source, old_target) = self.texts, baseline.texts
+        if same(source, old_source) or len(source) + len(target) > _LONGEST_COMPARED:
+            return baseline
+        if same(old_source, old_target) and same(source, target):  # a copy that followed its source
+            return baseline.then(self.texts, (Side.TARGET, old_target), meant=baseline.meant)
+        if same(source, target) or (same(old_source, target) and not baseline.meant and self.has_prose):
+            return baseline
+        judge = repairs.answer_in_code if self.kind in OPAQUE_KINDS else repairs.answer
+        change, whole = self._edit(Side.SOURCE, old_source), self._edit(Side.TARGET, old_target)
+        answer, before = judge(change, whole), old_target
+        # What was polished before the source changed is no answer to that, unless it has the very literals.
+        if answer is not Answer.VERIFIED and self.unrepaired is not None and self.unrepaired != old_target:
+            before = self.unrepaired
+            answer = judge(change, self._edit(Side.TARGET, before))
+        repaired = None if same(before, target) else (Side.TARGET, before)
+        if answer is Answer.VERIFIED:
+            return baseline.then(self.texts, repaired)
+        if answer is Answer.SUPPOSED:
+            return baseline.then(self.texts, repaired, basis=Basis.REPAIRED)
+        if rest := repairs.partly_answered(change, whole):
+            return replace(baseline, texts=(rest, target))
+        return baseline
+
+    def _edit(self, side: Side, old: str) -> Edit:
+        return Edit(old, self.texts[side], self.language(side))
+
+    def language(self, side: Side) -> str:
+        """Empty where the side is, or is in no document."""
+        return self.segments[side][0].block.language if self.segments[side] else ""
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether nothing is stale, but no person has confirmed what a model wrote or what may be a repair."""
+        is_current = self.state in (State.IN_STEP, State.TARGET_CHANGED)
+        return self.baseline.basis.needs_review and is_current and all(self.texts)
+
+    @cached_property
+    def is_minor(self) -> bool:
+        """Whether its source changed in a way that cannot alter the meaning."""
+        if self.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED) or self.kind in OPAQUE_KINDS:
+            return False
+        old, new = self.baseline.texts[Side.SOURCE], self.texts[Side.SOURCE]
+        return len(new) < _LONGEST_COMPARED and minor_changes.is_minor(old, new, self.language(Side.SOURCE))
 
     def changed(self, side: Side) -> bool:
         return not same(self.texts[side], self.baseline.texts[side])
@@ -110,10 +192,12 @@ class Link:
         return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
 
     def shape(self, side: Side) -> str:
-        """`## {#pump}` or `>¶` where it starts a heading or a paragraph of a document, and nothing for all else."""
+        """`## {#pump}` or `>¶` where it starts a heading or a paragraph, a cue's times, and nothing for all else."""
         first = self.segments[side][0] if self.segments[side] else None
         if first is None or first.start or first.is_detached:
             return ""
+        if isinstance(first.block, Cue) and isinstance(last := self.segments[side][-1].block, Cue):
+            return f"{first.block.key[0]}-{last.key[1]}"
         if (block := first.block).kind.startswith("heading"):
             return f"{'#' * int(block.kind[-1])} {block.anchor.replace(' ', '')}".strip()
         return ">" * block.quotes + PLAIN if block.kind in ("paragraph", "item") else ""
@@ -146,11 +230,11 @@ class Link:
     def _state_of_texts(self) -> State:
         (source, target), (old_source, old_target) = self.texts, self.baseline.texts
         source_changed, target_changed = self.changed(Side.SOURCE), self.changed(Side.TARGET)
-        meant = self.baseline.confirmed
+        meant = self.baseline.meant
         if self.kind == "frame" or not (source or target) or (meant and not source_changed and not target_changed):
             return State.IN_STEP
         if self.kind in OPAQUE_KINDS:  # each side may have its own code, but what happens to the source's counts
-            if not target and not old_source:
+            if not target and (not old_source or (source_changed and formatting.DEFINITION.fullmatch(source))):
                 return State.SOURCE_ADDED
             if source and not target and not old_target:
                 return State.MISSING
@@ -182,7 +266,7 @@ class Link:
     @property
     def was_translated(self) -> bool:
         source, target = self.baseline.texts
-        return bool(source and target) and (self.baseline.confirmed or not same(source, target))
+        return bool(source and target) and (self.baseline.meant or not same(source, target))
 
     @property
     def has_prose(self) -> bool:
@@ -211,7 +295,9 @@ def merged(links: Sequence[Link]) -> Link:
     """One link for several whose sentences became one."""
     source, target = (joined(link.baseline.texts[side] for link in links) for side in Side)
     sources, targets = (tuple(segment for link in links for segment in link.segments[side]) for side in Side)
-    return Link((sources, targets), Baseline((source, target)), links[0].kind, parts=tuple(links), id=links[0].id)
+    basis = next((link.baseline.basis for link in links if link.baseline.basis.needs_review), Basis.SUPPOSED)
+    baseline = Baseline((source, target), basis=basis)
+    return Link((sources, targets), baseline, links[0].kind, parts=tuple(links), id=links[0].id)
 
 
 def unmerged(link: Link, side: Side) -> list[Link]:

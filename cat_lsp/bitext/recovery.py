@@ -1,30 +1,30 @@
 """Finds the baselines of changes that were made elsewhere.
 
 The start is the commit that the target records, or else the team's `.cat/`, or else the target's first commit. Each
-later commit of the target is then followed as if it were saved in an editor, so a typo fix there settles nothing.
+later commit of the target is then followed, and has to answer each change of the source.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, takewhile
+from itertools import takewhile
 from pathlib import Path
 
-from cat_lsp.bitext import former_sources, repairs, shared, tracking
+from cat_lsp.bitext import former_sources, replay, shared, tracking
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
-from cat_lsp.bitext.git import GitError, Repository, Revision
-from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
+from cat_lsp.bitext.git import GitError, Repository
+from cat_lsp.bitext.links import Baseline, Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.renames import Abandoned
+from cat_lsp.bitext.replay import Rivals
 from cat_lsp.bitext.shared import Shared
+from cat_lsp.bitext.versions import Step, Versions, in_sequence, plain
 from cat_lsp.formats.stamp import Stamp, stamp_of
 from cat_lsp.settings import Settings
 from cat_lsp.text.words import similarity
 
-_MOST_STEPS = 100  # versions of the source that are followed
 _MOST_PO_VERSIONS = 20  # in which the source of a fuzzy entry is looked for
 _ALIKE = 0.5  # two sources of one translation that are less alike were only aligned differently
-_TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
 _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines with cat-lsp init."
 
 
@@ -41,10 +41,17 @@ class Past:
     commit: str | None = None  # to record once the pair is in step; it holds the present source
     problems: tuple[str, ...] = ()
     former: Mapping[str, str] = field(default_factory=dict)  # the sources that a PO file's fuzzy targets had
+    rivals: Mapping[Texts, Rivals] = field(default_factory=dict)  # by step
+
+    def through(self, steps: Sequence[Step]) -> "Past":
+        """With these steps, of which the newest comes first."""
+        steps = in_sequence(steps)
+        return replace(self, steps=tuple(x.texts for x in steps), rivals={x.texts: x.rivals for x in steps})
 
     @property
     def may_have_drifted(self) -> bool:
-        return self.pairing.is_one_file or self.from_shared or len(self.steps) > 1
+        has_rivals = any(rivals.older for rivals in self.rivals.values())
+        return self.pairing.is_one_file or self.from_shared or len(self.steps) > 1 or has_rivals
 
     @property
     def dismissals(self) -> tuple[Decision, ...]:
@@ -66,12 +73,13 @@ class Past:
         if self.shared and self.from_shared:
             pair = tracking.resumed(self._detached(self.shared.links_for(documents)), documents)
         else:
-            pair = applied(tracking.first_sight(documents), linked)
-        for source, target in self.steps[1:]:
-            documents = documents[0].edited(source), documents[1].edited(target)
-            pair = tracking.resumed(pair, documents)
+            pair = applied(replay.first(documents, self.rivals.get(self.steps[0], Rivals())), linked)
+        later = self.steps[1:]
+        if not later and pair.documents[Side.SOURCE].text != self.steps[0][Side.SOURCE]:
+            later = self.steps
+        pair = replay.followed(pair, later, self.rivals)
         if not self.from_shared:
-            pair = pair.with_links({x: x.settled(Baseline(x.texts)) for x in pair.links if _is_settled(x)})
+            pair = replay.settled(pair)
         team = self.shared.decisions if self.shared and not self.from_shared else []
         return applied(self._with_own(pair, own), [*team, *decisions])
 
@@ -97,9 +105,9 @@ class Past:
                 better = mine.baseline.is_witnessed
             else:
                 assumed = not self.vouched and not link.baseline.is_witnessed
-                better = unchanged and (assumed or mine.state in _TARGETS_OWN)
+                better = unchanged and (assumed or mine.state in replay.TARGETS_OWN)
                 # Versions in git show only what several saves added up to.
-                inferred = unchanged and link.baseline.earlier is not None and not link.baseline.confirmed
+                inferred = unchanged and link.baseline.earlier is not None and not link.baseline.meant
                 better |= inferred and mine.baseline.is_witnessed and not mine.changed(Side.TARGET)
                 better |= former_sources.is_unknown(link) and all(mine.baseline.texts)
             layout = link if self.vouched or link.moved or link.shapes else mine
@@ -156,16 +164,8 @@ def _with_former_sources(past: Past, repository: Repository | None) -> Past:
 def _with_history(past: Past, settings: Settings, repository: Repository) -> Past:
     now, team = past.steps[-1], past.shared
     repository.expect(files_of(past.pairing, settings))
-    sources, targets = map(repository.revisions, past.pairing.paths)
-    names = list(dict.fromkeys(revision.name for revision in sources))
-
-    def source_at(commit: str) -> str | None:
-        return next((text for name in names if (text := repository.text(commit, name)) is not None), None)
-
-    def version(revision: Revision) -> Texts | None:
-        source, target = source_at(revision.commit), repository.text(revision.commit, revision.name)
-        return None if source is None or target is None else (source, target)
-
+    versions = Versions(past.pairing, repository)
+    sources, targets, source_at = versions.sources, versions.targets, versions.source_at
     stamp = stamp_in(now[1], settings)
     recorded = source_at(stamp.commit) if stamp else None
     if stamp and (recorded is not None or (team and stamp.commit in team.commits)):
@@ -173,43 +173,27 @@ def _with_history(past: Past, settings: Settings, repository: Repository) -> Pas
         past = replace(past, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
     if stamp and recorded is not None and not (team and stamp.commit in team.commits):
 
-        def has_stamp(texts: Texts) -> bool:
-            return (old := stamp_in(texts[1], settings)) is not None and old.commit == stamp.commit
+        def has_stamp(step: Step) -> bool:
+            return (old := stamp_in(step.texts[1], settings)) is not None and old.commit == stamp.commit
 
-        since = [now, *takewhile(has_stamp, filter(None, map(version, targets)))]
-        steps = _steps([*since, (recorded, since[-1][1])])
-        return replace(past, steps=steps, from_shared=False, vouched=True, is_known=True)
+        since = [Step(now), *takewhile(has_stamp, versions.steps(targets))]
+        start = Step((recorded, since[-1].texts[Side.TARGET]))
+        return replace(past.through([*since, start]), from_shared=False, vouched=True, is_known=True)
     if team:
         last = repository.revisions(team.path)[:1]
         committed = last and same_text(repository.text(last[0].commit, last[0].name), team.text)
         later = [revision for revision in targets if committed and revision.age < last[0].age]
-        return replace(past, steps=_steps([now, *filter(None, map(version, later))]))
+        return past.through([Step(now), *versions.steps(later)])
     problems = []
     if targets and targets[-1].commit in repository.cut_off:
         problems.append(f"This is a shallow clone, so drift from before its first commit cannot be seen. {_DEEPEN}")
     elif stamp:
         name = past.pairing.paths[1].relative_to(repository.root).as_posix()
         problems.append(f"{name} records the commit {stamp.commit}, which does not hold its source in this clone.")
-    versions = list(filter(None, map(version, targets)))
-    return replace(past, steps=_steps([now, *versions]), is_known=bool(versions), problems=tuple(problems))
-
-
-def _is_settled(link: Link) -> bool:
-    """What the translator did long ago is no news. A link may be mended in all languages at once, with no record."""
-    if link.state is State.SOURCE_CHANGED and link.has_prose:
-        return repairs.has_followed(link.texts[1], link.baseline.texts[0], link.texts[0])
-    return link.state in _TARGETS_OWN
+    steps = versions.steps(targets)
+    return replace(past.through([Step(now), *steps]), is_known=bool(steps), problems=tuple(problems))
 
 
 def same_text(a: str | None, b: str) -> bool:
-    """Git may change line ends on the way to a file."""
-    return a is not None and _plain(a) == _plain(b)
-
-
-def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").removeprefix("\ufeff")
-
-
-def _steps(versions: list[Texts]) -> tuple[Texts, ...]:
-    """From the newest first to the oldest first, with only the last target that each source had."""
-    return tuple(next(run) for _, run in groupby(versions, lambda texts: _plain(texts[0])))[:_MOST_STEPS][::-1]
+    """Whatever their line ends."""
+    return a is not None and plain(a) == plain(b)

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext import repairs
 from cat_lsp.bitext.clues import clues
 from cat_lsp.bitext.leftovers import has_leftover, without_leftovers
-from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, same
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, Texts, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.protected import has_open_markup
@@ -22,11 +21,11 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
     link = replace(link, expected=None, polished=False)
     if link.kind in OPAQUE_KINDS and link.drafting is not side:
         follows = link.texts[side] and link.state is State.IN_STEP and any(link.recorded.texts)
-        if follows and before.state is State.SOURCE_CHANGED:  # undo brings the mark back
+        if follows and before.state is State.SOURCE_CHANGED and same(*link.texts):  # undo brings the mark back
             return link.settled(before.baseline.then(link.texts, (side, before.texts[side])))
-        if follows and not link.recorded.earlier:
+        if follows and not link.recorded.earlier and not link.baseline.earlier:
             return link.settled(Baseline(link.texts))
-        return replace(link, unrepaired=link.texts[Side.TARGET]) if side is Side.SOURCE else link
+        return _after_source_edit(before, link, two_way) if side is Side.SOURCE else link
     if link.drafting is side:
         return drafted(link, side, link.recorded.earlier or Baseline(("", "")))
     if side is Side.TARGET:
@@ -34,17 +33,26 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
         unwritten = unwritten and link.state not in (State.IN_STEP, State.COPY)
         redone = any(same(baseline.texts[side], link.texts[side]) for baseline in link.recorded.history())
         return drafted(link, side, Baseline(before.texts)) if unwritten and not redone else link
-    if before.polished and not two_way and link.state is not State.IN_STEP:
-        # The saved wording is the translation of the old source now.
-        link = replace(link, recorded=before.baseline.then((before.baseline.texts[0], before.texts[1])))
-    return replace(link, drafting=None, unrepaired=link.texts[Side.TARGET])
+    return _after_source_edit(before, link, two_way)
+
+
+def _after_source_edit(before: Link, link: Link, two_way: bool) -> Link:
+    """The translation as it stands is of the old source, so only later edits of it can answer this change."""
+    if two_way and before.unrepaired is None and before.recorded.texts[Side.TARGET] != before.texts[Side.TARGET]:
+        return replace(link, drafting=None)  # the target changed first, and the source is being brought up to it
+    recorded = link.recorded
+    if before.unrepaired != before.texts[Side.TARGET] and before.baseline not in recorded.history():
+        recorded = before.baseline
+    if before.polished:
+        recorded = before.baseline.then((before.baseline.texts[0], before.texts[1]))
+    return replace(link, recorded=recorded, drafting=None, unrepaired=link.texts[Side.TARGET])
 
 
 def drafted(link: Link, side: Side, start: Baseline) -> Link:
     """A first translation is no change: the baseline follows it. Taking it back returns to `start`."""
     if not link.texts[side]:
         return replace(link, recorded=start, drafting=None)
-    recorded = start.then(link.texts, (side, start.texts[side]))
+    recorded = start.then(link.texts, (side, start.texts[side]), basis=Basis.WRITTEN)
     is_copy = same(*link.texts) and link.kind not in OPAQUE_KINDS  # and so no draft yet
     return replace(link, recorded=recorded, drafting=None if is_copy else side)
 
@@ -68,8 +76,8 @@ def draft_ended(link: Link) -> Link:
     return link if link.drafting is None or is_half_written(link, link.drafting) else replace(link, drafting=None)
 
 
-def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
-    """Saving ends finished drafts and accepts repairs by hand."""
+def saved(pair: Pair, side: Side) -> Pair:
+    """Saving ends finished drafts. It clears no mark, since many editors save every second."""
     changed = {}
     for link in pair.where(_awaits_save):
         if link.drafting is side:
@@ -81,15 +89,12 @@ def saved(pair: Pair, side: Side, *, two_way: bool = False) -> Pair:
             changed[link] = draft_ended(link) if finished else link
         elif side is Side.TARGET and link.state is State.TARGET_CHANGED and not link.polished:
             changed[link] = replace(link, polished=True)
-        elif link.state in (State.SOURCE_CHANGED, State.BOTH_CHANGED) and _is_repaired(link, side, two_way):
-            before = link.baseline.texts[side] if side is Side.SOURCE else link.unrepaired or ""
-            changed[link] = link.settled(link.baseline.then(link.texts, (side, before)))
     pair = pair.with_links(changed)
     return _with_layout_agreed(pair) if side is Side.TARGET else pair
 
 
 def _awaits_save(link: Link) -> bool:
-    return link.drafting is not None or link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED, State.BOTH_CHANGED)
+    return link.drafting is not None or link.state is State.TARGET_CHANGED
 
 
 def _has_layout_noted(link: Link) -> bool:
@@ -105,19 +110,21 @@ def _with_layout_agreed(pair: Pair) -> Pair:
     return pair.with_links(changed)
 
 
-def _is_repaired(link: Link, side: Side, two_way: bool) -> bool:
-    (source, target), (old_source, old_target) = link.texts, link.baseline.texts
-    if link.unrepaired is None or not link.changed(Side.TARGET):
-        return False
-    answers = repairs.answers_in_code if link.kind in OPAQUE_KINDS else repairs.answers
-    if side is Side.SOURCE:  # the target had changed first, and the source was brought up to it
-        return two_way and same(link.unrepaired, target) and answers(old_source, source, old_target, target)
-    return not same(link.unrepaired, target) and answers(link.unrepaired, target, old_source, source)
+def supposed(link: Link) -> Link:
+    """A link that was written where nobody can be asked, as in a commit: what may be its repair is taken for one."""
+    if link.state is State.IN_STEP and link.baseline.basis in (Basis.REPAIRED, Basis.WRITTEN):
+        return replace(link, recorded=replace(link.baseline, basis=Basis.SUPPOSED), unrepaired=None)
+    return link
 
 
-def accepted(link: Link) -> Link:
-    """Its texts are right as they stand."""
-    return link.settled(link.baseline.then(link.texts, confirmed=not all(link.texts) or same(*link.texts)))
+def accepted(link: Link, basis: Basis = Basis.CONFIRMED) -> Link:
+    """Its texts are in step as they stand."""
+    meant = not all(link.texts) or same(*link.texts)
+    if link.baseline.texts == link.texts:
+        return link.settled(replace(link.baseline, meant=meant, basis=basis))
+    old = link.baseline.texts[Side.TARGET]
+    repaired = None if same(old, link.texts[Side.TARGET]) else (Side.TARGET, old)
+    return link.settled(link.baseline.then(link.texts, repaired, meant=meant, basis=basis))
 
 
 def confirmed(pair: Pair, link: Link) -> Pair:
@@ -125,7 +132,7 @@ def confirmed(pair: Pair, link: Link) -> Pair:
     return pair.with_links({link: accepted(link)})
 
 
-def expecting(link: Link, side: Side, text: str) -> Link:
+def expecting(link: Link, side: Side, text: str, basis: Basis | None = None) -> Link:
     """The link will be in step once the editor reports that `side` reads `text`."""
     texts: Texts = side.put(text, link.texts)
-    return replace(link, expected=link.baseline.then(texts, (side, link.texts[side]), confirmed=same(*texts)))
+    return replace(link, expected=link.baseline.then(texts, (side, link.texts[side]), meant=same(*texts), basis=basis))

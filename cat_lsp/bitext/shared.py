@@ -10,13 +10,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from cat_lsp.bitext import durable, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
-from cat_lsp.bitext.links import PLAIN, Baseline, Link, Side, State, Texts
+from cat_lsp.bitext.links import PLAIN, Baseline, Basis, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.store import MALFORMED, StoreError, strings
@@ -25,7 +25,7 @@ from cat_lsp.formats.document import Document
 from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.words import canonical
 
-VERSION = 1
+VERSION = 2
 FOLDER, SUFFIX = ".cat", ".jsonl"
 _CONFLICT_MARK = re.compile(r"([<=>|])\1{6}")
 
@@ -40,7 +40,7 @@ class Shared:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [Decision(Ruling.IN_STEP, x.texts) for x in self.links if x.state is State.IN_STEP]
+        return [Decision.recording(x.baseline) for x in self.links if x.state is State.IN_STEP and any(x.texts)]
 
     def links_for(self, documents: tuple[Document, Document]) -> tuple[Link, ...]:
         """Without the entries that a merge has made redundant."""
@@ -135,20 +135,41 @@ def _refuse_links(path: Path) -> None:
 
 
 def _entry(link: Link, dismissed: list[str]) -> dict[str, Any] | None:
-    source, target = link.baseline.texts
+    baseline, before = link.baseline, _before(link.baseline)
+    source, target = baseline.texts
     if link.state is State.TARGET_CHANGED and link.polished:
         target = link.texts[Side.TARGET]
-    if not (source or target) or not any(link.segments) or link.is_new_copy:
+    is_there = any(link.segments) and bool(source or target)
+    was_removed = not (source or target) and before is not None
+    if not (is_there or was_removed) or link.is_new_copy:
         return None
-    shapes = None if link.agreed_shapes == (PLAIN, PLAIN) else link.agreed_shapes
-    notes = {"meant": link.baseline.confirmed, "shapes": shapes, "moved": link.moved, "dismissed": dismissed}
+    notes = {
+        "basis": None if baseline.basis is Basis.SUPPOSED else baseline.basis,
+        "before": before,
+        "meant": baseline.meant and is_there,
+        "shapes": None if link.agreed_shapes == (PLAIN, PLAIN) else link.agreed_shapes,
+        "moved": link.moved,
+        "dismissed": dismissed,
+    }
     return {"kind": link.kind, "source": source, "target": target} | {key: v for key, v in notes.items() if v}
 
 
+def _before(baseline: Baseline) -> Texts | None:
+    """The texts that a repair of the target started from. If the repair is thrown away, they are the baseline again."""
+    if not baseline.earlier or not baseline.repaired or baseline.repaired[0] is not Side.TARGET:
+        return None
+    source = baseline.earlier.texts[Side.SOURCE]
+    return None if source == baseline.texts[Side.SOURCE] else (source, baseline.repaired[1])
+
+
 def _link(entry: dict[str, Any]) -> Link:
+    """An entry of version 1 has neither a basis nor earlier texts."""
     kind, source, target = strings(entry["kind"], entry["source"], entry["target"])
     first, second = strings(*entry.get("shapes", (PLAIN, PLAIN)))
     sources, targets = ((Segment.detached(text, kind),) * bool(text) for text in (source, target))
-    baseline = Baseline((source, target), bool(entry.get("meant")))
+    baseline = Baseline((source, target), bool(entry.get("meant")), basis=Basis(entry.get("basis", Basis.SUPPOSED)))
+    if "before" in entry:
+        old_source, old_target = strings(*entry["before"])
+        baseline = replace(baseline, earlier=Baseline((old_source, old_target)), repaired=(Side.TARGET, old_target))
     shapes = (first, second) if source and target else None
     return Link((sources, targets), baseline, kind, shapes=shapes, moved=bool(entry.get("moved")))

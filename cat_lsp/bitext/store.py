@@ -15,12 +15,12 @@ from platformdirs import user_state_path
 
 from cat_lsp.bitext import durable, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling
-from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.formats.blocks import Segment
 
-VERSION = 2
+VERSION = 3
 _ENCODED: WeakKeyDictionary[Link, bytes] = WeakKeyDictionary()
 MALFORMED = (ValueError, LookupError, TypeError, RecursionError)  # what reading JSON of another shape raises
 _PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
@@ -43,7 +43,7 @@ class Stored:
         if source == self.source:
             return self.links
         return tuple(
-            Link(link.segments[::-1], Baseline(link.baseline.texts[::-1], link.baseline.confirmed), link.kind)
+            Link(link.segments[::-1], Baseline(link.baseline.texts[::-1], link.baseline.meant), link.kind)
             for link in self.links
         )
 
@@ -176,7 +176,7 @@ def _write_link(link: Link) -> dict[str, Any]:
     return {
         "kind": link.kind,
         "seen": [[segment.text for segment in side] for side in link.segments],
-        "baselines": [[b.texts, b.confirmed, b.repaired] for b in link.recorded.history()],
+        "baselines": [[b.texts, b.meant, b.repaired, b.basis] for b in link.recorded.history()],
         "drafting": link.drafting,
         "unrepaired": link.unrepaired,
         "polished": link.polished,
@@ -187,10 +187,10 @@ def _write_link(link: Link) -> dict[str, Any]:
 
 def _read_link(data: dict[str, Any]) -> Link:
     baseline = None
-    for texts, confirmed, repaired in reversed(data["baselines"]):
+    for texts, meant, repaired, *basis in reversed(data["baselines"]):  # before version 3, none had a basis
         source, target = strings(*texts)
         repair = (Side(repaired[0]), strings(repaired[1])[0]) if repaired else None
-        baseline = Baseline((source, target), bool(confirmed), baseline, repair)
+        baseline = Baseline((source, target), bool(meant), baseline, repair, Basis(*basis or [Basis.SUPPOSED]))
     if baseline is None:
         raise ValueError("a link has no baseline")
     kind, *shapes = strings(data["kind"], *(data.get("shapes") or ()))

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext import keyed, settling
+from cat_lsp.bitext import keyed, link_styles, rewrites, settling, short_copies
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
-from cat_lsp.bitext.links import Link, Side, merged, unmerged
+from cat_lsp.bitext.links import Link, Side, merged, same, unmerged
 from cat_lsp.bitext.moves import with_moves_noted
 from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.outline import align_documents
@@ -26,15 +26,21 @@ def first_sight(documents: tuple[Document, Document]) -> Pair:
     matches = align_documents(sources, targets)
     linked = {segment for match in matches for side in match for segment in side}
     matches += [((s,), ()) for s in sources if s not in linked] + [((), (t,)) for t in targets if t not in linked]
-    return Pair(documents, in_order([first_link(match) for match in matches], documents))
+    return short_copies.taken_as_meant(Pair(documents, in_order([first_link(match) for match in matches], documents)))
 
 
 def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
     """Stored links, on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
     pair = edited(stored, fresh, two_way=two_way, typing=False)
+    seen = {link.id: link.texts[Side.TARGET] for link in stored.links}
+    written = {link for link in pair.links if not same(link.texts[Side.TARGET], seen.get(link.id, ""))}
+    pair = pair.with_links({link: settling.supposed(link) for link in written})
+    if written and not isinstance(documents[0], Catalog):
+        ids = {link.id for link in written}
+        pair = rewrites.realigned(pair, {link for link in pair.links if link.id in ids})
     pair = pair.with_links({link: settling.draft_ended(link) for link in pair.links})
-    return settling.saved(pair, Side.TARGET, two_way=two_way)
+    return settling.saved(short_copies.taken_as_meant(pair), Side.TARGET)
 
 
 def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = False, typing: bool = True) -> Pair:
@@ -57,7 +63,7 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
         result = ordered(result, result.since(pair), added)
     for side in reversed(sides):
         result = Drafts(result, result.since(pair), side, typing=typing).placed()
-    return result
+    return link_styles.followed(result) if Side.SOURCE in sides else result
 
 
 def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) -> tuple[Pair, list[Segment]]:

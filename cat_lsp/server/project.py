@@ -229,7 +229,7 @@ class Project:
         pair = tracking.edited(pair, (source, target), two_way=two_way)
         for side in saved:
             if texts[side] == session.on_disk[side]:
-                pair = settling.saved(pair, side, two_way=two_way)
+                pair = settling.saved(pair, side)
         self.update(session, pair)
 
     def _lines(self, session: Session, side: Side) -> Lines:

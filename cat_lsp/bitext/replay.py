@@ -1,0 +1,143 @@
+"""Follows a pair through its commits. Text decides which version of the source a translation was made from."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cat_lsp.bitext import repairs, tracking
+from cat_lsp.bitext.clues import clues
+from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.document import Document
+from cat_lsp.text.words import similarity
+
+TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
+
+
+@dataclass(frozen=True)
+class FitCosts:
+    """What speaks against a version of the source. A literal or a negation that one side lacks costs 1."""
+
+    missing: float = 1.0  # a source segment with no translation
+    extra: float = 2.0  # a target segment with no source
+    length: float = 3.0  # times the log ratio of a link's lengths, past `slack`
+    slack: float = 0.25
+    margin: float = 0.9  # by which another version must fit better than the one that time suggests
+    alike: float = 0.6  # the likeness at which an older sentence is a version of a newer one
+
+
+COSTS = FitCosts()
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The other versions of the source that a commit of the target may have been made from, the nearest first.
+
+    People translate from `main` and commit on an old branch, or are squashed onto a source that has moved on.
+    """
+
+    older: tuple[str, ...] = ()
+    newer: tuple[str, ...] = ()
+    at_hand: int = 0  # how many of the newer ones were on another branch by then
+
+
+def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
+    """The first version of a translation, with the source that it fits best."""
+    best = usual = tracking.first_sight(documents)
+    if not (rivals.older or rivals.newer):
+        return usual
+    troubled = [link for link in usual.links if _cost(link)]
+    least = sum(map(_cost, troubled)) - COSTS.margin
+    for text in (*rivals.older, *rivals.newer) if least > 0 else ():
+        source = documents[Side.SOURCE].edited(text)
+        known = {segment.key for block in source.blocks for segment in block.segments}
+        at_stake = [x for x in troubled if not x.segments[0] or any(s.key not in known for s in x.segments[0])]
+        if sum(map(_cost, at_stake)) > COSTS.margin:
+            pair = tracking.first_sight((source, documents[Side.TARGET]))
+            if (cost := sum(map(_cost, pair.links))) < least:
+                best, least = pair, cost
+    return best
+
+
+def followed(pair: Pair, steps: Sequence[Texts], rivals: Mapping[Texts, Rivals]) -> Pair:
+    """Each step is a commit of the target, with the source that time suggests for it."""
+    for number, step in enumerate(steps, 1):
+        others, reached = rivals.get(step, Rivals()), pair.documents[Side.SOURCE].text
+        if reached in others.newer and number < len(steps):  # an earlier commit was ahead of its time
+            step, others = (reached, step[Side.TARGET]), Rivals()
+        pair = _next(pair, step, others)
+        if number < len(steps):
+            pair = settled(pair)
+    return pair
+
+
+def settled(pair: Pair) -> Pair:
+    """What the translator did long ago is no news."""
+    own = (link for link in pair.links if link.state in TARGETS_OWN and link.drafting is None)
+    return pair.with_links({link: link.settled(_with_own_change(link)) for link in own})
+
+
+def _with_own_change(link: Link) -> Baseline:
+    if link.state is State.TARGET_CHANGED:
+        return replace(link.baseline, texts=link.texts)
+    return Baseline(link.texts)
+
+
+def _next(pair: Pair, step: Texts, rivals: Rivals) -> Pair:
+    source, target = (document.edited(text) for document, text in zip(pair.documents, step, strict=True))
+    known = {segment.key for link in pair.links for segment in link.segments[Side.TARGET]}
+    best = tracking.resumed(pair, (source, target))
+    for rank, text in enumerate(rivals.newer):
+        written = _written(best, known)
+        if not (unexplained := _count_open(written)):
+            break
+        other = tracking.resumed(pair, (source.edited(text), target))
+        theirs = _written(other, known)
+        margin = -COSTS.margin if rank < rivals.at_hand else COSTS.margin
+        if _count_open(theirs) < unexplained and sum(map(_cost, theirs)) + margin < sum(map(_cost, written)):
+            best = other
+    passed = rivals.older
+    if (previous := pair.documents[Side.SOURCE].text) in passed:
+        passed = passed[: passed.index(previous)]
+    return _with_older_sources(best, _written(best, known), passed) if previous != source.text else best
+
+
+def _written(pair: Pair, known: Collection[str]) -> list[Link]:
+    """The links whose targets are not among the `known` segments, or were just deleted."""
+    found = (x for x in pair.links if x.state is State.TARGET_DELETED or any(s.key not in known for s in x.segments[1]))
+    return list(found)
+
+
+def _count_open(links: Iterable[Link]) -> int:
+    return sum(link.state not in (State.IN_STEP, State.COPY) for link in links)
+
+
+def _with_older_sources(pair: Pair, written: list[Link], older: Sequence[str]) -> Pair:
+    """A new translation is stale at once where it fits an earlier wording of its source better."""
+    doubtful = [link for link in written if link.state is State.IN_STEP and all(link.texts) and _misfit(link)]
+    present = {segment.key for link in pair.links for segment in link.segments[Side.SOURCE]} if doubtful else set()
+    changes = {}
+    for text in older if doubtful else ():
+        blocks = pair.documents[Side.SOURCE].edited(text).blocks
+        former = [s.text for block in blocks for s in block.segments if s.key not in present]
+        for link in doubtful if former else ():
+            source, target = link.texts
+            old = max(former, key=lambda sentence: similarity(sentence, source))
+            if similarity(old, source) >= COSTS.alike and _misfit(link, old) < _misfit(link):
+                changes[link] = link.settled(Baseline((old, target)))
+    return pair.with_links(changes)
+
+
+def _misfit(link: Link, source: str | None = None) -> int:
+    languages = link.language(Side.SOURCE), link.language(Side.TARGET)
+    return repairs.misfit(source or link.texts[Side.SOURCE], link.texts[Side.TARGET], languages)
+
+
+def _cost(link: Link) -> float:
+    sources, targets = link.segments
+    if not all(link.texts):
+        return COSTS.missing * len(sources) + COSTS.extra * len(targets) if any(link.texts) else 0.0
+    if not link.has_prose:
+        return 0.0 if link.texts[0] == link.texts[1] else 1 + 2 * (1 - similarity(*link.texts))
+    source, target = (sum(clues(segment).length for segment in side) + 10 for side in link.segments)
+    return _misfit(link) + COSTS.length * max(abs(math.log(target / source)) - COSTS.slack, 0)
