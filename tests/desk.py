@@ -61,18 +61,23 @@ class Desk:
     def states(self):
         return [link.state for link in self.drifted]
 
+    @property
+    def to_review(self):
+        return sum(link.needs_review for link in self.pair.links)
+
     def resync_all(self, engine=None, words=None):
         """`words` stands in for the model's translations."""
 
-        async def work_out(link, fix):
+        async def work_out(pair, link, fix):
             if fix.action is fixes.Action.INSERT and words:
                 return replace(fix, text=words[link.texts[SOURCE]])
-            return await fixes.worked_out(self.pair, link, fix, asking(engine))
+            return await fixes.worked_out(pair, link, fix, asking(engine))
 
         batch = Batch(self.pair, two_way=False)
         asyncio.run(batch.run(work_out))
-        self.pair = self.pair.with_links({link: fixes.expecting(link, fix) for link, fix in batch.made})
-        return self.set(TARGET, replaced(self.text(TARGET), batch.edits().get(TARGET, []))).text(TARGET)
+        assert replaced(self.text(TARGET), batch.edits().get(TARGET, [])) == batch.pair.documents[TARGET].text
+        self.pair = batch.pair
+        return self.text(TARGET)
 
     def fix(self, action=None, engine=None, text=None):
         """Takes the first drifted link's preferred fix, or the one with that action."""

@@ -125,7 +125,7 @@ def test_a_string_wrapped_by_hand_stays_so():
 def test_the_flag_decides_whether_an_entry_is_in_step():
     desk = CatalogDesk("po", PO)
     desk.replace("%s öffnen", "%s auf")
-    assert desk.states[0] != "IN_STEP"
+    assert desk.pair.links[0].needs_review
     desk.apply(catalog_writing.marking(desk.target, desk.target.blocks[0], fuzzy=False))
     desk.replace("%s auf", "%s zumachen")
     assert desk.states[0] == "IN_STEP"

@@ -90,8 +90,8 @@ def test_sync_prints_a_patch_and_writes_only_when_told(stale, saved):
 def test_sync_refuses_a_file_that_changed_meanwhile(stale, monkeypatch, name):
     run = Batch.run
 
-    async def interrupted(*arguments):
-        await run(*arguments)
+    async def interrupted(*arguments, **options):
+        await run(*arguments, **options)
         stale.replace(name, "1", "2")
 
     monkeypatch.setattr(Batch, "run", interrupted)

@@ -54,9 +54,9 @@ def test_an_unsaved_polish_is_no_repair(desk):
     assert desk.states == [State.BOTH_CHANGED]
 
 
-def test_a_repair_by_hand_settles_on_save_and_undo_brings_the_mark_back(stale):
-    assert stale.replace(TARGET, "voll", "leer").states == [State.BOTH_CHANGED]
-    assert stale.save(TARGET).states == []
+def test_a_repair_by_hand_needs_review_saved_or_not_and_undo_brings_the_mark_back(stale):
+    assert (stale.replace(TARGET, "voll", "leer").states, stale.to_review) == ([], 1)
+    assert (stale.save(TARGET).states, stale.to_review) == ([], 1)
     assert stale.set(TARGET, DE).states == [State.SOURCE_CHANGED]
     assert stale.replace(TARGET, "voll", "leer").states == []
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cat_lsp.bitext import commits
 from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.recovery import Past
 from repository import DE, EN, SOURCE, TARGET, Repo
@@ -281,3 +282,68 @@ def test_a_past_shares_the_blocks_that_are_at_hand():
     past = Past(Pairing((Path("a.md"), Path("a.de.md")), ("en", "de")), ((EN, DE), (EN.replace(*WAIT), DE)))
     like = past.pair()
     assert past.pair(like=like).documents[1].blocks == like.documents[1].blocks != past.pair().documents[1].blocks
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "squash"])
+@pytest.mark.parametrize("change", [WAIT, ("Call us", "Never call us"), ("leaks.\n", "leaks.\n\n## Care in 2 steps\n")])
+def test_a_translation_that_missed_a_change_on_main(repo, how, change):
+    repo.git("switch", "-c", "french")
+    french = "# Pompe 1\n\nLa vanne s'ouvre si la cuve est pleine. Attendez 5 minutes.\n\nAppelez si elle fuit.\n"
+    repo.write("fr/a.md", french).commit().git("switch", "main")
+    repo.replace(SOURCE, *change).commit()
+    if how == "rebase":
+        repo.git("rebase", "main", "french")
+    else:
+        repo.git("merge", "--squash" if how == "squash" else "--no-edit", "french")
+        repo.write("other", "").commit()
+    assert len(repo.drift("fr")) == 1
+
+
+def test_a_rebase_is_known_by_its_dates_where_the_text_shows_nothing(repo, monkeypatch):
+    repo.git("switch", "-c", "french")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "4000000000 +0000")
+    repo.write("fr/a.md", "# Pompe 1\n\nLa vanne s'ouvre si la cuve est pleine. Attendez 5 minutes.\n").commit()
+    repo.git("switch", "main")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "4000009000 +0000")
+    repo.replace(SOURCE, "full", "empty").commit().git("rebase", "main", "french")
+    assert [new[-6:] for _, new in repo.drift("fr")] == ["empty."]
+
+
+@pytest.mark.parametrize(("english", "german"), [(WAIT, ("5", "7")), (("full", "empty"), ("voll", "leer"))])
+def test_a_translation_of_main_that_is_committed_on_an_old_branch(repo, english, german):
+    repo.git("branch", "old")
+    repo.replace(SOURCE, *english).commit().git("switch", "old")
+    repo.replace(TARGET, *german).commit().git("switch", "main")
+    repo.git("merge", "--no-edit", "old")
+    assert repo.drift() == []
+
+
+def test_an_earlier_polish_is_no_answer_to_a_later_change(repo):
+    assert len(repo.replace(TARGET, "voll", "gefüllt").commit().replace(SOURCE, "full", "empty").commit().drift()) == 1
+
+
+def test_a_note_of_the_translators_is_no_translation_of_a_later_sentence(repo):
+    repo.replace(TARGET, "tropft.\n", "tropft.\n\nDas gilt nur in Bayern.\n").commit()
+    assert repo.replace(SOURCE, "leaks.\n", "leaks.\n\nWear gloves at all times.\n").commit().drift() != []
+
+
+def test_old_drift_outlasts_a_long_history(repo, monkeypatch):
+    monkeypatch.setattr(commits, "_MOST_STEPS", 4)
+    repo.replace(SOURCE, "full", "empty").commit()
+    for number in range(1, 9):
+        repo.replace(SOURCE, f"Pump {number}", f"Pump {number + 1}")
+        repo.replace(TARGET, f"Pumpe {number}", f"Pumpe {number + 1}").commit()
+    assert [new[-6:] for _, new in repo.drift()] == ["empty."]
+
+
+def test_drift_outlasts_a_rename_with_new_wrapping(stale):
+    for name in (SOURCE, TARGET):
+        stale.write(name + "x", stale.read(name).replace("e ", "e\n").replace("Pumpe\n", "Pumpe ")).git("rm", name)
+    assert stale.commit().drift() == [WAIT]
+
+
+def test_drift_outlasts_a_change_of_encoding(root):
+    repo = Repo(root).start()
+    (root / TARGET).write_bytes(DE.encode("latin-1"))
+    repo.git("commit", "--amend", "-am", "Start")
+    assert repo.replace(SOURCE, "opens", "shuts").commit().write(TARGET, DE).commit().drift() != []

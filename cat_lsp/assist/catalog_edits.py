@@ -1,9 +1,9 @@
 """The edits of a link in a file of messages."""
 
-from cat_lsp.bitext import keyed
-from cat_lsp.bitext.links import Link, Side
+from cat_lsp.bitext import cues, keyed
+from cat_lsp.bitext.links import Link, Side, State, is_in
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import catalog_writing
+from cat_lsp.formats import catalog_writing, srt
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.catalog_writing import messages_of
 from cat_lsp.formats.writing import UnsafeEdit
@@ -29,6 +29,24 @@ def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
     if len(messages := messages_of(link.segments[side])) != 1:
         raise UnsafeEdit
     return catalog_writing.removing(_catalog(pair, side), messages[0])
+
+
+def retiming(pair: Pair) -> list[Replacement]:
+    """Moves every cue as far as its source moved, so that the cues stay in order."""
+    target, edits = pair.documents[Side.TARGET], []
+    for link in pair.where(is_in, State.RESHAPED, State.SOURCE_CHANGED, State.BOTH_CHANGED, State.TARGET_CHANGED):
+        if link.shapes and link.is_reshaped:
+            was, now = ([*map(int, shape.split("-"))] for shape in (link.shapes[0], link.shape(Side.SOURCE)))
+            own = messages_of(link.segments[Side.TARGET])
+            for cue in own:
+                start, end = cues.times(cue)
+                last = 1 if cue is own[-1] else 0
+                edit, origin = (
+                    srt.retiming(cue, start + now[0] - was[0], end + now[last] - was[last]),
+                    target.start_of(cue),
+                )
+                edits.append(Replacement(origin + edit.start, origin + edit.end, edit.text))
+    return edits
 
 
 def confirmation(pair: Pair, link: Link) -> list[Replacement]:

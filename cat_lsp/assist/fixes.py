@@ -2,20 +2,23 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
-from cat_lsp.assist import catalog_edits, placing
+from cat_lsp.assist import array_shifts, catalog_edits, placing, replacements
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import patched
+from cat_lsp.assist.replacements import Heirloom
 from cat_lsp.assist.resync import resync
 from cat_lsp.assist.translate import translation
 from cat_lsp.bitext import former_sources, keyed, settling
-from cat_lsp.bitext.links import Link, Side, State, same
+from cat_lsp.bitext.changes import word_changes
+from cat_lsp.bitext.links import Basis, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import verbatim, writing
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.text.positions import Replacement
-from cat_models.tasks import CannotAnswer
+from cat_models.tasks import CannotAnswer, Locate, Task
 
 
 class Action(StrEnum):
@@ -28,17 +31,23 @@ class Action(StrEnum):
     MERGE = "merge"  # a change to a block of code or markup
     RESHAPE = "reshape"
     MOVE = "move"
+    SHIFT = "shift"  # the elements of a JSON array
     CORRECT = "correct"  # to a text that is given, such as the fix of a check
+    REWORD = "reword"  # the same, where that answers no change of the other side
 
 
 @dataclass(frozen=True)
 class Fix:
+    """One thing to do about a link."""
+
     action: Action
     side: Side  # that it edits
     preferred: bool = False
     text: str | None = None  # what that side will read, once that is known
+    basis: Basis | None = None  # of the baseline that it leads to; none if that is as sure as the one before
 
 
+PLACINGS = (Action.MOVE, Action.SHIFT, Action.RESHAPE)  # they change no words
 _STALE = {State.SOURCE_CHANGED: Side.TARGET, State.BOTH_CHANGED: Side.TARGET, State.TARGET_CHANGED: Side.SOURCE}
 # The side that lacks a sentence, and whether inserting or removing it repeats what was done to the other side.
 _LACKING = {
@@ -53,13 +62,22 @@ _LACKING = {
 
 def stale_side(link: Link) -> Side | None:
     """The side whose words need a resync."""
-    return None if link.kind in OPAQUE_KINDS or former_sources.is_unknown(link) else _STALE.get(link.state)
+    if link.kind in OPAQUE_KINDS or former_sources.is_unknown(link) or _is_outdated_copy(link):
+        return None
+    return _STALE.get(link.state)
+
+
+def _is_outdated_copy(link: Link) -> bool:
+    """Whether the target is a copy of the old source, and so holds no words of the translator's."""
+    return same(link.baseline.texts[Side.SOURCE], link.texts[Side.TARGET]) and link.changed(Side.SOURCE)
 
 
 def offered(pair: Pair, link: Link) -> list[Fix]:
     """The fixes of its texts, or else of its place."""
     if link.state in (State.IN_STEP, State.RESHAPED) and pair.moving_with(link):
         return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
+    if array_shifts.shift_of(pair, link):
+        return [Fix(Action.SHIFT, Side.TARGET, True, link.texts[Side.TARGET]), Fix(Action.CONFIRM, Side.TARGET)]
     return [fix for fix in fixes(link) if fix.side is Side.TARGET or not pair.is_one_file]
 
 
@@ -79,11 +97,12 @@ def fixes(link: Link) -> list[Fix]:
         return found if found[0].preferred else found[::-1]
     if state is State.RESHAPED:
         return [Fix(Action.RESHAPE, Side.TARGET, True, link.texts[Side.TARGET]), Fix(Action.CONFIRM, Side.TARGET)]
-    if state is State.SOURCE_CHANGED:
+    if state is State.SOURCE_CHANGED and link.kind in OPAQUE_KINDS:
         return _verbatim_fixes(link)
-    if state is State.COPY:
-        outdated = [] if same(*link.texts) else [Fix(Action.COPY, Side.TARGET)]
-        return [Fix(Action.TRANSLATE, Side.TARGET), *outdated, Fix(Action.CONFIRM, Side.TARGET)]
+    if state in (State.COPY, State.SOURCE_CHANGED):
+        return _copy_fixes(link)
+    if link.needs_review:
+        return [Fix(Action.CONFIRM, Side.TARGET)]
     if state is State.IN_STEP:
         return [Fix(Action.CONFIRM, Side.TARGET, True)] if keyed.is_fuzzy(link) and all(link.texts) else []
     side, repeat = _LACKING[state]
@@ -110,15 +129,16 @@ def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
 def expecting(link: Link, fix: Fix) -> Link:
     """The link as it waits for the fix's edit. A copy of prose settles nothing."""
     assert fix.text is not None
-    if fix.action in (Action.MOVE, Action.RESHAPE) or (fix.action is Action.COPY and link.has_prose):
+    if fix.action in (*PLACINGS, Action.REWORD) or (fix.action is Action.COPY and link.has_prose):
         return link
-    return settling.expecting(link, fix.side, fix.text)
+    return settling.expecting(link, fix.side, fix.text, fix.basis)
 
 
 async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> list[Fix]:
     """Works out the resync among `offered`. Where the text is best left alone, confirming it takes the preference."""
     pending = next(fix for fix in offered if fix.action is Action.RESYNC)
-    versions = await _versions(pair, link, pending.side, ask)
+    versions, basis = await _versions(pair, link, pending.side, ask)
+    pending = replace(pending, basis=basis)
     unchanged = versions[0] == link.texts[pending.side]
     repairs = [replace(pending, text=text, preferred=False) for text in versions if text != link.texts[pending.side]]
     repairs = [fix for fix in repairs if has_room(pair, link, fix)]
@@ -131,14 +151,28 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
 
 
 async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
+    """The fix with its text. A translation that the pair has already goes before a model's."""
     if fix.text is not None:
         return fix
     if fix.action is Action.RESYNC:
-        return replace(fix, text=(await _versions(pair, link, fix.side, ask))[0])
+        versions, basis = await _versions(pair, link, fix.side, ask)
+        return replace(fix, text=versions[0], basis=basis)
     if fix.action is Action.COPY:
         return replace(fix, text=link.texts[fix.side.other])
+    if fix.action is Action.INSERT and (heirloom := replacements.heirloom_for(pair, link)):
+        return await inheriting(pair, link, heirloom, ask)
     sentences = [segment.text for segment in link.segments[fix.side.other]]
-    return reusing(link, fix, await translation(sentences, ask, pair.documents[fix.side].text))
+    text = await translation(sentences, ask, pair.documents[fix.side].text)
+    return reusing(link, replace(fix, basis=Basis.MACHINE), text)
+
+
+async def inheriting(pair: Pair, link: Link, heirloom: Heirloom, ask: Ask) -> Fix:
+    """Inserts a translation that was made for another place, brought in step with this source."""
+    text, watched = heirloom.target, _Watched(ask)
+    if not same(heirloom.source, link.texts[Side.SOURCE]):
+        sentences = [segment.text for segment in link.segments[Side.SOURCE]]
+        text = (await resync(heirloom.source, sentences, text, pair.documents[Side.TARGET], watched))[0]
+    return reusing(link, Fix(Action.INSERT, Side.TARGET, True, basis=watched.basis or heirloom.basis), text)
 
 
 def reusing(link: Link, fix: Fix, text: str) -> Fix:
@@ -152,6 +186,10 @@ def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Rep
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
     if isinstance(document, Catalog):
+        if fix.action is Action.RESHAPE:
+            return catalog_edits.retiming(pair)
+        if fix.action is Action.SHIFT and (shift := array_shifts.shift_of(pair, link)):
+            return array_shifts.edit(pair, shift)
         if fix.action is Action.REMOVE:
             return catalog_edits.removal(pair, link, side)
         return catalog_edits.writing(pair, link, side, fix.text, reviewed=reviewed)
@@ -168,6 +206,16 @@ def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Rep
         lines = _merged(link) if fix.action is Action.MERGE else verbatim.copied(link.segments[0][0].block, block)
         return verbatim.replacing(document, block, lines or [])
     return writing.rewriting(document, link.segments[side], fix.text)
+
+
+def _copy_fixes(link: Link) -> list[Fix]:
+    """A copy follows its source, unless its very words were meant and the source now has others."""
+    others = [Fix(Action.TRANSLATE, Side.TARGET), Fix(Action.CONFIRM, Side.TARGET)]
+    if same(*link.texts):
+        return others
+    if link.baseline.meant and word_changes(link.baseline.texts[Side.SOURCE], link.texts[Side.SOURCE]):
+        return [*others, Fix(Action.COPY, Side.TARGET)]
+    return [Fix(Action.COPY, Side.TARGET, preferred=True), *others]
 
 
 def _verbatim_fixes(link: Link) -> list[Fix]:
@@ -193,9 +241,35 @@ def _merged(link: Link) -> list[str] | None:
     )
 
 
-async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
+async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> tuple[list[str], Basis | None]:
+    """The resyncs of one side, the best first, and their basis."""
     document, sentences = pair.documents[side], [segment.text for segment in link.segments[side.other]]
-    if len(link.texts[side]) + len(link.texts[side.other]) > 6000:
+    old, watched = link.texts[side], _Watched(ask)
+    if len(old) + len(link.texts[side.other]) > 6000:
         raise CannotAnswer("This segment is too long to resync.")
-    found = await resync(link.baseline.texts[side.other], sentences, link.texts[side], document, ask)
-    return [text if text == link.texts[side] else writing.escaped(text, link.segments[side][0].block) for text in found]
+    if heirloom := replacements.heirloom_for(pair, link):
+        return [heirloom.target], heirloom.basis
+    try:
+        watched.may_reword = not (link.is_minor and side is Side.TARGET)
+        found = await resync(link.baseline.texts[side.other], sentences, old, document, watched)
+    except CannotAnswer:
+        if watched.may_reword:
+            raise
+        found = [old]
+    block = link.segments[side][0].block
+    return [text if text == old else writing.escaped(text, block) for text in found], watched.basis
+
+
+@dataclass
+class _Watched:
+    """Asks a model, and notes that it did."""
+
+    ask: Ask
+    may_reword: bool = True  # if not, the model only finds the places for markup
+    basis: Basis | None = None
+
+    async def __call__(self, task: Task) -> list[Any]:
+        if not self.may_reword and not isinstance(task, Locate):
+            raise CannotAnswer("A minor change of the source asks for no new words.")
+        self.basis = Basis.MACHINE
+        return await self.ask(task)

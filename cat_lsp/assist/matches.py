@@ -63,7 +63,7 @@ def is_written(link: Link) -> bool:
 def recent(pair: Pair, text: str, origin: str) -> list[Match]:
     """Among the translations that were seen to be written, which the memory lacks until they are saved."""
     scored = ((x, fuzz.ratio(text, x.texts[0], score_cutoff=LEAST)) for x in pair.where(_is_seen))
-    found = [(link, score) for link, score in scored if score and is_written(link)]
+    found = [(link, score) for link, score in scored if score and is_written(link) and not link.needs_review]
     return [Match(*x.texts, (origin,), 100 if same(text, x.texts[0]) else min(int(score), 99)) for x, score in found]
 
 

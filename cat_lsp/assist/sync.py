@@ -1,32 +1,53 @@
-"""Many fixes as one edit."""
+"""Every edit of a document is made here, for the editor and for the command line alike.
+
+A batch records where its text came from, and takes no translation out unless what replaces it goes in.
+"""
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum
 from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from cat_lsp.assist.fixes import Action, Fix, edit, expecting, fixes, moving
-from cat_lsp.bitext import tracking
-from cat_lsp.bitext.decisions import Decision, Ruling
+from cat_lsp.assist import array_shifts, catalog_edits, replacements
+from cat_lsp.assist.fixes import PLACINGS, Action, Fix, edit, expecting, fixes, moving
+from cat_lsp.bitext import decisions, hazards, settling, tracking
+from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.doubt import is_uncertain
-from cat_lsp.bitext.links import Link, Side, State, same
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import LINE_END, Replacement, stretches
 from cat_lsp.text.words import word_hunks
 from cat_models.tasks import CannotAnswer
 
+WorkOut = Callable[[Pair, Link, Fix], Awaitable[Fix]]
+Progress = Callable[[int, int], None]  # gets the count of the fixes that were tried, and of all
 _STRETCH = 20_000  # characters whose lines are compared all with all
 _LINE = re.compile(rf"[^\r\n]*(?:{LINE_END.pattern}|\Z)")
 
 
+class Oversight(Enum):
+    """How much a person sees of the edits."""
+
+    NONE = "they go straight to the files, so messages keep or get their flag as unfinished"
+    RESULT = "they are made in an editor"
+    PREVIEW = "they were shown before they were accepted, which confirms them"
+
+
+class Hazard(CannotAnswer):
+    """The pair is in no state to be edited in bulk."""
+
+
 def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
     """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way."""
-    found = [(link, fix) for link in pair.where(_has_preferred_fix) for fix in fixes(link)[:1]]
+    shifts = array_shifts.shifts(pair)
+    shifted = {link for shift in shifts for link in shift.links}
+    found = [(link, fixes(link)[0]) for link in pair.where(_has_preferred_fix) if link not in shifted]
     # A fresh translation would replace words that a person may have written, and that may well be right.
     found = [
         (link, fix)
@@ -34,6 +55,7 @@ def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
         if fix.action not in (Action.CONFIRM, Action.TRANSLATE) and not is_uncertain(pair, link)
     ]
     found += [(run[0], moving(run[0])) for run in pair.moves]
+    found += [(shift.links[0], Fix(Action.SHIFT, Side.TARGET, True, "")) for shift in shifts]
     allowed = [(link, fix) for link, fix in found if fix.side is Side.TARGET or two_way]
     # Removals go first and from the end, so that a list item or a table's header has nothing left that hangs on it.
     removals = [item for item in allowed if item[1].action is Action.REMOVE]
@@ -45,61 +67,128 @@ def _has_preferred_fix(link: Link) -> bool:
     return any(fix.preferred for fix in fixes(link)[:1])
 
 
-def settling_decisions(made: list[tuple[Link, Fix]]) -> list[Decision]:
-    """That the texts which these fixes lead to are in step."""
-    expected = filter(None, (expecting(replace(link, expected=None), fix).expected for link, fix in made))
-    return [Decision(Ruling.IN_STEP, baseline.texts) for baseline in expected if all(baseline.texts)]
-
-
 class Batch:
     """Makes each fix on the result of those before it, so that new sentences and blocks find their places."""
 
-    def __init__(self, pair: Pair, *, two_way: bool, reviewed: bool = True) -> None:
-        """Unless the edits are `reviewed` in an editor, messages keep or get their mark as unfinished."""
-        self._reviewed = reviewed
+    def __init__(self, pair: Pair, *, two_way: bool, oversight: Oversight = Oversight.RESULT) -> None:
+        self.before = self.pair = pair
         self.made: list[tuple[Link, Fix]] = []
-        self._before = self.pair = pair
-        self._two_way = two_way
+        self._two_way, self._oversight = two_way, oversight
+        self._confirmed: list[Decision] = []
 
     async def run(
-        self, work_out: Callable[[Link, Fix], Awaitable[Fix]], progress: Callable[[int, int], None] = lambda *_: None
+        self,
+        work_out: WorkOut,
+        progress: Progress = lambda *_: None,
+        *,
+        moved: Collection[Link] = (),
+        kept: Collection[Link] = (),
+        arriving: Collection[Link] = (),
     ) -> None:
-        """Makes every fix that can be made. `progress` gets the count of those tried, and of all."""
-        wanted = bulk_fixes(self._before, two_way=self._two_way)
+        """Makes every fix that can be made, or raises `Hazard`.
+
+        The sources of the `moved` orphans are on other pages now, and the `kept` ones have no translation there yet.
+        The `arriving` links get a translation from another page, though their source is not new here.
+        """
+        shrinkage = None if self._oversight is Oversight.PREVIEW else hazards.shrinkage(self.pair, moved)
+        if cause := hazards.damage(self.pair) or shrinkage:
+            raise Hazard(f"{cause} Nothing was edited.")
+        self._finish(Action.SHIFT)
+        pair, known = self.pair, {link.id for link in self.before.links if any(link.segments[Side.TARGET])}
+        spared = {*kept, *arriving}
+        wanted = [item for item in bulk_fixes(pair, two_way=self._two_way) if item[0] not in spared]
+        wanted += [(link, Fix(Action.INSERT, Side.TARGET)) for link in arriving]
+        copied = (link for link in pair.since(self.before) if link.state is State.COPY and link.id not in known)
+        wanted += [(link, Fix(Action.INSERT, Side.TARGET)) for link in copied]
+        ready = []
         for done, (link, pending) in enumerate(wanted):
             progress(done, len(wanted))
             await asyncio.sleep(0)  # where no model is asked, nothing else would get a turn
             with suppress(CannotAnswer, UnsafeEdit):
-                self.add(link, await work_out(link, pending))
-            if pending.action is Action.MOVE:
-                self._finish(Action.MOVE)
+                ready.append((link, await work_out(pair, link, pending)))
+        await self.add_all(ready)
         self._finish(Action.RESHAPE)
 
+    async def add_all(self, ready: list[tuple[Link, Fix]]) -> None:
+        """Those that can be made. An orphan and the new text that replaces it are edited together or not at all."""
+        start, made, ties = self.pair, self.made[:], replacements.ties(self.pair)
+        possible = {link for link, _ in ready}
+        while True:
+            possible -= {link for tie in ties if not tie <= possible for link in tie}
+            for link, fix in ready:
+                if link in possible:
+                    await asyncio.sleep(0)
+                    with suppress(UnsafeEdit):
+                        self.add(link, fix)
+                    if fix.action is Action.MOVE:
+                        self._finish(Action.MOVE)
+            done = {link for link, _ in self.made}
+            if all(tie <= done or tie.isdisjoint(done) for tie in ties):
+                return
+            self.pair, self.made, possible = start, made[:], possible & done
+
     def add(self, link: Link, fix: Fix) -> None:
+        """One fix. Raises `UnsafeEdit`."""
         assert fix.text is not None
         now = self.pair.link(link.id)
         if now is not None and not any(now.texts):  # it went with its row
             self.made.append((link, fix))
         # A new row arrives as a copy, in which its other cells are then translated.
-        if now is None or (now.texts != link.texts and now.state is not State.COPY):
+        if now is None or (now.texts[fix.side] != link.texts[fix.side] and now.state is not State.COPY):
             return
-        if same(fix.text, now.texts[fix.side]) and fix.action not in (Action.MOVE, Action.RESHAPE, Action.CORRECT):
+        if fix.action is Action.RESHAPE and not now.is_reshaped:  # it was retimed with the other cues
             return
-        document = self.pair.documents[fix.side]
-        edited = document.with_edits(edit(self.pair, now, fix, reviewed=self._reviewed))
-        pair = self.pair.with_links({now: expecting(now, fix)})
-        self.pair = tracking.edited(pair, pair.with_document(fix.side, edited), two_way=self._two_way)
+        if fix.action not in (*PLACINGS, Action.CORRECT) and same(fix.text, now.texts[fix.side]):
+            return
+        if self._oversight is Oversight.PREVIEW and fix.basis is Basis.MACHINE:
+            fix = replace(fix, basis=Basis.CONFIRMED)
+        waiting = expecting(now, fix)
+        is_draft = waiting.expected is not None and waiting.expected.basis.needs_review
+        edits = edit(self.pair, now, fix, reviewed=self._oversight is not Oversight.NONE and not is_draft)
+        self._apply(self.pair.with_links({now: waiting}), fix.side, edits)
         self.made.append((link, fix))
 
+    def confirm(self, link: Link) -> None:
+        """A person says that it is right as it stands. A message loses its flag as unfinished."""
+        if (now := self.pair.link(link.id)) is None:
+            return
+        ruled = Decision.confirming(self.pair, now)
+        self._confirmed += ruled
+        self.pair = decisions.confirmed(self.pair, now, ruled)
+        if (now := self.pair.link(link.id)) and (edits := catalog_edits.confirmation(self.pair, now)):
+            self._apply(self.pair, Side.TARGET, edits)
+
     def amend(self, edits: list[Replacement]) -> None:
-        """Further edits of the target, outside its segments."""
-        target = self.pair.documents[Side.TARGET]
-        self.pair = tracking.edited(self.pair, self.pair.with_document(Side.TARGET, target.with_edits(edits)))
+        """Edits of the target that change no meaning, as of an anchor or the front matter. What is in step stays so."""
+        old = self.pair
+        self._apply(old, Side.TARGET, edits)
+        in_step = {
+            link.id for link in self.pair.since(old) if (was := old.link(link.id)) and was.state is State.IN_STEP
+        }
+        touched = [link for link in self.pair.since(old) if link.id in in_step and link.state is State.TARGET_CHANGED]
+        self.pair = self.pair.with_links({link: settling.accepted(link, link.baseline.basis) for link in touched})
 
     def edits(self) -> dict[Side, list[Replacement]]:
         sides = [Side.TARGET] if self.pair.is_one_file else list(Side)
-        texts = {side: (self._before.documents[side].text, self.pair.documents[side].text) for side in sides}
+        texts = {side: (self.before.documents[side].text, self.pair.documents[side].text) for side in sides}
         return {side: _difference(old, new) for side, (old, new) in texts.items() if old != new}
+
+    def baselines(self) -> dict[int, Baseline]:
+        """Those that the edits lead to, by the ids of their links."""
+        was = {link.id: link.texts for link in self.before.since(self.pair)}
+        edited = (link for link in self.pair.since(self.before) if link.texts != was.get(link.id))
+        return {link.id: link.baseline for link in edited if link.baseline.texts == link.texts}
+
+    def decisions(self) -> list[Decision]:
+        """What has to be remembered of the batch, on any branch."""
+        settled = (
+            x for x in self.baselines().values() if all(x.texts) and x.repaired and (x.meant or not same(*x.texts))
+        )
+        return [*map(Decision.recording, settled), *self._confirmed]
+
+    def _apply(self, pair: Pair, side: Side, edits: list[Replacement]) -> None:
+        documents = pair.with_document(side, pair.documents[side].with_edits(edits))
+        self.pair = tracking.edited(pair, documents, two_way=self._two_way)
 
     def _finish(self, action: Action) -> None:
         """One fix may bring another to light: the rest of a move, or the new level of a heading that was reworded."""

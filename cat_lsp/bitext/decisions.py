@@ -79,6 +79,13 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
     )
 
 
+def confirmed(pair: Pair, link: Link, decisions: Sequence[Decision]) -> Pair:
+    """After `Decision.confirming`. Only this link is looked at, where that is enough."""
+    if decisions[0].ruling is Ruling.IN_STEP:
+        return settling.confirmed(pair, link)
+    return applied(pair, decisions)
+
+
 def relinked(pair: Pair, sources: Iterable[Segment], targets: Iterable[Segment], texts: Texts | None = None) -> Pair:
     """With one link for these segments, whose baseline is `texts`. Their former partners stand alone."""
     chosen = tuple(sources), tuple(targets)
@@ -110,9 +117,12 @@ def _ruled(link: Link, decisions: list[Decision]) -> Link:
     sources = [link.baseline.texts[0], *(decision.texts[0] for decision in decisions)]
     nearest = max(sources, key=lambda known: similarity(known, source))
     is_known = any(baseline.texts == (nearest, target) for baseline in link.recorded.history())
+    basis = _basis(decisions, nearest)
+    if basis and (nearest, target) == link.baseline.texts and link.baseline.basis is Basis.SUPPOSED:
+        return link if basis is Basis.SUPPOSED else replace(link, recorded=replace(link.baseline, basis=basis))
     if nearest == link.baseline.texts[0] or is_known:
         return link
-    recorded = link.baseline.then((nearest, target), basis=_basis(decisions, nearest))
+    recorded = link.baseline.then((nearest, target), basis=basis)
     return replace(link, recorded=recorded, unrepaired=target)
 
 

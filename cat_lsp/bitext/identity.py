@@ -11,13 +11,17 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
+from cat_lsp.bitext.formatting import is_restyled
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.text.words import joined, similarity
+from cat_models.letters import WORD
 
 Claim = tuple[tuple[Link, ...], tuple[Segment, ...]]
 _LONGEST_RUN = 12  # segments in a link
 _LARGEST_GAP = 900  # links times segments that are matched by their order
+_MANY, _MOST_COMPARED = 2, 1_000_000  # sentences that changed at once, and pairs of them
+_TWIN, _LEAD = 75, 4  # in %: how alike two sentences must be, and by how much more than any others
 _SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
 
 
@@ -36,7 +40,14 @@ class Recognition:
         self._owners: dict[Segment, Link] = {}
         self._open = dict.fromkeys(self.released)
         self._unmoved()
-        for step in (self._by_text, self._run_together, self._by_place, self._by_likeness, self._by_place):
+        for step in (
+            self._by_text,
+            self._run_together,
+            self._by_twins,
+            self._by_place,
+            self._by_likeness,
+            self._by_place,
+        ):
             if self._open and len(self._owners) < len(self.pool):
                 step()
         edited, free = [link for link in self._open if link.segments[self.side]], self._free()
@@ -118,6 +129,21 @@ class Recognition:
             self.pool[at : at + len(covered)] = parts
             return self._claim([link], parts[-1:])
 
+    def _by_twins(self) -> None:
+        """Where many sentences changed at once, a place says little. Matches those that are clearly nearest each other."""
+        links = [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]
+        free = [segment for segment in self._free() if not segment.block.is_opaque]
+        if min(len(links), len(free)) < _MANY or len(links) * len(free) > _MOST_COMPARED:
+            return
+        scores = process.cdist(
+            [_words(x.texts[self.side]) for x in links], [_words(x.text) for x in free], scorer=fuzz.ratio
+        )
+        for row, link in enumerate(links):
+            column = int(scores[row].argmax())
+            near = scores[row, column] - _LEAD
+            if near >= _TWIN - _LEAD and (scores[row] > near).sum() == (scores[:, column] > near).sum() == 1:
+                self._claim([link], [free[column]])
+
     def _by_likeness(self) -> None:
         """Finds what was moved and changed."""
         free = {segment: segment.text for segment in self._free() if not segment.block.is_opaque}
@@ -177,7 +203,7 @@ class Recognition:
         text = joined(segment.text for segment in segments)
         # By the baselines where there are any, so that the result does not depend on the edits between.
         known = joined(link.baseline.texts[side] or link.texts[side] for link in links)
-        likeness = similarity(known, text)
+        likeness = 1.0 if kind == "markup" and is_restyled(known, text, kind) else similarity(known, text)
         if len(links) > 1 or len(segments) > 1:
             return likeness - 0.04 * (len(links) + len(segments) - 2) if likeness > 0.5 else 0
         # What replaces a copy, or a draft, is a first translation: the aligner places that better.
@@ -189,6 +215,10 @@ class Recognition:
 
 def _share_block(a: Link, b: Link, side: Side) -> bool:
     return bool(a.segments[side] and b.segments[side]) and a.segments[side][-1].block is b.segments[side][0].block
+
+
+def _words(text: str) -> list[str]:
+    return WORD.findall(text.lower())
 
 
 def _squeezed(text: str) -> str:

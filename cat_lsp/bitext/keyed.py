@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
-from cat_lsp.bitext import settling
+from cat_lsp.bitext import cues, settling
 from cat_lsp.bitext.links import Baseline, Link, Side, State, same
 from cat_lsp.bitext.order import ordered
 from cat_lsp.bitext.pair import Pair, in_order
@@ -14,8 +14,6 @@ from cat_lsp.formats.catalog import BILINGUAL, Catalog
 from cat_lsp.formats.catalog_writing import messages_of
 from cat_lsp.formats.messages import Key, Message, value_block
 from cat_lsp.text.splicing import exchanged
-from cat_lsp.text.words import similarity
-from cat_models.letters import is_unspaced
 
 Catalogs = tuple[Catalog, Catalog]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
@@ -48,7 +46,7 @@ def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
     for side, catalog in zip(Side, catalogs, strict=True):
         free = map(catalog.index.get, {*came[side], *(s.block for link in released for s in link.segments[side])})
         pools[side].extend(catalog.blocks[at] for at in sorted(at for at in free if at is not None))
-    fresh = [_first_link(match, format, added=True) for match in _matches(pools, format)]
+    fresh = [_first_link(match, format, added=True) for match in _matches(pools, format, released)]
     origins = _origins(fresh, released)
     followed = {old: _followed(old, new, format, two_way) for new, old in origins.items()}
     gone = [link for link in released if link not in followed]
@@ -104,6 +102,8 @@ def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
     source, target = link.texts
     if added and not all(match):
         return link
+    if added and same(source, target) and format not in BILINGUAL:  # new text that was only copied
+        return replace(link, recorded=link.recorded.then(link.texts))
     if target and source and is_fuzzy(link):
         previous = value_block(messages_of(match[1])[0].previous or "", "").text
         return replace(link, recorded=Baseline(("" if same(previous, source) else previous, target)))
@@ -113,10 +113,12 @@ def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
 def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:
     if old.segments == new.segments:
         return old
-    link = old
+    link, shapes = old, old.agreed_shapes
     for side in Side:
-        moved = replace(link, segments=side.put(new.segments[side], link.segments))
+        moved = replace(link, segments=side.put(new.segments[side], link.segments), shapes=shapes)
         link = settling.after_edit(link, moved, side, two_way and format not in BILINGUAL)
+    if link.shapes and not link.is_reshaped:
+        link = replace(link, shapes=None)
     known = messages_of(old.segments[Side.TARGET])
     was_fuzzy = is_fuzzy(old) if known else format == "po" or is_fuzzy(new)
     flagged = is_fuzzy(new) and not was_fuzzy and link.state is State.IN_STEP and not old.expected
@@ -124,6 +126,8 @@ def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:
     # The source of a bilingual file is never brought up to its translation.
     reworded = format in BILINGUAL and link.state in (State.TARGET_CHANGED, State.TARGET_DELETED)
     redone = format in BILINGUAL and not is_fuzzy(new) and not any(map(same, old.texts, new.texts)) and all(old.texts)
+    if was_fuzzy and known and not is_fuzzy(new) and link.needs_review and not old.expected:
+        return settling.accepted(link)  # taking the flag out by hand confirms the entry
     return replace(new, id=old.id) if flagged or cleared or reworded or redone else link
 
 
@@ -138,15 +142,22 @@ def _in_place(pair: Pair, catalogs: Catalogs, old: Link, new: Link) -> bool:
 def _origins(fresh: list[Link], released: list[Link]) -> dict[Link, Link]:
     """The link that each one continues: with its key, else with both its texts, else with one of them."""
 
-    def key(link: Link) -> Hashable:
+    def key(link: Link) -> Key | None:
         return next((m.key for m in messages_of((*link.segments[0][:1], *link.segments[1][:1]))), None)
 
     def text(side: Side) -> Callable[[Link], Hashable]:
         return lambda link: link.texts[side] if any(link.segments) else link.recorded.texts[side]
 
+    def placed(link: Link) -> Hashable:
+        """A cue's time and an element's index may change, and the translation stays the same one."""
+        own = key(link)
+        return (
+            own and target(link) and any(map(str.isdigit, own)) and (*(x for x in own if not x.isdigit()), target(link))
+        )
+
     source, target = map(text, Side)
     origins: dict[Link, Link] = {}
-    for sign in (key, lambda link: (source(link), target(link)), target, source):
+    for sign in (placed, key, lambda link: (source(link), target(link)), target, source):
         waiting, taken = defaultdict[Hashable, deque[Link]](deque), set(origins.values())
         for link in released:
             if link not in taken and (name := sign(link)):
@@ -157,52 +168,11 @@ def _origins(fresh: list[Link], released: list[Link]) -> dict[Link, Link]:
     return origins
 
 
-def _matches(pools: Pools, format: str) -> list[Match]:
+def _matches(pools: Pools, format: str, known: Sequence[Link] = ()) -> list[Match]:
     if format == "srt":
-        return [match for cues in _by_time(pools) for match in _without_echo(cues)]
+        return cues.matches(pools, known)
     waiting = defaultdict[Key, deque[Message]](deque)
     for message in pools[1]:
         waiting[message.key].append(message)
     matches = [(s.segments, waiting[s.key].popleft().segments if waiting.get(s.key) else ()) for s in pools[0]]
     return [*matches, *(((), message.segments) for left in waiting.values() for message in left)]
-
-
-def _by_time(pools: Pools) -> list[Pools]:
-    """Each cue goes with the cue of the other file that it overlaps longest."""
-    times = {cue: (int(cue.key[0]), int(cue.key[1])) for pool in pools for cue in pool}
-    groups = {cue: [cue] for cue in times}
-    for ours, theirs in (pools, pools[::-1]):
-        ordered = sorted(theirs, key=times.__getitem__)
-        for cue in ours:
-            start, end = times[cue]
-            first = bisect_left(ordered, (start, end), key=times.__getitem__)
-            near = ordered[max(first - 2, 0) : bisect_left(ordered, (end + 1, 0), key=times.__getitem__)][:50]
-            overlaps = {
-                other: min(end, times[other][1]) - max(start, times[other][0]) + (times[other] == (start, end))
-                for other in near
-            }
-            best = max(overlaps, key=overlaps.__getitem__, default=None)
-            if best and 3 * overlaps[best] > end - start and groups[best] is not groups[cue]:
-                groups[best] += groups[cue]
-                groups |= dict.fromkeys(groups[cue], groups[best])
-    found: dict[int, Pools] = {}
-    for side in Side:
-        for cue in pools[side]:
-            found.setdefault(id(groups[cue]), ([], []))[side].append(cue)
-    return list(found.values())
-
-
-def _without_echo(cues: Pools) -> list[Match]:
-    """A cue may repeat the original below its translation. Those lines get a link of their own."""
-    sources, targets = (tuple(segment for cue in side for segment in cue.segments) for side in cues)
-    if len(cues[0]) == len(cues[1]) == 1:
-        (original,), (cue,) = cues
-        lines = cue.value.splitlines()[:8]
-        tails = [value_block("\n".join(lines[at:]), "").text for at in range(len(lines))]
-        echo = max(tails, key=lambda tail: similarity(tail, original.text), default="")
-        own = cue.text.removesuffix(echo).rstrip()
-        in_other_script = any(map(is_unspaced, own)) and not any(map(is_unspaced, echo))
-        if echo and own not in ("", cue.text) and similarity(echo, original.text) > (0.5 if in_other_script else 0.9):
-            rest = Segment(cue, len(cue.text) - len(echo), len(cue.text))
-            return [(sources, (Segment(cue, 0, len(own)),)), ((), (rest,))]
-    return [(sources, targets)]

@@ -244,7 +244,9 @@ class Link:
         if not target:
             if not old_source:
                 return State.SOURCE_ADDED
-            return State.TARGET_DELETED if self.was_translated and not source_changed else State.MISSING
+            if not self.was_translated:
+                return State.MISSING
+            return State.SOURCE_ADDED if source_changed else State.TARGET_DELETED
         if not source:
             return State.SOURCE_DELETED if old_source else State.EXTRA if old_target else State.TARGET_ADDED
         if same(source, target) or (same(old_source, target) and not meant):

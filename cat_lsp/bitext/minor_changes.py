@@ -50,7 +50,9 @@ def meaningful_changes(old: str, new: str, language: str) -> list[Change]:
     found = []
     for change in word_changes(old, new):
         both = letters(change.gone), letters(change.come)
-        is_article = not articles_matter and all(word in _ARTICLES for word in both) and ("" in both or "the" not in both)
+        is_article = (
+            not articles_matter and all(word in _ARTICLES for word in both) and ("" in both or "the" not in both)
+        )
         if not is_article and not _is_respelt(change, language):
             found.append(change)
     return found

@@ -10,6 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from cat_lsp.bitext import former_sources, replay, shared, tracking
+from cat_lsp.bitext.commits import Step, Versions, in_sequence, plain
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.git import GitError, Repository
 from cat_lsp.bitext.links import Baseline, Link, Side, Texts
@@ -18,7 +19,6 @@ from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.replay import Rivals
 from cat_lsp.bitext.shared import Shared
-from cat_lsp.bitext.versions import Step, Versions, in_sequence, plain
 from cat_lsp.formats.stamp import Stamp, stamp_of
 from cat_lsp.settings import Settings
 from cat_lsp.text.words import similarity
@@ -80,7 +80,9 @@ class Past:
         pair = replay.followed(pair, later, self.rivals)
         if not self.from_shared:
             pair = replay.settled(pair)
-        team = self.shared.decisions if self.shared and not self.from_shared else []
+        team = self.shared.decisions if self.shared else []
+        if self.from_shared:  # they are in the pair, but the user's own snapshot may know less
+            team = [decision for decision in team if decision.ruling is Ruling.IN_STEP and own]
         return applied(self._with_own(pair, own), [*team, *decisions])
 
     def _detached(self, links: Sequence[Link]) -> Pair:

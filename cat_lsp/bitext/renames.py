@@ -18,11 +18,11 @@ class Abandoned:
 
     def like(self, texts: Texts) -> Path | None:
         """Where the baselines of these texts are."""
-        squeezed = [_squeezed(text) for text in texts] if self._samples else []
+        whole = [squeezed(text) for text in texts] if self._samples else []
         best, found = _ENOUGH, None
         for path, samples in self._samples.items():
-            share = _share(samples[1], squeezed[1])
-            if share > best and (share := min(share, _share(samples[0], squeezed[0]))) > best:
+            share = _share(samples[1], whole[1])
+            if share > best and (share := min(share, _share(samples[0], whole[0]))) > best:
                 best, found = share, path
         return found
 
@@ -33,12 +33,12 @@ class Abandoned:
 
 def _sample(links: Sequence[Link], side: Side) -> list[str]:
     texts = [link.texts[side] for link in links if link.texts[side] and link.has_prose]
-    return [_squeezed(text) for text in texts[:: len(texts) // _SAMPLE + 1]]
+    return [squeezed(text) for text in texts[:: len(texts) // _SAMPLE + 1]]
 
 
 def _share(sample: list[str], text: str) -> float:
     return sum(sentence in text for sentence in sample) / max(len(sample), 1)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "".join(text.replace(">", "").split())

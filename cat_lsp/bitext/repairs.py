@@ -1,4 +1,4 @@
-"""Whether a translation answers each change of its source. No model is asked, so this goes by what changed and where."""
+"""Whether a translation answers each change of its source. No model is asked, so this goes by what and where."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from enum import IntEnum
 from rapidfuzz.distance import OSA, Indel
 
 from cat_lsp.bitext.changes import Change, Token, letters, literals, literals_in_order, word_changes, words
+from cat_lsp.bitext.formatting import in_one_style
 from cat_lsp.bitext.minor_changes import asks, is_minor, meaningful_changes
 from cat_lsp.formats.protected import blanked
 from cat_lsp.text import negation
@@ -58,11 +59,16 @@ def answer(source: Edit, target: Edit) -> Answer:
     if found is Answer.NONE or not _follows_mood(source, target):
         return Answer.NONE
     asked, given = meaningful_changes(source.old, source.new, source.language), word_changes(target.old, target.new)
+    if not asked and literals(source.old) == literals(source.new):  # as when a unit changes its case
+        return Answer.NONE if in_one_style(target.old) == in_one_style(target.new) else Answer.SUPPOSED
     asked, given = _without(asked, given, _settled_names(source, target)), _without(given, asked)
     if not asked:
         return found
     if not _follows_length(source, target, asked):
         return Answer.NONE
+    if _negations_gained(source) * _negations_gained(target) > 0:  # each language has its own place for one
+        asked = [change for change in asked if not _is_negation(change, source.language)]
+        given = [change for change in given if not _is_negation(change, target.language)]
     if not any(map(_is_inflection, asked)):
         given = [change for change in given if not _is_typo(change)]
     return Answer.SUPPOSED if _each_has_its_own(_grouped(asked), given, target.language) else Answer.NONE
@@ -74,8 +80,8 @@ def answer_in_code(source: Edit, target: Edit) -> Answer:
     A comment or a string that was translated needs some edit of its own.
     """
     old, new, was, now = (Counter(_CODE_TOKEN.findall(x)) for x in (source.old, source.new, target.old, target.new))
-    spare = sum(1 for hunk in word_hunks(target.old, target.new) if target.new[hunk.new_start : hunk.new_end] not in new)
-    spare += target.old != target.new
+    # The translator's own edits: those that bring in what the source does not have, or take out what it never had.
+    is_edited = bool((now - was - new) or (was - now - old))
     found = Answer.VERIFIED
     for hunk in word_hunks(source.old, source.new):
         gone = [x for x in _CODE_TOKEN.findall(source.old[hunk.start : hunk.end]) if new[x] < old[x]]
@@ -83,11 +89,11 @@ def answer_in_code(source: Edit, target: Edit) -> Answer:
         lingering = [x for x in gone if now[x] >= was[x] >= old[x]]
         arrived = [x for x in come if now[x] > was[x] or now[x] == new[x]]
         if not (gone or come) and source.new != target.new:  # only the order is new
-            found = min(found, Answer.SUPPOSED if spare else Answer.NONE)
+            found = min(found, Answer.SUPPOSED if target.old != target.new else Answer.NONE)
         elif lingering and (len(lingering) == len(gone) or len(gone) <= 3):
             return Answer.NONE
         elif len(arrived) < len(come) or not all(was[x] or arrived for x in gone):
-            if not spare:
+            if not is_edited:
                 return Answer.NONE
             found = Answer.SUPPOSED
     return found
@@ -120,6 +126,8 @@ def _literal_answer(source: Edit, target: Edit) -> Answer:
     unquoted = {x for x in lost if x[0] == "`" and x.strip("`") in blanked(source.new)}
     if any(now[x] > new[x] and now[x] >= was[x] for x in lost if x not in unquoted):
         return Answer.NONE  # the old number or code still stands
+    if any(x.isdigit() for x in now - was - new) and any(x.isdigit() and not now[x] for x in was & new):
+        return Answer.NONE  # a number that was right has gone
     if not lost and not gained:
         if literals_in_order(source.old) == literals_in_order(source.new) or word_changes(source.old, source.new):
             return Answer.VERIFIED
@@ -165,6 +173,14 @@ def _may_be_a_word(literal: str) -> bool:
 
 def _denies(text: str, language: str) -> bool:
     return negation.count(blanked(text), language) > 0
+
+
+def _negations_gained(edit: Edit) -> int:
+    return negation.count(blanked(edit.new), edit.language) - negation.count(blanked(edit.old), edit.language)
+
+
+def _is_negation(change: Change, language: str) -> bool:
+    return all(negation.count(word.text, language) for word in (*change.gone, *change.come))
 
 
 def _follows_mood(source: Edit, target: Edit) -> bool:
@@ -264,7 +280,7 @@ def _each_has_its_own(asked: list[Change], given: list[Change], language: str) -
         return apart
 
     # A sentence with more edits than it needed has been worked over, in whatever order its language has.
-    is_worked_over = len(given) > len(asked) or sum(room.values()) >= len(asked) + LIMITS.spare
+    is_worked_over = len(given) > len(asked) or (len(asked) == 1 and sum(room.values()) > LIMITS.spare)
     reach = 2.5 * LIMITS.reach if is_worked_over else LIMITS.reach
     for change in asked:
         near = [x for x in given if room[x] and distance(change, x) <= reach]

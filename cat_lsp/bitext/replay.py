@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cat_lsp.bitext import repairs, tracking
+from cat_lsp.bitext.changes import literals
 from cat_lsp.bitext.clues import clues
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
@@ -23,6 +24,7 @@ class FitCosts:
     length: float = 3.0  # times the log ratio of a link's lengths, past `slack`
     slack: float = 0.25
     margin: float = 0.9  # by which another version must fit better than the one that time suggests
+    several: int = 3  # new links that are no coincidence
     alike: float = 0.6  # the likeness at which an older sentence is a version of a newer one
 
 
@@ -48,26 +50,33 @@ def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
         return usual
     troubled = [link for link in usual.links if _cost(link)]
     least = sum(map(_cost, troubled)) - COSTS.margin
+    unseen = rivals.newer[rivals.at_hand :]
     for text in (*rivals.older, *rivals.newer) if least > 0 else ():
         source = documents[Side.SOURCE].edited(text)
         known = {segment.key for block in source.blocks for segment in block.segments}
         at_stake = [x for x in troubled if not x.segments[0] or any(s.key not in known for s in x.segments[0])]
         if sum(map(_cost, at_stake)) > COSTS.margin:
             pair = tracking.first_sight((source, documents[Side.TARGET]))
-            if (cost := sum(map(_cost, pair.links))) < least:
+            cost = sum(map(_cost, pair.links))
+            if cost < least and (text not in unseen or _shows_more(pair.links, usual.links)):
                 best, least = pair, cost
     return best
 
 
 def followed(pair: Pair, steps: Sequence[Texts], rivals: Mapping[Texts, Rivals]) -> Pair:
     """Each step is a commit of the target, with the source that time suggests for it."""
+    is_ahead = False  # the last commit was made from a source that it did not have yet
     for number, step in enumerate(steps, 1):
         others, reached = rivals.get(step, Rivals()), pair.documents[Side.SOURCE].text
-        if reached in others.newer and number < len(steps):  # an earlier commit was ahead of its time
-            step, others = (reached, step[Side.TARGET]), Rivals()
-        pair = _next(pair, step, others)
+        if is_ahead and reached in others.newer and number < len(steps):
+            pair = _next(pair, (reached, step[Side.TARGET]), Rivals())
+        else:
+            pair = _next(pair, step, others)
+        is_ahead = pair.documents[Side.SOURCE].text != step[Side.SOURCE]
         if number < len(steps):
             pair = settled(pair)
+    if is_ahead:
+        pair = _next(settled(pair), steps[-1], Rivals())
     return pair
 
 
@@ -93,13 +102,28 @@ def _next(pair: Pair, step: Texts, rivals: Rivals) -> Pair:
             break
         other = tracking.resumed(pair, (source.edited(text), target))
         theirs = _written(other, known)
-        margin = -COSTS.margin if rank < rivals.at_hand else COSTS.margin
-        if _count_open(theirs) < unexplained and sum(map(_cost, theirs)) + margin < sum(map(_cost, written)):
+        gain = sum(map(_cost, written)) - sum(map(_cost, theirs))
+        is_likely = (
+            gain > -COSTS.margin if rank < rivals.at_hand else gain > COSTS.margin and _shows_more(theirs, written)
+        )
+        if _count_open(theirs) < unexplained and is_likely:
             best = other
     passed = rivals.older
     if (previous := pair.documents[Side.SOURCE].text) in passed:
-        passed = passed[: passed.index(previous)]
+        passed = passed[: passed.index(previous) + 1]
     return _with_older_sources(best, _written(best, known), passed) if previous != source.text else best
+
+
+def _shows_more(links: Sequence[Link], usual: Sequence[Link]) -> bool:
+    """Whether a translation has what only a later source has. One added sentence may as well be a translator's note."""
+
+    def shared(each: Sequence[Link]) -> int:
+        return sum((literals(x.texts[0]) & literals(x.texts[1])).total() for x in each if x.state is State.IN_STEP)
+
+    def linked(each: Sequence[Link]) -> int:
+        return sum(all(link.segments) and link.state is State.IN_STEP for link in each)
+
+    return shared(links) > shared(usual) or linked(links) >= linked(usual) + COSTS.several
 
 
 def _written(pair: Pair, known: Collection[str]) -> list[Link]:

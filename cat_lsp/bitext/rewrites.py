@@ -1,12 +1,13 @@
 """Aligns anew the passages that were rewritten on both sides while nobody watched."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from cat_lsp.bitext import repairs
 from cat_lsp.bitext.alignment import Match, align
 from cat_lsp.bitext.drafts import first_link
-from cat_lsp.bitext.links import Baseline, Link, Side, State, merged
+from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, merged
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.repairs import Answer, Edit
 from cat_lsp.formats.blocks import OPAQUE_KINDS
@@ -54,12 +55,16 @@ def _tangles(links: list[Link], matches: list[Match]) -> Iterator[tuple[list[Lin
 def _relinked(old: list[Link], matches: list[Match], pair: Pair) -> list[Link]:
     """The links of these matches; none where the old ones say better what happened."""
     matched = {segment for match in matches for side in match for segment in side}
-    if any(segment not in matched for link in old for side in link.segments for segment in side):
-        return []
     if all(link.state is State.IN_STEP for link in old):
         return []
-    whole = merged(old)
     new = [first_link(match) for match in matches]
+    if any(segment not in matched for link in old for side in link.segments for segment in side):
+        return _beside_the_old(old, new)
+    if sum(_misfit(link, link.texts) for link in new) > sum(_misfit(link, link.baseline.texts) for link in old) + len(
+        new
+    ):
+        return []
+    whole = merged(old)
     source, target = (
         Edit(whole.recorded.texts[side], joined(link.texts[side] for link in new), pair.documents[side].language)
         for side in Side
@@ -68,3 +73,20 @@ def _relinked(old: list[Link], matches: list[Match], pair: Pair) -> list[Link]:
     if not (source.old and target.old) or judge(source, target) is not Answer.NONE:
         return [Link(link.segments, Baseline(link.texts, basis=whole.recorded.basis), link.kind) for link in new]
     return [Link(matches[0], whole.recorded, new[0].kind)] if len(matches) == 1 else []
+
+
+def _beside_the_old(old: list[Link], new: list[Link]) -> list[Link]:
+    """A rewritten source got a new translation, and the one of its old wording still stands."""
+    stale = [link for link in old if link.state is State.SOURCE_CHANGED]
+    added = [link for link in old if link.state is State.TARGET_ADDED]
+    if len(stale) != 1 or len(added) != len(old) - 1 or len(new) != 1:
+        return []
+    wanted = stale[0].segments[Side.SOURCE], tuple(segment for link in added for segment in link.segments[Side.TARGET])
+    if new[0].segments != wanted or _misfit(new[0], new[0].texts) >= _misfit(stale[0], stale[0].texts):
+        return []
+    return [*new, replace(stale[0], segments=((), stale[0].segments[Side.TARGET]))]
+
+
+def _misfit(link: Link, texts: Texts) -> int:
+    languages = link.language(Side.SOURCE), link.language(Side.TARGET)
+    return repairs.misfit(*texts, languages) if all(texts) and link.has_prose else 0

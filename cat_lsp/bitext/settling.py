@@ -40,6 +40,8 @@ def _after_source_edit(before: Link, link: Link, two_way: bool) -> Link:
     """The translation as it stands is of the old source, so only later edits of it can answer this change."""
     if two_way and before.unrepaired is None and before.recorded.texts[Side.TARGET] != before.texts[Side.TARGET]:
         return replace(link, drafting=None)  # the target changed first, and the source is being brought up to it
+    if before.state is State.BOTH_CHANGED and before.unrepaired is not None:
+        return link  # half a repair stays half a repair
     recorded = link.recorded
     if before.unrepaired != before.texts[Side.TARGET] and before.baseline not in recorded.history():
         recorded = before.baseline

@@ -13,7 +13,7 @@ _MOST_WITH_NAMES = 8
 def taken_as_meant(pair: Pair) -> Pair:
     """In a page that has more translated text than copied text, and more translated links than long copies."""
     copies = pair.where(is_in, State.COPY)
-    short = [link for link in copies if same(*link.texts) and is_short(link.texts[Side.SOURCE]) and link.kind != "message"]
+    short = [link for link in copies if same(*link.texts) and _is_short(link)]
     if not short:
         return pair
     translated = [link for link in pair.links if link.was_translated and link.has_prose and not same(*link.texts)]
@@ -22,10 +22,13 @@ def taken_as_meant(pair: Pair) -> Pair:
     return pair.with_links({link: link.settled(replace(link.baseline, texts=link.texts, meant=True)) for link in short})
 
 
-def is_short(text: str) -> bool:
-    """A whole sentence is not short, however few its words."""
+def _is_short(link: Link) -> bool:
+    """A whole sentence is not short, however few its words. Nor is a message of two, since most are no longer."""
+    text = link.texts[Side.SOURCE]
     found = words(text)
     plain = [word for word in found if not word.is_name]
+    if link.kind == "message":
+        return len(found) <= 1
     is_sentence = len(plain) > 1 and text.endswith((".", "!", "?"))
     return len(plain) <= _MOST_WORDS and len(found) <= _MOST_WITH_NAMES and not is_sentence
 

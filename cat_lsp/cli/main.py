@@ -59,6 +59,8 @@ def _parser() -> argparse.ArgumentParser:
     sync.add_argument("--write", action="store_true", help="make the edits")
     for each in (check, sync):
         each.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: this folder)")
+    confirm = command("confirm", "confirm:confirm", "say that translations are right as they stand")
+    confirm.add_argument("places", nargs="+", metavar="PATH", help="files, folders, or FILE:LINE")
     init = command("init", "init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
     init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
     _add_memory_commands(command("memory", "", "import, export, search or fix the translation memory"))

@@ -1,22 +1,22 @@
 """`cat-lsp sync`: the edits of "Resync all" for whole folders, as a diff or written to the files."""
 
 import asyncio
-import codecs
-import difflib
-import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from cat_lsp.assist import fixes
+from cat_lsp.assist import fixes, moved_sections, replacements
+from cat_lsp.assist.findings import is_marked, syntax
+from cat_lsp.assist.moved_sections import Destination, Pages
 from cat_lsp.assist.obeying import obeying
+from cat_lsp.assist.replacements import Heirloom
 from cat_lsp.assist.stamping import stamp_edits
-from cat_lsp.assist.sync import Batch, settling_decisions
-from cat_lsp.bitext import disk, former_sources, settling
-from cat_lsp.bitext.links import Link, Side
-from cat_lsp.bitext.store import StoreError
-from cat_lsp.cli import pairs
+from cat_lsp.assist.sync import Batch, Hazard, Oversight
+from cat_lsp.bitext import former_sources
+from cat_lsp.bitext.links import Basis, Link, Side, State, is_in
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.cli import pairs, writing
 from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.check import entries
 from cat_lsp.cli.console import TROUBLE, counted, name_of, show, warn
@@ -26,100 +26,130 @@ from cat_lsp.memory.holdings import Holdings
 from cat_lsp.memory.terms import Glossary
 from cat_models.tasks import Direction
 
-Terms = Callable[[Holdings, Direction], Glossary]
-
-
-class _Refused(Exception):
-    pass
-
 
 def sync(paths: Sequence[Path], write: bool) -> int:
-    return asyncio.run(_sync_all(pairs.find(paths), write))
+    return asyncio.run(_Sync(write).run(pairs.find(paths)))
 
 
-async def _sync_all(found: list[pairs.Found], write: bool) -> int:
-    asker, memories, problems, status, edits, left = Asker(), Memories(), dict[str, None](), 0, 0, 0
+class _Sync:
+    """One run over some pairs. A page that text has moved to goes before the page that it came from."""
 
-    @cache
-    def terms(holdings: Holdings, direction: Direction) -> Glossary:
-        glossary, faults = project_terms.read(holdings, direction)
-        problems.update(dict.fromkeys(map(str, faults)))
-        return glossary
+    def __init__(self, write: bool) -> None:
+        self._write = write
+        self._asker, self._memories = Asker(), Memories()
+        self._pages = cache(lambda root: Pages(root, pairs._files))
+        self._terms = cache(self._read_terms)
+        self._arriving: dict[Path, list[Heirloom]] = defaultdict(list)  # by the target that they are to go into
+        self._done: dict[Path, Pair] = {}  # those targets, once they are edited
+        self._problems: dict[str, None] = {}
+        self._status = self._edits = self._drafts = self._left = 0
 
-    for item in pairs.opened(found):
-        if isinstance(item, pairs.Failed):
-            problems[item.reason], status = None, TROUBLE
-            continue
-        problems |= dict.fromkeys(item.past.problems)
-        if not (item.past.may_have_drifted or item.past.commit or item.stored):
-            continue
-        batch, (source, target) = await _resynced(item, asker, memories, terms), map(name_of, item.found.pairing.paths)
+    async def run(self, found: list[pairs.Found]) -> int:
+        first, last = [], []
+        for item in pairs.opened(found):
+            if isinstance(item, pairs.Failed):
+                self._fail(item.reason)
+                continue
+            self._problems |= dict.fromkeys(item.past.problems)
+            if not _may_need_edits(item):
+                first.append(item)
+            elif self._send_orphans(item):
+                last.append(item)
+            elif item.past.commit or item.pair.moves or item.pair.where(is_marked) or _is_broken(item.pair):
+                first.append(item)
+        for item in (*first, *last):
+            if _may_need_edits(item) or item.found.pairing.paths[Side.TARGET] in self._arriving:
+                await self._sync(item)
+        for problem in self._problems:
+            warn(problem)
+        self._sum_up(len(found))
+        return self._status
+
+    def _send_orphans(self, item: pairs.Opened) -> bool:
+        """Whether another page waits for translations of this one."""
+        waiting = {link: x.target for link, x in self._destinations(item).items() if x.target and not x.is_translated}
+        for link, target in waiting.items():
+            self._arriving[target].append(Heirloom.of(link))
+        return bool(waiting)
+
+    def _destinations(self, item: pairs.Opened) -> dict[Link, Destination]:
+        found = item.found
+        return self._pages(found.root).destinations(item.pair, found.pairing, found.settings, self._done)
+
+    async def _sync(self, item: pairs.Opened) -> None:
+        paths = item.found.pairing.paths
+        source, target = map(name_of, paths)
         try:
-            diff = _deliver(item, batch, write)
-        except (_Refused, disk.Unreadable, StoreError, OSError) as error:
-            problems[str(error)], status = None, TROUBLE
-            continue
-        show(diff)
-        edits += len(batch.made)
+            destinations = self._destinations(item)
+            batch = await self._resynced(item, destinations)
+            show(writing.deliver(item, batch, write=self._write))
+        except Hazard as hazard:
+            warn(f"left to you: {target}: {hazard}")
+            self._left += 1
+            return
+        except writing.FAILURES as error:
+            return self._fail(str(error))
+        if paths[Side.TARGET] in self._arriving:
+            self._done[paths[Side.TARGET]] = batch.pair
+        self._edits += len(batch.made)
+        self._drafts += sum(fix.basis is Basis.MACHINE for _, fix in batch.made)
         for entry in entries(batch.pair, source):
             warn(f"left to you: {target}:{entry.line}: {entry.message}")
-            left += 1
-    for problem in problems:
-        warn(problem)
-    done = "made" if write else "proposed" + " (--write makes them)" * bool(edits)
-    warn(f"{counted(len(found), 'pair')}: {counted(edits, 'edit')} {done}, {left} left to you.")
-    return status
+            self._left += 1
+        if notice := moved_sections.notice(destinations, name_of):
+            warn(f"{target}: {notice}")
+
+    async def _resynced(self, item: pairs.Opened, destinations: dict[Link, Destination]) -> Batch:
+        """The memory gives what a fuzzy translation was made for, and the translation of a new segment."""
+        found, settings, back = item.found, item.found.settings, item.pair.direction(Side.SOURCE)
+        start = former_sources.recalled(item.pair, lambda x: [m.target for m in self._memories.exact(found, x, back)])
+        heirlooms = self._arriving.get(found.pairing.paths[Side.TARGET], [])
+
+        async def work_out(pair: Pair, link: Link, fix: fixes.Fix) -> fixes.Fix:
+            direction, glossary = pair.direction(fix.side), self._terms(found.holdings, back.reversed)
+            ask = obeying(
+                self._asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned()
+            )
+            if fix.action is fixes.Action.INSERT and not replacements.heirloom_for(pair, link):
+                if fix.side is Side.TARGET and (heirloom := replacements.nearest(link.texts[Side.SOURCE], heirlooms)):
+                    return await fixes.inheriting(pair, link, heirloom, ask)
+                for match in self._memories.exact(found, link.texts[fix.side.other], direction):
+                    return fixes.reusing(link, fix, match.target)
+            return await fixes.worked_out(pair, link, fix, ask)
+
+        untranslated = start.where(is_in, State.MISSING, State.COPY) if heirlooms else []
+        batch = Batch(start, two_way=settings.two_way, oversight=Oversight.NONE)
+        await batch.run(
+            work_out,
+            moved=destinations,
+            kept=[link for link, destination in destinations.items() if not destination.is_translated],
+            arriving=[link for link in untranslated if replacements.nearest(link.texts[Side.SOURCE], heirlooms)],
+        )
+        batch.amend(stamp_edits(batch.pair, item.past, settings))
+        return batch
+
+    def _read_terms(self, holdings: Holdings, direction: Direction) -> Glossary:
+        glossary, faults = project_terms.read(holdings, direction)
+        self._problems |= dict.fromkeys(map(str, faults))
+        return glossary
+
+    def _fail(self, reason: str) -> None:
+        self._problems[reason], self._status = None, TROUBLE
+
+    def _sum_up(self, count: int) -> None:
+        done = "made" if self._write else "proposed"
+        if self._edits and not self._write:
+            done += " (--write makes them)"
+        if self._drafts and self._write:
+            warn(
+                f"A model wrote {self._drafts} of the edits. Read them, and then run `cat-lsp confirm` on their files."
+            )
+        warn(f"{counted(count, 'pair')}: {counted(self._edits, 'edit')} {done}, {self._left} left to you.")
 
 
-async def _resynced(item: pairs.Opened, asker: Asker, memories: Memories, terms: Terms) -> Batch:
-    """The memory gives what a fuzzy translation was made for, and the translation of a new segment."""
-    found, settings, back = item.found, item.found.settings, item.pair.direction(Side.SOURCE)
-    pair = former_sources.recalled(item.pair, lambda text: [x.target for x in memories.exact(found, text, back)])
-
-    async def work_out(link: Link, fix: fixes.Fix) -> fixes.Fix:
-        direction = pair.direction(fix.side)
-        for match in (
-            memories.exact(found, link.texts[fix.side.other], direction) if fix.action is fixes.Action.INSERT else ()
-        ):
-            return fixes.reusing(link, fix, match.target)
-        glossary = terms(found.holdings, back.reversed)
-        ask = obeying(asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned())
-        return await fixes.worked_out(pair, link, fix, ask)
-
-    batch = Batch(pair, two_way=settings.two_way, reviewed=False)
-    await batch.run(work_out)
-    batch.amend(stamp_edits(batch.pair, item.past, settings))
-    return batch
+def _may_need_edits(item: pairs.Opened) -> bool:
+    return bool(item.past.may_have_drifted or item.past.commit or item.stored)
 
 
-def _deliver(item: pairs.Opened, batch: Batch, write: bool) -> str:
-    """Gives the diff. Both files must still read as they did, since the edits of one follow from the other."""
-    paths, sides = item.found.pairing.paths, list(batch.edits())
-    for path, document in zip(paths, item.pair.documents, strict=True) if sides else ():
-        if disk.read(path) != document.text or not disk.is_inside(path, item.found.root):
-            raise _Refused(f"{name_of(path)} changed meanwhile, so {name_of(paths[sides[0]])} is left as it is.")
-    for side in sides:
-        if write and not os.access(paths[side], os.W_OK):
-            raise _Refused(f"{name_of(paths[side])} is read-only, so it is left as it is.")
-    diff = ""
-    for side in sides:
-        mark = "\ufeff" * paths[side].read_bytes().startswith(codecs.BOM_UTF8)
-        old, new = (mark + pair.documents[side].text for pair in (item.pair, batch.pair))
-        if write:
-            disk.write(paths[side], new.encode())
-        diff += "".join(_diff(name_of(paths[side]), old, new))
-    if write and sides:
-        try:
-            item.keep(settling.saved(batch.pair, Side.TARGET), settling_decisions(batch.made))
-        except (StoreError, OSError) as error:
-            raise _Refused(
-                f"{name_of(paths[sides[0]])} was edited, but its baselines were not saved: {error}"
-            ) from error
-    return diff
-
-
-def _diff(name: str, old: str, new: str) -> Iterator[str]:
-    """As `git apply` reads it."""
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
-    for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
-        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+def _is_broken(pair: Pair) -> bool:
+    return bool(syntax(pair.documents[Side.TARGET]))

@@ -66,6 +66,19 @@ def removing(text: str, message: Message) -> Replacement | None:
     return Replacement(start, start + len(message.raw), "")
 
 
+def retiming(cue: Message, start: int, end: int) -> Replacement:
+    """The edit of its `raw` that gives it these times, in milliseconds."""
+    head = _HEAD.match(cue.raw)
+    times = head and _TIMES.match(cue.raw, head.start("times"))
+    assert times
+    return Replacement(*times.span(), f"{_written(start)} --> {_written(end)}")
+
+
+def _written(milliseconds: int) -> str:
+    seconds, rest = divmod(max(milliseconds, 0), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{rest:03}"
+
+
 def _milliseconds(parts: Sequence[str | None]) -> str:
     hours, minutes, seconds = (int(part or 0) for part in parts[:3])
     return str(((hours * 60 + minutes) * 60 + seconds) * 1000 + int((parts[3] or "").ljust(3, "0")))

@@ -11,9 +11,10 @@ from cat_lsp.assist import findings
 from cat_lsp.assist.asking import no_model
 from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
 from cat_lsp.assist.linking import relinkings
+from cat_lsp.assist.replacements import heirloom_for
 from cat_lsp.assist.sync import bulk_fixes
 from cat_lsp.bitext.doubt import is_uncertain
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.server.models import Priority
 from cat_lsp.server.session import Session
@@ -41,6 +42,7 @@ class Order:
     side: int
     text: str | None = None
     spans: list[int] | None = None  # of a link by hand: its start and end in the source, then in the target
+    basis: str | None = None  # of the baseline that its text leads to
 
 
 def digest(*texts: str) -> str:
@@ -123,16 +125,21 @@ async def _quick_fixes(
         titles = [_title(link, fix, session.name(fix.side) if fix.side is not side else None) for fix in menu]
         for i, (fix, title) in enumerate(zip(menu, titles, strict=True)):
             fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
-            if fits and title not in titles[:i] and _is_possible(ls, session, fix):
+            if fits and title not in titles[:i] and _is_possible(ls, session, link, fix):
                 order = replace(order_for(ls, session, link, fix.action), side=fix.side, text=fix.text)
+                # Whoever picks an edit that its title spells out has read it.
+                is_read = fix.basis is Basis.MACHINE and not title.endswith("…")
+                order = replace(order, basis=Basis.CONFIRMED if is_read else fix.basis)
                 command = types.Command(title, FIX, arguments=[vars(order)])
                 kind = types.CodeActionKind.QuickFix
                 actions.append(types.CodeAction(title, kind, diagnostics or None, fix.preferred, command=command))
     return actions
 
 
-def _is_possible(ls: Workbench, session: Session, fix: Fix) -> bool:
+def _is_possible(ls: Workbench, session: Session, link: Link, fix: Fix) -> bool:
     if fix.text is not None or fix.action in (Action.CONFIRM, Action.COPY):
+        return True
+    if fix.action is Action.INSERT and heirloom_for(session.pair, link):
         return True
     model = ls.model(session, fix.side, load=False)
     return model.translates if model else session.settings.models_on
@@ -159,16 +166,22 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
     match fix.action:
         case Action.RESYNC:
             return f"Resync{where}" + (f": {summary(link.texts[fix.side], fix.text, 90)}" if fix.text else "")
+        case Action.CONFIRM if link.needs_review:
+            return f"Confirm{where.replace(' in', ' for', 1)}"
         case Action.CONFIRM:
             why = ": left out on purpose" if not link.texts[1] else "" if link.texts[0] else ": translator's addition"
             return f"Still correct{why}{where.replace(' in', ' for', 1)}"
         case Action.MERGE:
             return f"Make the same change{where}: {summary(link.texts[fix.side], fix.text or '', 90)}"
+        case Action.SHIFT:
+            return f"Rearrange this array as its source{where}"
+        case Action.RESHAPE if link.kind == "message":
+            return f"Move the cues to their source's times{where}"
         case Action.RESHAPE:
             return f"Change its {'level or anchor' if link.kind.startswith('heading') else 'quoting'} likewise{where}"
         case Action.MOVE:
             return f"Move it to its new place{where}"
-        case Action.TRANSLATE | Action.CORRECT:
+        case Action.TRANSLATE | Action.CORRECT | Action.REWORD:
             return f"Translate afresh{where}"
         case Action.INSERT:
             return f"Insert the missing translation{where}"

@@ -8,16 +8,17 @@ from uuid import uuid4
 
 from lsprotocol import types
 
-from cat_lsp.assist import catalog_edits, fixes
+from cat_lsp.assist import fixes, moved_sections, replacements
 from cat_lsp.assist.findings import count_drift
 from cat_lsp.assist.fixes import Action, Fix
 from cat_lsp.assist.linking import segments_in
 from cat_lsp.assist.stamping import stamp_edits
-from cat_lsp.assist.sync import Batch, settling_decisions
-from cat_lsp.bitext import settling, tracking
-from cat_lsp.bitext.decisions import Decision, Ruling, relinked
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.assist.sync import Batch, Oversight, Progress
+from cat_lsp.bitext.decisions import Decision, Ruling, confirmed, relinked
+from cat_lsp.bitext.links import Basis, Link, Side
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.store import StoreError
+from cat_lsp.cli.pairs import _files as files_under
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
@@ -45,13 +46,9 @@ async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: 
         session = _session(ls, uri)
         if digest(session.pair.documents[Side.TARGET].text) != text:
             raise _Outdated
-        pair, edit, expected = session.pair, Replacement(start, end, new), {}
-        source, target = pair.documents
-        after = tracking.edited(pair, (source, target.with_edits([edit])))
-        link = pair.at(Side.TARGET, start)
-        if link and link.state is State.IN_STEP and (mended := after.link(link.id)):
-            expected[link] = settling.expecting(link, Side.TARGET, mended.texts[Side.TARGET])
-        await send(ls, session, {Side.TARGET: [edit]}, expected)
+        batch = Batch(session.pair, two_way=False)
+        batch.amend([Replacement(start, end, new)])
+        await send(ls, session, batch)
 
     await ls.spawn(telling_failure(ls, run()))
 
@@ -65,16 +62,12 @@ async def _fix(ls: Workbench, order: Order) -> None:
     if order.spans:
         return _relink(ls, order, order.spans)
     session, link = ordered_link(ls, order)
-    chosen = Fix(Action(order.action), Side(order.side), text=order.text)
+    chosen = Fix(
+        Action(order.action), Side(order.side), text=order.text, basis=Basis(order.basis) if order.basis else None
+    )
     if chosen.action is Action.CONFIRM:
-        decisions = Decision.confirming(session.pair, link)
-        is_text = decisions[0].ruling is Ruling.IN_STEP
-        ls.project.decide(session, decisions, settling.confirmed(session.pair, link) if is_text else None)
-        flag = catalog_edits.confirmation(session.pair, link)
-        if marks := flag + stamp_edits(session.pair, session.past, session.settings):
-            await send(ls, session, {Side.TARGET: marks}, {})
-        return
-    chosen = await worked_out(ls, session, link, chosen)
+        return await confirm(ls, session, link)
+    chosen = await worked_out(ls, session, session.pair, link, chosen)
     session, link = ordered_link(ls, order)
     batch = Batch(session.pair, two_way=session.settings.two_way)
     batch.add(link, chosen)
@@ -82,10 +75,16 @@ async def _fix(ls: Workbench, order: Order) -> None:
         result = "would leave this sentence as it is"
         result = "translates this into the same words that are there" if chosen.action is Action.TRANSLATE else result
         raise CannotAnswer(f"The model {result}. If you agree, choose “Still correct”.")
-    edits = {chosen.side: fixes.edit(session.pair, link, chosen)}
-    if stamping := stamp_edits(batch.pair, session.past, session.settings, session.pair.documents[Side.TARGET].text):
-        edits[Side.TARGET] = edits.get(Side.TARGET, []) + stamping
-    await send_fixes(ls, session, edits, batch.made)
+    await send(ls, session, batch)
+
+
+async def confirm(ls: Workbench, session: Session, link: Link) -> None:
+    """The decision holds at once. A flag or a recorded commit follows it as an edit."""
+    ruled = Decision.confirming(session.pair, link)
+    ls.project.decide(session, ruled, confirmed(session.pair, link, ruled))
+    batch = Batch(session.pair, two_way=False)
+    batch.confirm(link)
+    await send(ls, session, batch)
 
 
 def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:
@@ -101,7 +100,7 @@ def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:
 async def _resync_all(ls: Workbench, uri: str) -> None:
     await ls.caught_up(_session(ls, uri))
     session = _session(ls, uri)
-    pair, batch, token = session.pair, Batch(session.pair, two_way=session.settings.two_way), f"cat-{uuid4()}"
+    pair, token = session.pair, f"cat-{uuid4()}"
 
     def check_texts() -> None:
         if [d.text for d in session.pair.documents] != [d.text for d in pair.documents]:
@@ -113,36 +112,41 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
 
     try:
         with ls.cancellable(token):
-            await batch.run(partial(worked_out, ls, session, pair=pair), progress)
+            batch = await resynced(ls, session, Oversight.RESULT, progress)
     except asyncio.CancelledError:
         return ls.tell("The resync was cancelled, and nothing was edited.", once=False)
     if _session(ls, uri) is not session:
         raise _Outdated
     check_texts()
-    batch.amend(stamp_edits(batch.pair, session.past, session.settings))
-    if edits := batch.edits():
-        await send_fixes(ls, session, edits, batch.made)
+    await send(ls, session, batch)
     if left := count_drift(batch.pair):
         ls.tell(f"Not everything was edited: {left} still marked, for you to look at.", once=False)
 
 
-async def send_fixes(
-    ls: Workbench, session: Session, edits: dict[Side, list[Replacement]], made: list[tuple[Link, Fix]]
-) -> None:
-    now = {link.id: link for link in session.pair.links}
-    expected = {now[link.id]: fixes.expecting(now[link.id], fix) for link, fix in made if link.id in now}
-    session.decisions += tuple(settling_decisions(made))
-    await send(ls, session, edits, expected)
+async def resynced(ls: Workbench, session: Session, oversight: Oversight, progress: Progress) -> Batch:
+    """Every preferred fix of the pair. An orphan stays where its source went to a page that has yet to get it."""
+    pair, root = session.pair, ls.library.holdings(session).root
+    others = {paths[Side.TARGET]: other.pair for paths, other in ls.project.sessions.items()}
+    pages = moved_sections.Pages(root, files_under)
+    try:
+        moved = await asyncio.to_thread(pages.destinations, pair, session.pairing, session.settings, others)
+    except StoreError as error:
+        raise CannotAnswer(str(error)) from error
+    batch = Batch(pair, two_way=session.settings.two_way, oversight=oversight)
+    kept = [link for link, destination in moved.items() if not destination.is_translated]
+    await batch.run(partial(worked_out, ls, session), progress, moved=moved, kept=kept)
+    if notice := moved_sections.notice(moved, lambda path: path.relative_to(root).as_posix()):
+        ls.tell(notice, once=False)
+    return batch
 
 
-async def worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
-    """A new segment gets the memory's exact match, if there is one."""
-    if pending.action is Action.INSERT and pending.text is None:
-        text, direction = link.texts[pending.side.other], session.pair.direction(pending.side)
+async def worked_out(ls: Workbench, session: Session, pair: Pair, link: Link, pending: Fix) -> Fix:
+    """A new segment gets the translation that it had elsewhere in the pair, or else the memory's exact match."""
+    if pending.action is Action.INSERT and pending.text is None and not replacements.heirloom_for(pair, link):
+        text, direction = link.texts[pending.side.other], pair.direction(pending.side)
         for match in await ls.library.read(session, lambda memory: memory.exact(text, direction)):
             return fixes.reusing(link, pending, match.target)
-    ask = ls.lazy_asker(session, pending.side, Priority.ASKED)
-    return await fixes.worked_out(pair or session.pair, link, pending, ask)
+    return await fixes.worked_out(pair, link, pending, ls.lazy_asker(session, pending.side, Priority.ASKED))
 
 
 def _session(ls: Workbench, target: str) -> Session:
@@ -161,21 +165,28 @@ def ordered_link(ls: Workbench, order: Order) -> tuple[Session, Link]:
     return session, link
 
 
-async def send(
-    ls: Workbench, session: Session, edits: dict[Side, list[Replacement]], expected: dict[Link, Link]
-) -> None:
-    """The editor's answer proves nothing. A link settles when the change that it expects comes back."""
-    changes = []
-    for side, replacements in edits.items():
+async def send(ls: Workbench, session: Session, batch: Batch) -> None:
+    """Has the editor make the batch's edits, and records the source's commit if they bring the page in step.
+
+    The editor's answer proves nothing. A link settles when the change that it expects comes back.
+    """
+    batch.amend(stamp_edits(batch.pair, session.past, session.settings))
+    if not (edits := batch.edits()):
+        return
+    changes, baselines = [], batch.baselines()
+    for side, own in edits.items():
         path, lines = session.pairing.paths[side], session.pair.documents[side].lines
         buffer = ls.project.buffers.get(path)
         document = types.OptionalVersionedTextDocumentIdentifier(ls.uri(path), buffer.version if buffer else None)
-        ls.input_method.offered(edit.text for edit in replacements)
-        ordered = sorted(replacements, key=lambda r: (r.start, r.end))
+        ls.input_method.offered(edit.text for edit in own)
+        ordered = sorted(own, key=lambda r: (r.start, r.end))
         changes.append(
             types.TextDocumentEdit(document, [types.TextEdit(ls.range(lines, r.start, r.end), r.text) for r in ordered])
         )
+    expected = {link: replace(link, expected=baselines[link.id]) for link in session.pair.links if link.id in baselines}
     session.pair = session.pair.with_links(expected)
+    session.decisions += tuple(batch.decisions())
+    session.awaited = [document.text for document in batch.pair.documents]
     params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(document_changes=changes), "cat-lsp")
     if not (await ls.workspace_apply_edit_async(params)).applied:
         session.pair = session.pair.with_links({link: replace(link, expected=None) for link in expected.values()})

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from cat_lsp.assist.following import Follower
 from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext import disk
+from cat_lsp.bitext import disk, hazards
 from cat_lsp.bitext.links import Side
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server import commands
@@ -86,20 +86,20 @@ class LiveSync:
             return
         pair = session.pair
         batch, due = Batch(pair, two_way=True), live.follower.due(pair, live.cursor)
-        for link, fix in due:
+        ready = []
+        for link, fix in () if hazards.damage(pair) or hazards.shrinkage(pair) else due:
             with suppress(CannotAnswer, UnsafeEdit):  # it stays marked
-                batch.add(link, await commands.worked_out(self._ls, session, link, fix, pair))
+                ready.append((link, await commands.worked_out(self._ls, session, pair, link, fix)))
+        await batch.add_all(ready)
         if not self._is_current(session, live):
             return
         self._ls.project.reread(session)
         if [d.text for d in session.pair.documents] != [d.text for d in pair.documents]:
             return self._schedule(session, live)
         live.follower.done(due, batch.made)
-        if edits := batch.edits():
+        if batch.edits():
             live.sent = batch
-            self._ls.spawn(
-                commands.telling_failure(self._ls, commands.send_fixes(self._ls, session, edits, batch.made))
-            )
+            self._ls.spawn(commands.telling_failure(self._ls, commands.send(self._ls, session, batch)))
 
     def _is_current(self, session: Session, live: _Live) -> bool:
         is_open = self._ls.project.sessions.get(session.pairing.paths) is session

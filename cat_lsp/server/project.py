@@ -227,6 +227,8 @@ class Project:
             pair, saved, session.pulled = applied(session.clean, session.decisions), list(Side), False
         source, target = (document.following(own) for document, own in zip(pair.documents, lines, strict=True))
         pair = tracking.edited(pair, (source, target), two_way=two_way)
+        if texts == session.awaited:  # it may have made new links, which only the decisions know
+            pair, session.awaited = applied(pair, session.decisions), None
         for side in saved:
             if texts[side] == session.on_disk[side]:
                 pair = settling.saved(pair, side)

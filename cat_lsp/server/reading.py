@@ -72,6 +72,8 @@ def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], 
 
 def _code(link: Link) -> str:
     """A message that its file marks as unfinished is not done."""
+    if link.needs_review:
+        return "needs_review"
     is_unfinished = link.kind == "message" and link.state is State.IN_STEP and keyed.is_fuzzy(link)
     return "out_of_sync" if is_unfinished else _CODES.get(link.state, "out_of_sync")
 
@@ -89,7 +91,7 @@ def _counts_as(link: Link, code: str) -> bool:
 
 
 def _about(ls: Workbench, session: Session) -> dict[str, Any]:
-    codes = "in_step", "out_of_sync", "untranslated", "orphaned"
+    codes = "in_step", "needs_review", "out_of_sync", "untranslated", "orphaned"
     counts = {code: session.pair.lookup.mask(_counts_as, code).count(1) for code in codes}
     model = ls.model(session, Side.TARGET, load=False)
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages

@@ -8,7 +8,7 @@ from lsprotocol import types
 from cat_lsp.assist import fixes, matches
 from cat_lsp.assist.fixes import Action, Fix
 from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext.links import Side
+from cat_lsp.bitext.links import Basis, Side
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server import commands, recall
 from cat_lsp.server.actions import Order, action_of, is_wanted, order_for
@@ -37,6 +37,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
                 fix = fixes.reusing(link, Fix(Action.INSERT, Side.TARGET), offer.text)
                 if offer.fits and fixes.has_room(pair, link, fix):
                     order = replace(order_for(ls, session, link, fix.action), text=fix.text)
+                    order = replace(order, basis=Basis.MACHINE if offer.repaired else Basis.CONFIRMED)
                     actions.append(action_of(f"From memory{where} ({offer.label}): {shortened(offer.text, 80)}", order))
     return actions
 
@@ -47,11 +48,12 @@ async def copy_to_identical(ls: Workbench, order: Order) -> None:
     async def run() -> None:
         session, link = commands.ordered_link(ls, order)
         batch = Batch(session.pair, two_way=False)
+        copy = Fix(Action.CORRECT, Side.TARGET, basis=link.baseline.basis)
         for other in matches.identical(session.pair, link):
             with suppress(UnsafeEdit):
-                batch.add(other, fixes.reusing(other, Fix(Action.CORRECT, Side.TARGET), link.texts[Side.TARGET]))
-        if not (edits := batch.edits()):
+                batch.add(other, fixes.reusing(other, copy, link.texts[Side.TARGET]))
+        if not batch.edits():
             raise UnsafeEdit
-        await commands.send_fixes(ls, session, edits, batch.made)
+        await commands.send(ls, session, batch)
 
     await ls.spawn(commands.telling_failure(ls, run()))

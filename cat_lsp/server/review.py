@@ -2,19 +2,16 @@
 
 import asyncio
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from cat_lsp.assist.findings import count_drift
-from cat_lsp.assist.fixes import Fix
 from cat_lsp.assist.stamping import stamp_edits
-from cat_lsp.assist.sync import Batch
-from cat_lsp.bitext.links import Link, Side
+from cat_lsp.assist.sync import Batch, Oversight
+from cat_lsp.bitext.links import Side
 from cat_lsp.server import commands
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
-from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
 
 _OUTDATED = "The text changed after this resync was asked for, so nothing was edited. Ask for it again."
@@ -24,9 +21,7 @@ _OUTDATED = "The text changed after this resync was asked for, so nothing was ed
 class _Proposal:
     id: str
     session: Session
-    texts: list[str]  # that it was made for
-    edits: dict[Side, list[Replacement]]
-    made: list[tuple[Link, Fix]]
+    batch: Batch
 
 
 class Review:
@@ -42,14 +37,16 @@ class Review:
         ls.wake(session)
         ls.project.reread(session)
         await ls.caught_up(session)
-        pair, batch = session.pair, Batch(session.pair, two_way=session.settings.two_way)
 
         def progress(done: int, total: int) -> None:
             ls.show_progress(token, f"Preparing the resync of {session.name(Side.TARGET)}", 100 * done // total)
 
         try:
             with ls.cancellable(token):
-                await batch.run(partial(commands.worked_out, ls, session, pair=pair), progress)
+                batch = await commands.resynced(ls, session, Oversight.PREVIEW, progress)
+        except CannotAnswer as error:
+            ls.tell(str(error), warning=True, once=False)
+            return None
         except asyncio.CancelledError:
             return None
         batch.amend(stamp_edits(batch.pair, session.past, session.settings))
@@ -59,7 +56,7 @@ class Review:
             rest = f"{left} still marked, for you to look at" if left else "nothing has drifted"
             ls.tell(f"There is no edit to propose for {session.name(Side.TARGET)}: {rest}.", once=False)
             return None
-        self._open = _Proposal(token, session, [document.text for document in pair.documents], edits, batch.made)
+        self._open = _Proposal(token, session, batch)
         files = [{"uri": ls.uri(session.pairing.paths[side]), "text": text} for side, text in texts.items()]
         return {"id": token, "edits": len(batch.made), "left": left, "files": files}
 
@@ -71,6 +68,6 @@ class Review:
         if self._ls.project.sessions.get(session.pairing.paths) is not session:
             raise CannotAnswer(_OUTDATED)
         self._ls.project.reread(session)
-        if [document.text for document in session.pair.documents] != proposal.texts:
+        if [document.text for document in session.pair.documents] != [x.text for x in proposal.batch.before.documents]:
             raise CannotAnswer(_OUTDATED)
-        await commands.send_fixes(self._ls, session, proposal.edits, proposal.made)
+        await commands.send(self._ls, session, proposal.batch)

@@ -57,6 +57,7 @@ class Session:
     clean: Pair | None = None  # the last snapshot in which both sides read as their files did
     pulled: bool = False  # both files were written from outside, and a buffer has yet to be reloaded
     decisions: tuple[Decision, ...] = ()
+    awaited: list[str] | None = None  # the texts that the last edit of ours leads to, until they arrive
     witnessed: Sequence[Link] = ()  # the links when the user last saved or decided; a checkout does not change them
     acted: bool = False  # the user has saved or decided since then
     saves: int = 0  # that its baselines have followed, in any editor; see `store.saves`

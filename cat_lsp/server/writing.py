@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from lsprotocol import types
 
-from cat_lsp.assist import fixes, hints, mixing
+from cat_lsp.assist import hints, mixing
 from cat_lsp.assist.bilingual import Versions, both_versions
 from cat_lsp.assist.fixes import Action, Fix
 from cat_lsp.assist.resync import post_edit, resync
+from cat_lsp.assist.sync import Batch
 from cat_lsp.assist.wordings import other_wordings
-from cat_lsp.bitext.links import Link, Side, State, same
+from cat_lsp.bitext.links import Basis, Link, Side, State, same
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.writing import escaped
 from cat_lsp.server import commands
@@ -109,14 +110,14 @@ async def _rewrite(ls: Workbench, order: Order) -> None:
         texts = side.put(found.own, (found.other, found.other))
         session, link = commands.ordered_link(ls, order)
     block = link.segments[side][0].block
-    changed = [each for each in Side if texts[each] != link.texts[each]]
-    for each in changed:
-        texts = each.put(escaped(texts[each], link.segments[each][0].block if link.segments[each] else block), texts)
-    edits = {each: fixes.edit(session.pair, link, Fix(Action.TRANSLATE, each, text=texts[each])) for each in changed}
-    settles = order.text is None or link.state is State.IN_STEP
-    expected = replace(link, expected=link.baseline.then(texts, (side, link.texts[side])))
-    if edits:
-        await commands.send(ls, session, edits, {link: expected} if settles else {})
+    batch = Batch(session.pair, two_way=False)
+    basis = Basis.MACHINE if order.text is None else None  # another wording is the user's own choice
+    for each in Side:
+        if texts[each] != link.texts[each]:
+            text = escaped(texts[each], link.segments[each][0].block if link.segments[each] else block)
+            settles = order.text is None or link.state is State.IN_STEP
+            batch.add(link, Fix(Action.CORRECT if settles else Action.REWORD, each, text=text, basis=basis))
+    await commands.send(ls, session, batch)
 
 
 def _doubt_actions(session: Session, side: Side, order: Order) -> list[types.CodeAction]:

@@ -1,7 +1,7 @@
 """The committed versions of a pair, as the steps that lead to its present texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
@@ -19,7 +19,7 @@ class Step:
     """A version of the target, with the source that time suggests for it."""
 
     texts: Texts
-    rivals: Rivals = Rivals()
+    rivals: Rivals = field(default_factory=Rivals)
 
 
 class Versions:

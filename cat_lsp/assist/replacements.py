@@ -1,0 +1,74 @@
+"""Text that vanished from a source may have come back under another key or in other words. Its translation follows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from rapidfuzz import fuzz, process
+
+from cat_lsp.bitext.links import Basis, Link, Side, State, is_in, same
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats.blocks import OPAQUE_KINDS
+
+_ALIKE = 70  # in %, at which a new sentence is a vanished one in other words
+
+
+@dataclass(frozen=True)
+class Heirloom:
+    """A translation whose source has left its place."""
+
+    source: str
+    target: str
+    basis: Basis
+
+    @staticmethod
+    def of(link: Link) -> "Heirloom":
+        return Heirloom(link.baseline.texts[Side.SOURCE], link.texts[Side.TARGET], link.baseline.basis)
+
+
+def vanished(pair: Pair) -> list[Link]:
+    """The translated links whose source was deleted."""
+    return [link for link in pair.where(is_in, State.SOURCE_DELETED) if link.kind not in OPAQUE_KINDS]
+
+
+def heirloom_for(pair: Pair, link: Link) -> Heirloom | None:
+    """For a new or changed source: the translation that it had under another key, or in its former wording."""
+    source = link.texts[Side.SOURCE]
+    if link.state is State.SOURCE_CHANGED and link.kind == "message":  # as when two messages trade their texts
+        others = (x for x in pair.where(is_in, State.SOURCE_CHANGED, State.SOURCE_DELETED) if x is not link)
+        return next((Heirloom.of(x) for x in others if same(x.baseline.texts[Side.SOURCE], source)), None)
+    if link.state is not State.SOURCE_ADDED:
+        return None
+    left = pair.where(is_in, State.SOURCE_CHANGED) if link.kind == "message" else []
+    exact = (x for x in left if same(x.baseline.texts[Side.SOURCE], source))
+    return nearest(source, [Heirloom.of(x) for x in (*vanished(pair), *exact)])
+
+
+def nearest(source: str, heirlooms: Iterable[Heirloom]) -> Heirloom | None:
+    sources = {heirloom: heirloom.source for heirloom in heirlooms}
+    found = process.extractOne(source, sources, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+    return found[2] if found else None
+
+
+def ties(pair: Pair) -> list[set[Link]]:
+    """Orphans, each with the new source that takes its place. A group is edited whole or not at all."""
+    added = {link: link.texts[Side.SOURCE] for link in pair.where(is_in, State.SOURCE_ADDED) if link.has_prose}
+    groups: dict[Link, set[Link]] = {}
+    for run in _runs(pair) if added else ():
+        beside = {link: added[link] for link in run if link in added}
+        for link in run:
+            if link.state is State.SOURCE_DELETED and link.has_prose:
+                old = link.baseline.texts[Side.SOURCE]
+                anywhere = process.extractOne(old, added, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+                if heir := anywhere or process.extractOne(old, beside, scorer=fuzz.ratio):
+                    groups.setdefault(heir[2], {heir[2]}).add(link)
+    return list(groups.values())
+
+
+def _runs(pair: Pair) -> Iterator[list[Link]]:
+    """The stretches of the page in which the source lost or gained text, with nothing else between."""
+    if pair.where(is_in, State.SOURCE_DELETED):
+        present = (link for link in pair.links if any(link.segments))
+        for is_open, run in groupby(present, lambda link: is_in(link, State.SOURCE_ADDED, State.SOURCE_DELETED)):
+            if is_open:
+                yield list(run)
