@@ -94,7 +94,7 @@ def _size(size: int) -> str:
 
 
 def _announce(name: str, size: int) -> bool:
-    print(printable(f"Downloading {name} ({_size(size)})"), file=sys.stderr)
+    print(printable(f"Downloading {name} ({_size(size)})" if size else f"Downloading {name}"), file=sys.stderr)
     return True
 
 

@@ -3,17 +3,28 @@
 import io
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import (
+    HfApi,
+    constants,
+    get_hf_file_metadata,
+    get_session,
+    hf_hub_download,
+    hf_hub_url,
+    hf_raise_for_status,
+    try_to_load_from_cache,
+)
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
 SMALL_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json", "config.json")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_ANONYMOUS = {"User-Agent": "cat-lsp", "Accept-Encoding": "identity"}
+_TIMEOUT_S = 15
 
 
 def on_disk(name: str) -> Path | None:
@@ -53,13 +64,44 @@ def _online() -> Iterator[None]:
 
 @_online()
 def needed_files(name: str) -> dict[str, int]:
-    """With their sizes. The configuration comes last, so a download that is cut off is not taken for a model."""
-    held = {file.rfilename for file in HfApi().model_info(name, timeout=15).siblings or []}
+    """The files to download, with their sizes. It uses the user's token, so it is for after their consent."""
+    held = {file.rfilename for file in HfApi().model_info(name, timeout=_TIMEOUT_S).siblings or []}
+    return {file: get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in _needed_among(held)}
+
+
+@_online()
+def public_size(name: str) -> int:
+    """The bytes to download. The hub learns the model's name and nothing else.
+
+    The library's own calls would send a token and the versions of Python and PyTorch, and fetch data for telemetry.
+    """
+    listing = _ask("GET", f"{constants.ENDPOINT}/api/models/{name}").json()
+    held = {file["rfilename"] for file in listing.get("siblings") or []}
+    return sum(_public_size(hf_hub_url(name, file)) for file in _needed_among(held))
+
+
+def _public_size(url: str) -> int:
+    """The hub states a large file's size where it redirects to another host, which then need not be asked."""
+    answer = get_session().head(url, headers=_ANONYMOUS, timeout=_TIMEOUT_S, follow_redirects=False)
+    if size := answer.headers.get("X-Linked-Size"):
+        return int(size)
+    if not answer.is_success:
+        answer = _ask("HEAD", url)
+    return int(answer.headers.get("Content-Length", 0))
+
+
+def _ask(method: str, url: str) -> Any:
+    answer = get_session().request(method, url, headers=_ANONYMOUS, timeout=_TIMEOUT_S, follow_redirects=True)
+    hf_raise_for_status(answer)
+    return answer
+
+
+def _needed_among(held: Collection[str]) -> list[str]:
+    """The configuration comes last, so a download that is cut off is not taken for a model."""
     weights = [file for file in _WEIGHTS if file in held][:1]
     if not weights:
         raise FileNotFoundError(f"it has neither {' nor '.join(_WEIGHTS)}")
-    files = [file for file in (*weights, *SMALL_FILES) if file in held]
-    return {file: get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files}
+    return [file for file in (*weights, *SMALL_FILES) if file in held]
 
 
 @_online()

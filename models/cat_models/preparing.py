@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -42,19 +43,28 @@ class _Declined(Exception):
 class _Fetcher:
     may_download: Callable[[str, int], bool]
     report: Callable[[str, int | None], None]
+    is_chosen: bool  # the user named the model, so it may be a private one
     declined: bool = False
 
     def fetch(self, names: list[str]) -> None:
         """With one question for all that is missing."""
         missing = [name for name in dict.fromkeys(names) if hub.on_disk(name) is None]
-        if missing and self.declined:
-            raise _Declined
-        files = {name: hub.needed_files(name) for name in missing}
-        if missing and not self.may_download(" and ".join(missing), sum(sum(f.values()) for f in files.values())):
+        if not missing:
+            return
+        if self.declined or not self.may_download(" and ".join(missing), sum(map(self._size, missing))):
             self.declined = True
             raise _Declined
-        for name, sizes in files.items():
-            hub.download(name, sizes, lambda percent: self.report(f"Downloading {name}", percent))  # noqa: B023
+        for name in missing:
+            hub.download(name, hub.needed_files(name), partial(self.report, f"Downloading {name}"))
+
+    def _size(self, name: str) -> int:
+        """0 for a model that the hub shows only to a user who is signed in."""
+        try:
+            return hub.public_size(name)
+        except OSError as error:
+            if self.is_chosen and _status(error) in (401, 403):
+                return 0
+            raise
 
 
 def prepare(
@@ -65,7 +75,7 @@ def prepare(
     pause: Callable[[], None] = lambda: None,
 ) -> Engine:
     """The user's `chosen` model, or else the first in the catalogue that can be had, with the shipped adapters."""
-    backend, fetcher = Backend.best(), _Fetcher(may_download, report)
+    backend, fetcher = Backend.best(), _Fetcher(may_download, report, bool(chosen))
     names = [catalogue.shipped_path(chosen)] if chosen else catalogue.choices(direction, backend.device)
     note = user_cache_path("cat-lsp") / "serving" / str(direction)
     last = note.read_text(encoding="utf-8") if note.is_file() else None
@@ -100,6 +110,8 @@ def prepare(
 def _engine(
     name: str, chosen: bool, direction: Direction, backend: Backend, fetcher: _Fetcher, pause: Callable[[], None]
 ) -> Engine:
+    if name.endswith((".npz", ".safetensors")) and not Path(name).is_absolute():
+        raise FileNotFoundError("there is no such file")  # as a name on the hub, it would be fetched unasked
     if name.endswith(".npz"):
         table = TableCompleter(Table(hub.fetched(name), direction.source))
         return Engine(None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
@@ -154,7 +166,12 @@ def _way_out(name: str) -> str:
     return ""
 
 
+def _status(error: Exception) -> int | None:
+    """Of the hub's answer."""
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def _reason(error: Exception) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
+    status = _status(error)
     lines = str(error).strip().splitlines() or [type(error).__name__]
     return f"the hub answered {status}" if status else lines[0][:200].rstrip(".")
