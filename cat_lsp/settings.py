@@ -7,12 +7,13 @@ import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from cat_lsp.text.languages import language_of
+from cat_lsp.text.locales import locale_of
 from cat_lsp.text.saved import BrokenFile, read_text
 from cat_models.tasks import Direction
 
@@ -45,7 +46,7 @@ class PairRule:
 
     source: str
     target: str
-    language: str | None = None  # of the target, where its path does not say
+    language: str | None = None  # the locale of the target, where its path does not say
     source_language: str | None = None
     two_way: bool = False
 
@@ -53,7 +54,7 @@ class PairRule:
 @dataclass(frozen=True)
 class Settings:
     root: Path | None = None  # the folder of the file; None without one
-    source: str | None = None
+    source: str | None = None  # the locale of the sources
     two_way: bool = False
     pinyin: bool | None = None  # by default, until the user commits Chinese through an input method
     models_on: bool = True
@@ -64,16 +65,31 @@ class Settings:
     memory: tuple[Path, ...] = ()
     glossaries: tuple[Path, ...] = ()
     checks_off: frozenset[str] = frozenset()
+    standalone: tuple[str, ...] = ()  # patterns of the files that have no source on purpose
+    fence: Path | None = None  # an untrusted folder, outside which nothing is read
+
+    def allows(self, path: Path) -> bool:
+        """Whether the file may be read."""
+        return is_within(path, self.fence)
 
 
-def settings_for(document: Path) -> Settings:
-    """From the nearest `cat-lsp.toml` above the document."""
-    path = next((folder / FILE_NAME for folder in document.parents if (folder / FILE_NAME).is_file()), None)
+def is_within(path: Path, fence: Path | None) -> bool:
+    """Whether the path is inside the fence, wherever its symbolic links lead. With no fence, all are."""
+    return fence is None or Path(os.path.realpath(path)).is_relative_to(fence)
+
+
+def settings_for(document: Path, fence: Path | None = None) -> Settings:
+    """From the nearest `cat-lsp.toml` above the document, and inside the `fence` of an untrusted folder."""
+    folders = (folder for folder in document.parents if fence is None or folder.is_relative_to(fence))
+    path = next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()), None)
     if path is None:
-        return Settings()
+        return Settings(fence=fence)
+    if not is_within(path, fence):
+        raise SettingsError(f"{path}:1: this is a link that leaves the folder, and the folder is not trusted")
     try:
         text = read_text(path, _LARGEST_FILE)
-        return _parsed(tomllib.loads(text), path.parent)
+        settings = _parsed(tomllib.loads(text), path.parent)
+        return replace(settings, fence=fence, models={}) if fence else settings
     except BrokenFile as error:
         raise SettingsError(str(error)) from error
     except _Mistake as error:
@@ -113,7 +129,7 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
     files = (list,), partial(_each, partial(_file, root))
     readers: _Readers = {
         "version": ((int,), int),
-        "source": ((str,), _language),
+        "source": ((str,), _locale),
         "two_way": _SWITCH,
         "pinyin": _SWITCH,
         "models": ((str, dict), partial(_models, root)),
@@ -122,6 +138,7 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
         "drift_key": _TEXT,
         "memory": files,
         "glossaries": files,
+        "standalone": ((list,), partial(_each, _pattern)),
         "checks": ((dict,), partial(_read, dict.fromkeys(CHECKS, _SWITCH))),
     }
     for table in ("models", "checks"):
@@ -160,6 +177,17 @@ def _language(tag: str) -> str:
     if language := language_of(tag) or (re.fullmatch("[a-z]{2,3}", tag) and tag):
         return language
     raise ValueError(f'{tag!r} is not a language code such as "de" or "zh-CN"')
+
+
+def _locale(tag: str) -> str:
+    _language(tag)
+    return locale_of(tag)
+
+
+def _pattern(written: object) -> str:
+    if not isinstance(written, str) or not written:
+        raise ValueError('standalone must be a list of paths such as "de/blog/*"')
+    return written.replace("\\", "/").removeprefix("./")
 
 
 def direction_named(key: str, table: str = "") -> Direction:
@@ -204,7 +232,7 @@ def _path(written: str) -> str:
 def _rule(written: object) -> PairRule:
     if not isinstance(written, dict):
         raise ValueError("pairs must be a list of [[pairs]] tables")
-    path, language = ((str,), _path), ((str,), _language)
+    path, language = ((str,), _path), ((str,), _locale)
     readers = {"source": path, "target": path, "language": language, "source_language": language}
     table = _read({**readers, "two_way": _SWITCH}, written)
     if "source" not in table or "target" not in table:

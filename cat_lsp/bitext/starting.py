@@ -9,13 +9,19 @@ from pathlib import Path
 import tomlkit
 from tomlkit.items import Array
 
-from cat_lsp.bitext import disk, git, store
-from cat_lsp.bitext.pairing import Pairing, pairings
+from cat_lsp.bitext import disk, projects, store
+from cat_lsp.bitext.layouts import Folders
+from cat_lsp.bitext.pairing import Matcher, Pairing, pairings
+from cat_lsp.bitext.source_history import trace
 from cat_lsp.settings import FILE_NAME, PairRule, Settings, settings_for
-from cat_lsp.text.languages import guess_language, language_of
+from cat_lsp.text.identification import identify_language
+from cat_lsp.text.languages import language_of
+from cat_lsp.text.locales import bare, locale_of, shortest
 
 _STARTABLE = (".md", ".markdown", ".mdx", ".txt", ".text", ".json", ".srt")
-_TAGS = re.compile(r"(?<![^\W_])(?=([A-Za-z]{2,10}(?:[-_][A-Za-z]{4})?(?:[-_][A-Za-z]{2})?)(?:[./]|$))")
+_TAGS = re.compile(
+    r"(?<![^\W_])(?=([A-Za-z]{2,10}(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?(?:@[a-z]+)?)(?:[./]|$))"
+)
 
 
 class CannotStart(Exception):
@@ -23,48 +29,65 @@ class CannotStart(Exception):
 
 
 def start(
-    path: Path, tag: str, read: Callable[[Path], str], *, two_way: bool, own_tag: str | None, workspace: Path | None
+    path: Path,
+    tag: str,
+    read: Callable[[Path], str],
+    *,
+    two_way: bool,
+    own_tag: str | None,
+    workspace: Path | None,
+    fence: Path | None = None,
 ) -> Path:
     """Gives the new file. From a target, it is another translation of that target's source."""
     if path.suffix.lower() not in _STARTABLE:
         raise CannotStart(f"A translation can be started from these files: {', '.join(_STARTABLE)}.")
     if not path.is_file():
         raise CannotStart(f"Save {path.name} first.")
-    language, settings = _language(tag), settings_for(path)
-    source = next((p.paths[0] for p in pairings(path, settings, read, store.source_of)), path)
+    locale, settings = _locale(tag), settings_for(path, fence)
+    source = _source_of(path, settings, read)
     known = pairings(source, settings, read, store.source_of)
-    project = settings.root or git.root_of(source.parent) or (workspace if workspace in source.parents else None)
-    own = _language(own_tag) if own_tag else known[0].languages[0] if known else None
-    marked = _marked_language(source)
-    own = own or marked or settings.source or guess_language(read(source)) or "en"
-    if language == own:
+    project = settings.root or projects.root_of(source.parent) or (workspace if workspace in source.parents else None)
+    own = _locale(own_tag) if own_tag else known[0].locales[0] if known else None
+    own = own or _marked_locale(source) or settings.source or identify_language(read(source)) or "en"
+    if locale in (shortest(own), bare(own)):
         raise CannotStart(f"{source.name} is taken to be in {own} already. Name both languages, as in “en from de”.")
-    target = _place(source, own, tag, known, project)
-    taken = next((p.paths[1] for p in known if p.languages[1] == language), target)
+    target = _place(source, bare(own), tag, known, project)
+    taken = next((p.paths[1] for p in known if p.locales[1] == locale), target)
     if os.path.lexists(taken):
         raise CannotStart(f"{taken} exists already, and was left as it is.")
     root = project or Path(os.path.commonpath([source.parent, target.parent]))
+    if fence and not root.is_relative_to(fence):
+        root = fence
     if not disk.is_inside(target, root):
         raise CannotStart(f"{target} would be outside the project.")
     target.parent.mkdir(parents=True, exist_ok=True)
     target.touch(exist_ok=False)
     try:
-        _settle(Pairing((source, target), (own, language), two_way), known, settings, root, read)
+        _settle(Pairing((source, target), (own, locale), two_way), known, settings, root, read)
     except Exception:
         target.unlink()
         raise
     return target
 
 
-def _language(tag: str) -> str:
-    if language := language_of(tag):
-        return language
-    raise CannotStart(f"“{tag}” is not a language code such as de or zh-CN.")
+def _source_of(path: Path, settings: Settings, read: Callable[[Path], str]) -> Path:
+    """Wherever git has moved it. A file that is no target is its own."""
+    matcher = Matcher(settings, read, store.source_of, Folders(), {})
+    standing = matcher.standing(path)
+    if standing.vacant:
+        standing = replace(matcher, departed=trace(standing.vacant, ()).departed).standing(path)
+    return next((pairing.paths[0] for pairing in standing.pairings), path)
 
 
-def _marked_language(path: Path) -> str | None:
+def _locale(tag: str) -> str:
+    if not language_of(tag):
+        raise CannotStart(f"“{tag}” is not a language code such as de or zh-CN.")
+    return shortest(locale_of(tag))
+
+
+def _marked_locale(path: Path) -> str | None:
     """`a.de.md`, `de.json` or `de/a.md`. `fix-it.md` is not marked."""
-    return language_of(path.stem.rpartition(".")[2]) or language_of(path.parent.name)
+    return next(map(_locale, filter(language_of, (path.stem.rpartition(".")[2], path.parent.name))), None)
 
 
 def _place(source: Path, own: str, tag: str, known: list[Pairing], project: Path | None) -> Path:
@@ -99,7 +122,7 @@ def _rule(pairing: Pairing, root: Path) -> PairRule:
     source, target = (path.relative_to(root).as_posix() for path in pairing.paths)
     if re.search(r"[{}*\\]", source + target):
         raise CannotStart(f"{FILE_NAME} cannot name a file with {{, }}, * or \\ in its path. Rename {source}.")
-    return PairRule(source, target, pairing.languages[1], pairing.languages[0], pairing.two_way)
+    return PairRule(source, target, pairing.locales[1], pairing.locales[0], pairing.two_way)
 
 
 def _append(path: Path, rules: list[PairRule]) -> None:

@@ -14,10 +14,12 @@ from cat_lsp.assist.quality import HABIT, Checker
 from cat_lsp.bitext import recovery
 from cat_lsp.bitext.links import Side
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.pairing import Pairing, Sourceless
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import DRIFT, TROUBLE, name_of, show, warn
-from cat_lsp.cli.report import STYLES, Entry, Report
+from cat_lsp.cli.report import NO_SOURCE, STYLES, Entry, Report
 from cat_lsp.memory import project_terms
+from cat_lsp.text.locales import bare, shortest
 from cat_lsp.text.positions import Lines
 
 _PER_PROCESS = 40  # fewer pairs are done before another process has started
@@ -26,7 +28,8 @@ _NO_BASELINE = "With no git history, a pair has no baseline until `cat-lsp init`
 
 
 def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = False) -> int:
-    found = pairs.find(paths)
+    survey = pairs.survey(paths)
+    found = survey.pairs
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(len(found) // _PER_PROCESS, cores, _MOST_PROCESSES)
     work = partial(_checked, strict=strict, drift_only=drift_only)
@@ -35,15 +38,21 @@ def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = Fa
             parts = list(pool.map(work, [found[i::count] for i in range(count)]))
     else:
         parts = [work(found)]
-    reports = sorted(_reports([each for part in parts for each in part], strict), key=lambda report: report.target)
+    checked = [each for part in parts for each in part]
+    checked += [_without_source(each) for each in survey.sourceless]
+    reports = _labelled(sorted(_reports(checked, strict), key=lambda report: report.target), [x.pairing for x in found])
     show("".join(f"{line}\n" for line in STYLES[style](reports)))
-    for message in dict.fromkeys(x for report in reports for x in (*report.warnings, report.error) if x):
+    messages = [x for report in reports for x in (*report.warnings, report.error) if x]
+    for message in dict.fromkeys([*survey.refusals, *survey.warnings, *messages]):
         warn(message)
     if not reports:
         warn("No pairs were found. A project with its own layout needs [[pairs]] in cat-lsp.toml.")
-    if any(report.error or (strict and report.warnings) for report in reports):
+    has_warnings = survey.warnings or any(report.warnings for report in reports)
+    if survey.refusals or any(report.error for report in reports) or (strict and has_warnings):
         return TROUBLE
-    return DRIFT if any(report.findings for report in reports) else 0
+    if any(report.findings for report in reports):
+        return DRIFT
+    return TROUBLE if any(report.unseen for report in reports) else 0
 
 
 def entries(pair: Pair, source_name: str, *, strict: bool = False) -> list[Entry]:
@@ -65,34 +74,54 @@ class _Checked:
 def _reports(checked: list[_Checked], strict: bool) -> Iterator[Report]:
     habits = defaultdict[str, Counter[str]](Counter)
     for each in checked:
-        habits[each.report.language].update(each.habits)
+        habits[bare(each.report.language)].update(each.habits)
     for each in checked:
         report = each.report
-        faults = [entry for entry, habit in each.faults if habits[report.language][habit] < HABIT]
+        faults = [entry for entry, habit in each.faults if habits[bare(report.language)][habit] < HABIT]
         both = sorted([*report.findings, *faults], key=lambda entry: (entry.line, entry.column))
         yield replace(report, findings=both) if strict else replace(report, faults=faults)
+
+
+def _labelled(reports: list[Report], pairings: list[Pairing]) -> list[Report]:
+    """Each goes by its locale where the project has several of its language, and else by that language."""
+    locales = {report.language for report in reports}.union(*(pairing.rivals for pairing in pairings))
+    counts = Counter(map(bare, locales))
+    return [x if counts[bare(x.language)] > 1 else replace(x, language=bare(x.language)) for x in reports]
+
+
+def _without_source(file: Sourceless) -> _Checked:
+    """A source that is gone is drift. To have had none is a fault."""
+    target, locale, message = name_of(file.path), shortest(file.locale), file.described(name_of)
+    if file.former_source:
+        return _Checked(
+            Report(name_of(file.former_source), target, locale, findings=[Entry("orphaned", message, 1, 1)])
+        )
+    return _Checked(Report(None, target, locale), [(Entry(NO_SOURCE, message, 1, 1), NO_SOURCE)])
 
 
 def _checked(found: list[pairs.Found], strict: bool, drift_only: bool) -> list[_Checked]:
     results, terms = [], cache(project_terms.read)
     for item in pairs.opened(found):
         pairing = item.pairing if isinstance(item, pairs.Failed) else item.found.pairing
-        report = Report(name_of(pairing.paths[0]), name_of(pairing.paths[1]), pairing.languages[1])
+        report = Report(name_of(pairing.paths[0]), name_of(pairing.paths[1]), pairing.locales[1])
         if isinstance(item, pairs.Failed):
             results.append(_Checked(replace(report, error=item.reason)))
             continue
-        past, name = item.past, "the source" if pairing.is_one_file else report.source
-        known = past.is_known or bool(item.stored) or pairing.is_one_file
+        past, name = item.past, "the source" if pairing.is_one_file else name_of(pairing.paths[0])
+        known = not item.unseen and (past.is_known or bool(item.stored) or pairing.is_one_file)
         is_read = strict or not drift_only or past.may_have_drifted or item.stored
         listed = entries(item.pair, name, strict=strict) if is_read else []
-        warnings = past.problems or (_NO_BASELINE,) * (not known)
+        warnings = past.problems
+        if not (known or warnings or item.unseen):
+            warnings = (_NO_BASELINE,)
+        report = replace(report, unseen=item.unseen, error=item.refusal)
         report = replace(report, has_baseline=known, findings=listed or [*_flagged(item)], warnings=warnings)
         if is_read and not pairing.is_one_file and (broken := findings.syntax(source := item.pair.documents[0])):
             report = replace(report, error=f"{name}:{source.lines.number(broken[0].span[0]) + 1}: {broken[0].message}")
         if drift_only:
             results.append(_Checked(report))
             continue
-        glossary, unread = terms(item.found.holdings, item.pair.direction(Side.TARGET))
+        glossary, unread = terms(item.found.holdings, pairing.direction(), pairing.rivals)
         checker, report = Checker(glossary), replace(report, warnings=(*warnings, *map(str, unread)))
         flaws = checker.flaws(item.pair, off=item.found.settings.checks_off, dismissed=item.dismissals)
         results.append(

@@ -26,12 +26,14 @@ def doctor(path: Path | None) -> int:
     said = _section(f"cat-lsp {version('cat-lsp')}, Python {platform.python_version()}", no_git)
     try:
         settings = settings_for(path.resolve() / "any" if path.is_dir() else path.resolve())
-        found = pairs.find([path])
+        survey = pairs.survey([path])
     except (SettingsError, UsageError) as error:
         _section("Settings", [f"{_PROBLEM}{error}", "Nothing under that file is paired until it is fixed."])
         return TROUBLE
     said += _section("Settings", _settings(settings))
-    said += _section("Pairs", _pairs(found) if found else _unpaired(path))
+    found = survey.pairs
+    sourceless = [f"{name_of(file.path)}: {file.described(name_of)}" for file in survey.sourceless[:_LISTED]]
+    said += _section("Pairs", [*([*_pairs(found), *sourceless] or _unpaired(path)), *survey.warnings])
     device, about = _device()
     said += _section("Device", [about])
     choices = dict.fromkeys((way, item.settings.models.get(way)) for item in found for way in _directions(item))
@@ -57,6 +59,7 @@ def _settings(settings: Settings) -> list[str]:
     ]
     lines += ["models = off"] * (not settings.models_on)
     lines += [f"pairs: {rule.source} → {rule.target}" + ", two-way" * rule.two_way for rule in settings.pairs]
+    lines += [f"standalone: {pattern}" for pattern in settings.standalone]
     return [name_of(settings.root / FILE_NAME), *lines]
 
 
@@ -64,13 +67,15 @@ def _pairs(found: list[pairs.Found]) -> list[str]:
     lines = []
     for item in pairs.opened(found[:_LISTED]):
         pairing = item.pairing if isinstance(item, pairs.Failed) else item.found.pairing
-        names = f"{' → '.join(map(name_of, dict.fromkeys(pairing.paths)))} ({' → '.join(pairing.languages)})"
+        names = f"{' → '.join(map(name_of, dict.fromkeys(pairing.paths)))} ({' → '.join(pairing.locales)})"
         if isinstance(item, pairs.Failed):
             lines.append(f"{_PROBLEM}{names}: {item.reason}")
+        elif item.refusal or item.unseen:
+            lines += [f"{_PROBLEM}{names}: {item.refusal or item.unseen}", *item.past.problems]
         else:
             known = "with baselines" if item.stored or item.past.is_known else "with no history, so taken to be in step"
             lines += [f"{names}, {'two-way, ' * item.found.settings.two_way}{known}", *item.past.problems]
-    if rest := Counter(" → ".join(item.pairing.languages) for item in found[_LISTED:]):
+    if rest := Counter(" → ".join(item.pairing.locales) for item in found[_LISTED:]):
         lines.append("And more: " + ", ".join(f"{counted(count, 'pair')} {way}" for way, count in rest.items()))
     return lines
 

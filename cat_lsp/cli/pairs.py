@@ -4,22 +4,22 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from cat_lsp.bitext import disk, git, recovery, shared, store
+from cat_lsp.bitext import blind_spots, disk, git, recovery, shared, store
 from cat_lsp.bitext.decisions import Decision
+from cat_lsp.bitext.departures import Departure
 from cat_lsp.bitext.layouts import Folders, versions
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.bitext.pairing import Pairing, pairings
+from cat_lsp.bitext.pairing import Matcher, Pairing, Sourceless, Standing
 from cat_lsp.bitext.recovery import Past
+from cat_lsp.bitext.source_history import trace
 from cat_lsp.cli.console import UsageError, name_of
-from cat_lsp.formats.document import FORMATS
+from cat_lsp.cli.listing import listed
 from cat_lsp.memory.holdings import Holdings
 from cat_lsp.settings import Settings, SettingsError, settings_for
-
-_NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,16 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """All that lies under some paths."""
+
+    pairs: list[Found] = field(default_factory=list)
+    sourceless: list[Sourceless] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # about what could not be looked into
+    refusals: list[str] = field(default_factory=list)  # by git, of a whole repository
+
+
+@dataclass(frozen=True)
 class Failed:
     pairing: Pairing
     reason: str
@@ -44,6 +54,8 @@ class Opened:
     found: Found
     past: Past
     stored: store.Stored | None
+    unseen: str | None = None  # why it may have drift that nothing shows
+    refusal: str | None = None  # by git, of its repository
 
     @cached_property
     def pair(self) -> Pair:
@@ -61,8 +73,14 @@ class Opened:
         recovery.share(self.past, self.found.settings, pair, self.stored.decisions if self.stored else ())
 
 
-def find(paths: Sequence[Path]) -> list[Found]:
-    """A source stands for all its pairs."""
+def find(paths: Sequence[Path], fence: Path | None = None) -> list[Found]:
+    """A source stands for all its pairs. Nothing is read outside the `fence` of an untrusted folder."""
+    return survey(paths, fence).pairs
+
+
+def survey(paths: Sequence[Path], fence: Path | None = None) -> Survey:
+    """The pairs that `find` gives, and what else has to be named."""
+    listing, folders, departed = listed(paths), Folders(), dict[Path, Departure]()
 
     @cache
     def text(path: Path) -> str:
@@ -71,36 +89,59 @@ def find(paths: Sequence[Path]) -> list[Found]:
         return ""
 
     @cache
-    def project(folder: Path) -> tuple[Settings, Path | None]:
+    def matcher(folder: Path) -> Matcher:
         try:
-            settings = settings_for(folder / "any")
+            return Matcher(settings_for(folder / "any", fence), text, store.source_of, folders, departed)
         except SettingsError as error:
             raise UsageError(str(error)) from error
-        return settings, git.root_of(folder) or settings.root
 
+    @cache
+    def is_whole_project(folder: Path) -> bool:
+        root = matcher(folder).settings.root or git.root_of(folder)
+        return not root or any(map(root.is_relative_to, listing.starts))
+
+    standings: dict[Path, Standing] = {}
+    targets = set[Path]()  # that have their source
+    for path in listing.files:
+        if path not in targets:
+            standing = standings[path] = matcher(path.parent).standing(path)
+            if not standing.vacant:
+                targets.update(pairing.paths[1] for pairing in standing.pairings)
+    # Where all of a project is given, each translation finds its source, and no source need look for them.
+    sources = [path for path in standings if path not in targets and not is_whole_project(path.parent)]
+    traced = trace({place for standing in standings.values() for place in standing.vacant}, sources)
+    departed.update(traced.departed)
+    moved = {departure.now for departure in departed.values()}
     found: dict[Path, Found] = {}  # by target
-    folders = Folders()
-    for given in paths or [Path.cwd()]:
-        if not given.exists():
-            raise UsageError(f"{given} does not exist.")
-        start = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
-        for path in _files(start):
-            if path not in found:
-                settings, root = project(path.parent)
-                for pairing in pairings(path, settings, text, store.source_of, folders):
-                    found[pairing.paths[1]] = Found(pairing, pairing.under(settings), root or _bounds(path, folders))
-    return [found[target] for target in sorted(found)]
+    sourceless = []
+    for path, standing in standings.items():
+        if path in moved or not standing.vacant.isdisjoint(departed):
+            standing = matcher(path.parent).standing(path)
+        settings = matcher(path.parent).settings
+        for pairing in standing.pairings:
+            found[pairing.paths[1]] = Found(pairing, pairing.under(settings), _root(path, settings, folders))
+        if standing.sourceless:
+            sourceless.append(standing.sourceless)
+    return Survey(
+        [found[target] for target in sorted(found)],
+        [each for each in sourceless if each.path not in found],
+        [*listing.warnings, *traced.problems],
+        [*listing.refusals, *traced.refusals],
+    )
 
 
 def opened(pairs: Sequence[Found]) -> Iterator[Opened | Failed]:
     """Each repository's history is read once for all its pairs."""
     by_root: dict[Path | None, list[Found]] = defaultdict(list)
+    own, teams, root_of = store.abandoned(), cache(shared.abandoned), cache(git.root_of)
     for found in pairs:
-        by_root[git.root_of(found.root)].append(found)
-    own, teams = store.abandoned(), cache(shared.abandoned)
+        by_root[root_of(found.pairing.paths[1].parent) or root_of(found.root)].append(found)
     for root, group in by_root.items():
         with ExitStack() as stack:
             repository = stack.enter_context(git.Repository(root)) if root else None
+            refusal = blind_spots.refusal(repository) if repository else None
+            if refusal:
+                repository = None
             if repository:
                 repository.expect([path for x in group for path in recovery.files_of(x.pairing, x.settings)])
             for found in group:
@@ -109,9 +150,14 @@ def opened(pairs: Sequence[Found]) -> Iterator[Opened | Failed]:
                     source, target = (_read(path, found.root) for path in pairing.paths)
                     others = teams(settings.root) if settings.root else None
                     past = recovery.past_of(pairing, settings, (source, target), repository, others)
-                    yield Opened(found, past, store.recall(*pairing.paths, (source, target), own))
+                    stored = store.recall(*pairing.paths, (source, target), own)
                 except (disk.Unreadable, store.StoreError) as error:
                     yield Failed(pairing, str(error))
+                    continue
+                unseen = blind_spots.blind_spot(past, repository) if repository else None
+                if refusal and not past.is_known:
+                    unseen = "git refuses its repository"
+                yield Opened(found, past, stored, unseen, refusal)
 
 
 def _read(path: Path, root: Path) -> str:
@@ -120,22 +166,8 @@ def _read(path: Path, root: Path) -> str:
     return disk.read(path)
 
 
-def _bounds(path: Path, folders: Folders) -> Path:
-    """With no project, the folder that holds the file and its other languages, as they are named."""
-    return Path(os.path.commonpath([file.parent for file in (path, *versions(path, None, folders))]))
-
-
-def _files(start: Path) -> list[Path]:
-    """Those that git ignores are left out, and without git those in hidden folders."""
-    listed = [] if start.is_dir() else [start]
-    if not listed and (root := git.root_of(start)):
-        with suppress(git.GitError):  # its history will name the cause
-            listed = git.Repository(root).files(start)
-    for folder, inner, names in () if listed else os.walk(start):
-        inner[:] = [name for name in inner if not name.startswith(".") and name not in _NOT_DOCUMENTS]
-        listed += [Path(folder, name) for name in names]
-    return [
-        path
-        for path in sorted(listed)
-        if path.suffix.lower() in FORMATS and shared.FOLDER not in path.parts and path.is_file()
-    ]
+def _root(path: Path, settings: Settings, folders: Folders) -> Path:
+    """Of the file's project. With none, the folder that holds the file and its other languages, as they are named."""
+    root = folders.project(path.parent) or settings.root
+    root = root or Path(os.path.commonpath([file.parent for file in (path, *versions(path, None, folders))]))
+    return settings.fence if settings.fence and not root.is_relative_to(settings.fence) else root

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from cat_lsp.cli.console import counted, printable
 
 VERSION = 1
+NO_SOURCE, _NO_HISTORY = "no-source", "no-history"
 
 
 @dataclass(frozen=True)
@@ -25,22 +26,25 @@ class Entry:
 
 @dataclass(frozen=True)
 class Report:
-    """Of one pair."""
+    """What was found in one translation."""
 
-    source: str
+    source: str | None  # None if it never had one
     target: str
-    language: str
+    language: str  # with its variant, where the project has several
     has_baseline: bool = False
     findings: list[Entry] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
     error: str | None = None
     faults: list[Entry] = field(default_factory=list)  # what the checks found, where that fails nothing
+    unseen: str | None = None  # why it may have drift that nothing shows
 
 
 def as_text(reports: list[Report]) -> Iterator[str]:
     for report in reports:
         for entry in (*report.findings, *report.faults):
             yield printable(f"{report.target}:{entry.line}:{entry.column}: {entry.code}: {entry.message}")
+        if report.unseen:
+            yield printable(f"{report.target}:1:1: {_NO_HISTORY}: {_unseen(report)}")
     yield from _summary(reports)
 
 
@@ -59,6 +63,8 @@ def as_annotations(reports: list[Report]) -> Iterator[str]:
             for entry in entries:
                 place = f"file={file},line={entry.line},col={entry.column}"
                 yield f"::{level} {place},title={entry.code}::{escaped(entry.message)}"
+        if report.unseen:
+            yield f"::error file={file},title={_NO_HISTORY}::{escaped(_unseen(report))}"
         if report.error:
             yield f"::error file={file}::{escaped(report.error)}"
     for warning in dict.fromkeys(warning for report in reports for warning in report.warnings):
@@ -73,24 +79,35 @@ STYLES: dict[str, Callable[[list[Report]], Iterator[str]]] = {
 }
 
 
+def _unseen(report: Report) -> str:
+    return f"Drift may be hidden, because {report.unseen}."
+
+
 def _languages(reports: list[Report]) -> dict[str, dict[str, int]]:
     sums = {}
     for language in sorted({report.language for report in reports}):
         own = [report for report in reports if report.language == language]
         sums[language] = {
-            "pairs": len(own),
-            "drifted": sum(bool(report.findings) for report in own),
+            "pairs": sum(report.source is not None for report in own),
+            "drifted": sum(bool(report.source and report.findings) for report in own),
             "findings": sum(len(report.findings) for report in own),
-            "without_baseline": sum(not (report.has_baseline or report.findings or report.error) for report in own),
+            "without_baseline": sum(map(_lacks_baseline, own)),
             "unreadable": sum(bool(report.error) for report in own),
         }
     return sums
 
 
+def _lacks_baseline(report: Report) -> bool:
+    return report.source is not None and not (report.has_baseline or report.findings or report.error)
+
+
 def _summary(reports: list[Report]) -> Iterator[str]:
     for language, sums in _languages(reports).items():
         parts = [f"{sums['drifted']} of {counted(sums['pairs'], 'pair')} drifted", counted(sums["findings"], "finding")]
-        faults = sum(len(report.faults) for report in reports if report.language == language)
-        parts += [counted(faults, "fault")] * bool(faults)
+        own = [report for report in reports if report.language == language]
+        if faults := sum(len(report.faults) for report in own if report.source):
+            parts.append(counted(faults, "fault"))
+        if sourceless := sum(report.source is None for report in own):
+            parts.append(f"{sourceless} without source")
         parts += [f"{sums[key]} {key.replace('_', ' ')}" for key in ("without_baseline", "unreadable") if sums[key]]
         yield f"{language}: {', '.join(parts)}"

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from cat_lsp.bitext import disk, starting
-from cat_lsp.server import commands, files, reading
+from cat_lsp.server import commands, fences, files, reading
 from cat_lsp.server.live import LiveSync
 from cat_lsp.server.review import Review
 from cat_lsp.server.workbench import Workbench
@@ -88,7 +88,8 @@ def _begin(ls: Workbench, beginning: Beginning, *, two_way: bool) -> str | None:
     try:
         if not beginning.uri.startswith("file:") or not (path := files.path_of(beginning.uri)):
             raise starting.CannotStart("Save the document as a file first.")
-        target = starting.start(path, tag, read, two_way=two_way, own_tag=own, workspace=workspace)
+        fence = None if ls.trusted else fences.around(path, ls.workspace)
+        target = starting.start(path, tag, read, two_way=two_way, own_tag=own, workspace=workspace, fence=fence)
     except (starting.CannotStart, SettingsError, disk.Unreadable, OSError) as error:
         ls.tell(f"No translation was started. {error}", warning=True, once=False)
         return None
