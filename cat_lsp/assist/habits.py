@@ -1,4 +1,4 @@
-"""How a project writes one language: the words that it uses, and whether it says du or Sie, tu or vous."""
+"""How a project writes one locale: the words that it uses, and whether it says du or Sie, tu or vous."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from cat_lsp.assist import imperatives
 from cat_lsp.formats.blocks import Block
+from cat_lsp.text.locales import bare
 from cat_lsp.text.splicing import exchanged
 from cat_models.letters import UNSPACED, is_unspaced, untyped
 from cat_models.tasks import Complete
@@ -27,8 +28,9 @@ _ADDRESS = {
 
 
 class Habits:
-    def __init__(self, language: str) -> None:
-        self._language, self._address = language, _ADDRESS.get(language, {})
+    def __init__(self, locale: str) -> None:
+        self._language = bare(locale)
+        self._address = _ADDRESS.get(self._language, {})
         self._informal = {word: formal for formal, words in self._address.items() for word in words}
         self._blocks: tuple[Block, ...] = ()
         self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from cat_lsp.bitext.links import Side
 from cat_lsp.cli import indexing, pairs
 from cat_lsp.cli.console import warn
 from cat_lsp.memory.holdings import Holdings
@@ -14,17 +15,20 @@ class Memories:
         self._usable: dict[tuple[Holdings, Direction], bool] = {}
 
     def exact(self, found: pairs.Found, text: str, direction: Direction) -> list[Match]:
-        holdings = found.holdings
-        key = holdings, indexing.direction_of(found)
+        """`direction` is between the pair's languages. Only text in the pair's own variants is given."""
+        holdings, pairing = found.holdings, found.pairing
+        key = holdings, pairing.direction()
+        into = Side.TARGET if direction.target == pairing.languages[Side.TARGET] else Side.SOURCE
         try:
             if self._usable.get(key, True):
                 with closing(Memory(holdings.database)) as memory:
                     if key not in self._usable:
-                        paths = [holdings.root if holdings.is_project else found.pairing.paths[1]]
-                        for fault in indexing.update(memory, holdings, [key[1]], paths):
+                        directions = {pairing.direction(): pairing.rivals}
+                        targets = [] if holdings.is_project else [pairing.paths[1]]
+                        for fault in indexing.update(memory, holdings, directions, targets, whole=True):
                             warn(str(fault))
                     self._usable[key] = True
-                    return memory.exact(text, direction)
+                    return memory.exact(text, pairing.direction(into))
         except MemoryUnusable as error:
             self._usable[key] = False
             warn(str(error))

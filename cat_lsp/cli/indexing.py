@@ -4,14 +4,14 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from cat_lsp.assist.quality import is_finished
 from cat_lsp.bitext import store
 from cat_lsp.bitext.doubt import is_uncertain
-from cat_lsp.cli import pairs
+from cat_lsp.cli import pairs, refiling
 from cat_lsp.cli.console import UsageError
 from cat_lsp.memory import exchange
 from cat_lsp.memory.holdings import Holdings, stamp
@@ -21,14 +21,15 @@ from cat_lsp.settings import SettingsError, settings_for
 from cat_lsp.text.saved import BrokenFile
 from cat_models.tasks import Direction
 
+Directions = Mapping[Direction, Collection[str]]  # between locales, each with its target's rivals
 _NICE = 5
 
 
 def direction_of(found: pairs.Found) -> Direction:
-    return Direction(*found.pairing.languages)
+    return found.pairing.direction()
 
 
-def take_in_files(memory: Memory, holdings: Holdings, directions: Sequence[Direction]) -> list[BrokenFile]:
+def take_in_files(memory: Memory, holdings: Holdings, directions: Directions) -> list[BrokenFile]:
     """Those that are named in the settings or lie in `.cat/`, if they changed. Forgets the files that are gone."""
     known, files, faults = memory.origins(), holdings.memories(), []
     for origin in map(Origin.of, known):
@@ -36,26 +37,29 @@ def take_in_files(memory: Memory, holdings: Holdings, directions: Sequence[Direc
         if origin.kind is not Kind.IMPORT and not (path.exists() and (origin.kind is Kind.PAIR or path in files)):
             memory.forget(origin.key)
     for path in files:
-        for direction in directions:
+        for direction, rivals in directions.items():
             origin = Origin(Kind.FILE, direction, holdings.name(path))
-            if known.get(origin.key) != stamp([path]):
-                faults += take_in(memory, path, origin)[1]
+            now = " ".join([stamp([path]), direction.target, *sorted(rivals)])  # these decide what the file gives
+            if known.get(origin.key) != now:
+                faults += take_in(memory, path, origin, rivals, now)[1]
     return faults
 
 
-def take_in(memory: Memory, path: Path, origin: Origin) -> tuple[int, list[BrokenFile]]:
+def take_in(
+    memory: Memory, path: Path, origin: Origin, rivals: Collection[str], now: str
+) -> tuple[int, list[BrokenFile]]:
     """Gives the number of its pairs, and its faults. A file that cannot be read at all changes nothing."""
     faults: list[BrokenFile] = []
 
     def read() -> Iterator[tuple[str, str]]:
-        for found in exchange.pairs_and_faults(path, origin.direction.source, origin.direction.target):
+        for found in exchange.pairs_and_faults(path, origin.direction.source, origin.direction.target, rivals):
             if isinstance(found, BrokenFile):
                 faults.append(found)
             else:
                 yield found
 
     try:
-        return memory.replace(origin.key, origin.direction, read(), stamp([path])), faults
+        return memory.replace(origin.key, origin.direction, read(), now), faults
     except BrokenFile as fault:
         return 0, [fault]
 
@@ -75,13 +79,36 @@ def take_in_pairs(memory: Memory, holdings: Holdings, found: Sequence[pairs.Foun
             memory.replace(origin.key, origin.direction, finished, now)
 
 
+def refile(memory: Memory, holdings: Holdings, found: Sequence[pairs.Found]) -> None:
+    """Moves the pairs and imports that are held under another locale than theirs. `found` are all the pairs."""
+    by_name = {holdings.name(each.pairing.paths[1]): each for each in found}
+    held = [x for x in map(Origin.of, memory.origins()) if x.kind is Kind.PAIR and x.name in by_name]
+    misfiled = [origin for origin in held if origin.direction != direction_of(by_name[origin.name])]
+    take_in_pairs(memory, holdings, [by_name[origin.name] for origin in misfiled])
+    for origin in misfiled:
+        memory.forget(origin.key)
+    refiling.refile_imports(memory, holdings, {direction_of(each) for each in found})
+
+
 def update(
-    memory: Memory, holdings: Holdings, directions: Sequence[Direction], paths: Sequence[Path]
+    memory: Memory, holdings: Holdings, directions: Directions, targets: Sequence[Path], *, whole: bool
 ) -> list[BrokenFile]:
-    """With the pairs under `paths`, in that order."""
+    """Takes in the pairs of the `targets` first, and then the `whole` project if that is asked for.
+
+    In a folder that is no project, only the pairs that were taken in before are the whole.
+    """
+
+    def taken_in(paths: Sequence[Path]) -> list[pairs.Found]:
+        present = [path for path in paths if path.exists()]
+        found = pairs.find(present, holdings.fence) if present else []
+        take_in_pairs(memory, holdings, [each for each in found if direction_of(each) in directions])
+        return found
+
     faults = take_in_files(memory, holdings, directions)
-    for path in filter(Path.exists, paths):
-        take_in_pairs(memory, holdings, [x for x in pairs.find([path]) if direction_of(x) in directions])
+    taken_in(targets)
+    if whole:
+        held = [holdings.root / x.name for x in map(Origin.of, memory.origins()) if x.kind is Kind.PAIR]
+        refile(memory, holdings, taken_in([holdings.root] if holdings.is_project else held))
     return faults
 
 
@@ -93,11 +120,12 @@ def _serve() -> None:
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICE)
-    root = Path(job["root"])
+    root, fence = Path(job["root"]), Path(job["fence"]) if job["fence"] else None
+    directions = {Direction(*job["direction"]): job["rivals"]}
     try:
-        holdings = Holdings.of([root], settings_for(root / "any"))
+        holdings = Holdings.of([root], settings_for(root / "any", fence))
         with closing(Memory(holdings.database)) as memory:
-            faults = update(memory, holdings, [Direction(*job["direction"])], [*map(Path, job["paths"])])
+            faults = update(memory, holdings, directions, [Path(job["target"])], whole=job["whole"])
         print(json.dumps({"faults": [[str(fault.path), fault.line, fault.cause] for fault in faults]}))
     except (MemoryUnusable, SettingsError, UsageError) as error:
         print(json.dumps({"error": str(error)}))

@@ -1,5 +1,6 @@
 """`cat-lsp memory`: imports into the project's memory, exports it and searches it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -7,11 +8,14 @@ from pathlib import Path
 
 from cat_lsp.cli import indexing, pairs
 from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show, warn
+from cat_lsp.cli.refiling import languages_of, rivals_among
 from cat_lsp.memory import exchange, origins
-from cat_lsp.memory.holdings import Holdings
+from cat_lsp.memory.holdings import Holdings, stamp
 from cat_lsp.memory.memory import Memory, MemoryUnusable
 from cat_lsp.memory.origins import Kind, Origin
 from cat_lsp.settings import Settings, SettingsError, direction_named, settings_for
+from cat_lsp.text.languages import language_of
+from cat_lsp.text.locales import locale_of, shortest
 from cat_models.tasks import Direction
 
 
@@ -21,7 +25,7 @@ class Project:
     holdings: Holdings
     memory: Memory
     pairs: list[pairs.Found]
-    directions: list[Direction]
+    directions: indexing.Directions
 
     def update(self) -> None:
         for fault in indexing.take_in_files(self.memory, self.holdings, self.directions):
@@ -35,31 +39,60 @@ def opened(languages: str | None, *, needs_languages: bool = True) -> Iterator[P
     try:
         settings = settings_for(Path.cwd() / "any")
         holdings = Holdings.of([Path.cwd()], settings)
-        directions = [direction_named(languages)] if languages else []
+        named = _direction(languages) if languages else None
     except (SettingsError, ValueError) as error:
         raise UsageError(str(error)) from error
-    found = [x for x in pairs.find([holdings.root]) if not directions or indexing.direction_of(x) in directions]
+    found = pairs.find([holdings.root])
     try:
         with closing(Memory(holdings.database)) as memory:
-            known = [*map(indexing.direction_of, found), *(Origin.of(key).direction for key in memory.origins())]
-            if not (directions := directions or list(dict.fromkeys(known))) and needs_languages:
+            indexing.refile(memory, holdings, found)
+            directions = _directions(found, memory, named)
+            if not directions and needs_languages:
                 raise UsageError("This project has no pairs, so name the languages, as in --languages en-de.")
-            yield Project(settings, holdings, memory, found, directions)
+            chosen = [each for each in found if indexing.direction_of(each) in directions]
+            yield Project(settings, holdings, memory, chosen, directions)
     except MemoryUnusable as error:
         raise UsageError(str(error)) from error
+
+
+def _direction(written: str) -> Direction:
+    """`en-de`, or with variants as in `en-pt-BR`."""
+    splits = [(written[: dash.start()], written[dash.end() :]) for dash in re.finditer("-", written)]
+    valid = [both for both in splits if all(map(language_of, both))]
+    if not valid:
+        return direction_named(written)
+    source, target = min(valid, key=lambda both: not both[1][0].islower())  # `fr-CA-en` is not from fr to Catalan
+    return Direction(locale_of(source), locale_of(target))
+
+
+def _directions(found: list[pairs.Found], memory: Memory, named: Direction | None) -> indexing.Directions:
+    """A language that is `named` stands for all its variants, unless the project has it as one of them."""
+    paired = {each.pairing.direction(): each.pairing.rivals for each in found}
+    imports = [origin for origin in map(Origin.of, memory.origins()) if origin.kind is Kind.IMPORT]
+    known = list(dict.fromkeys([*paired, *(origin.direction for origin in imports)]))
+    if named in paired:
+        known = [named]
+    elif named:
+        short = Direction(shortest(named.source), shortest(named.target))
+        known = [way for way in known if short in (way, languages_of(way))] or [short]
+    return {way: paired.get(way, rivals_among(paired, way)) for way in known}
 
 
 def import_files(files: Sequence[Path], languages: str | None) -> int:
     status = 0
     with opened(languages) as project:
         for path in (file.resolve() for file in files):
-            named = [Origin(Kind.IMPORT, way, project.holdings.name(path)) for way in project.directions]
-            results = {origin: indexing.take_in(project.memory, path, origin) for origin in named}
+            results = {}
+            for way, rivals in project.directions.items():
+                origin = Origin(Kind.IMPORT, way, project.holdings.name(path))
+                results[origin] = indexing.take_in(project.memory, path, origin, rivals, stamp([path]))
             held = {origin: result for origin, result in results.items() if result[0]}
             for origin, (count, _) in held.items():
                 show(printable(f"{name_of(path)}: {counted(count, 'segment')}, {origin.direction}") + "\n")
             faults = dict.fromkeys(str(fault) for _, faults in (held or results).values() for fault in faults)
-            for fault in faults or [f"{name_of(path)} holds no finished translations."] * (not held):
+            if not held and not faults:
+                faults[f"{name_of(path)} holds no finished translations."] = None
+            for fault in faults:
                 warn(fault)
                 status = TROUBLE
     return status

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from cat_lsp.assist import corpus_fixing
-from cat_lsp.cli import memory
+from cat_lsp.cli import indexing, memory
 from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.console import DRIFT, UsageError, counted, printable, show, warn
+from cat_lsp.cli.refiling import languages_of
 from cat_lsp.memory import exchange
 from cat_lsp.settings import Settings
 from cat_lsp.text.saved import BrokenFile
@@ -33,10 +34,12 @@ def fix(file: Path | None, output: Path | None, languages: str | None) -> int:
     return DRIFT if found and not output else 0
 
 
-def _read(file: Path, directions: list[Direction]) -> list[Unit]:
+def _read(file: Path, directions: indexing.Directions) -> list[Unit]:
     """Faults are named only for the directions that the file holds, if it holds any."""
     try:
-        read = {way: list(exchange.pairs_and_faults(file, way.source, way.target)) for way in directions}
+        read = {
+            way: list(exchange.pairs_and_faults(file, way.source, way.target, directions[way])) for way in directions
+        }
     except BrokenFile as fault:
         raise UsageError(str(fault)) from fault
     held = {way: found for way, found in read.items() if any(isinstance(x, tuple) for x in found)}
@@ -52,7 +55,7 @@ def _read(file: Path, directions: list[Direction]) -> list[Unit]:
 async def _fixed(units: list[Unit], settings: Settings) -> tuple[list[Unit], int]:
     asker, fixed, found, unjudged = Asker(), [], 0, set()
     for source_language, source, language, target in units:
-        direction = Direction(source_language, language)
+        direction = languages_of(Direction(source_language, language))
         ask, reasons = asker.of(settings, direction), corpus_fixing.reasons(source, target)
         if not reasons and direction not in unjudged:
             reasons = await corpus_fixing.doubts(source, target, ask)
@@ -62,7 +65,7 @@ async def _fixed(units: list[Unit], settings: Settings) -> tuple[list[Unit], int
         if reasons:
             rows, found = [" ".join(reasons), f"  {source_language}: {source}", f"- {language}: {target}"], found + 1
             with suppress(CannotAnswer):
-                target = await corpus_fixing.repaired(source, target, language, ask)
+                target = await corpus_fixing.repaired(source, target, direction.target, ask)
                 rows.append(f"+ {language}: {target}")
             show("".join(f"{printable(row)}\n" for row in rows))
         fixed.append((source_language, source, language, target))

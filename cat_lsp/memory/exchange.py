@@ -1,18 +1,21 @@
 """Reads the finished translations of TMX and PO files, and writes TMX."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cat_lsp.bitext import durable
+from cat_lsp.bitext.path_tags import tag_in
 from cat_lsp.formats import po
 from cat_lsp.formats.messages import Problem, finished_pairs
 from cat_lsp.memory import tmx
-from cat_lsp.text.languages import language_of, same_language
+from cat_lsp.text.languages import language_of
+from cat_lsp.text.locales import bare, locale_of, serving, serving_source
 from cat_lsp.text.positions import Lines
 from cat_lsp.text.saved import BrokenFile, read_text
 
 LARGEST_FILE = 1_000_000_000  # bytes
+SUFFIXES = (".tmx", ".po")
 
 
 def read_pairs(path: Path, source: str, target: str) -> Iterator[tuple[str, str]]:
@@ -23,12 +26,21 @@ def read_pairs(path: Path, source: str, target: str) -> Iterator[tuple[str, str]
         yield found
 
 
-def pairs_and_faults(path: Path, source: str, target: str) -> Iterator[tuple[str, str] | BrokenFile]:
-    """Goes on after a broken unit. Raises `BrokenFile` only where the file cannot be read at all."""
-    if not (reader := READERS.get(path.suffix.lower())):
-        raise BrokenFile(path, 1, f"Expected a file that ends in {' or '.join(READERS)}.")
+def pairs_and_faults(
+    path: Path, source: str, target: str, rivals: Collection[str] = ()
+) -> Iterator[tuple[str, str] | BrokenFile]:
+    """The pairs between two locales. It goes on after a broken unit.
+
+    Raises `BrokenFile` only where the file cannot be read at all.
+    """
+    if path.suffix.lower() not in SUFFIXES:
+        raise BrokenFile(path, 1, f"Expected a file that ends in {' or '.join(SUFFIXES)}.")
     lines = Lines(read_text(path, LARGEST_FILE))
-    for found in reader(lines.text, source, target):
+    if path.suffix.lower() == ".tmx":
+        read = tmx.pairs(lines.text, source, target, rivals)
+    else:
+        read = _po_pairs(lines.text, _po_locale(path, lines.text) or target, source, target, rivals)
+    for found in read:
         yield BrokenFile(path, lines.number(found.start) + 1, found.message) if isinstance(found, Problem) else found
 
 
@@ -42,18 +54,23 @@ def write_tmx(path: Path, units: Iterable[tuple[str, str, str, str]]) -> None:
         draft.replace(path)
 
 
-def _po_pairs(text: str, source: str, target: str) -> Iterator[tuple[str, str] | Problem]:
-    """A PO file names only the language of its translations, which may be either of the two."""
-    declared = language_of(po.declared_language(text) or "") or target
-    forward = same_language(declared, target)
-    if not forward and not same_language(declared, source):
-        yield Problem(0, 0, f"Its header says that it translates into {declared}, not {target}.")
+def _po_locale(path: Path, text: str) -> str | None:
+    """By its header, or by its name where that adds the variant or the header has no language."""
+    declared, named = po.declared_language(text) or "", locale_of(tag_in(path.stem) or "")
+    if not language_of(declared):
+        return named if named != bare(named) else None
+    return named if bare(named) == locale_of(declared) else locale_of(declared)
+
+
+def _po_pairs(
+    text: str, declared: str, source: str, target: str, rivals: Collection[str]
+) -> Iterator[tuple[str, str] | Problem]:
+    """A PO file names only the locale of its translations, which may be either of the two."""
+    forward = declared == target or bool(serving([declared], target, rivals))
+    is_backward = bare(source) != bare(target) and bool(serving_source([declared], source))
+    if not forward and not is_backward:
+        if declared not in rivals:
+            yield Problem(0, 0, f"Its header says that it translates into {declared}, not {target}.")
         return
-    for found in finished_pairs(po.scan(text, 0, (), declared)):
+    for found in finished_pairs(po.scan(text, 0, (), bare(declared))):
         yield found if forward or isinstance(found, Problem) else (found[1], found[0])
-
-
-READERS: dict[str, Callable[[str, str, str], Iterator[tuple[str, str] | Problem]]] = {
-    ".tmx": tmx.pairs,
-    ".po": _po_pairs,
-}

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from cat_lsp.bitext.git import root_of
+from cat_lsp.bitext.projects import root_of
 from cat_lsp.bitext.shared import FOLDER
 from cat_lsp.memory import exchange, glossaries
-from cat_lsp.settings import Settings
+from cat_lsp.settings import Settings, is_within
 
 _GLOSSARIES = [suffix for suffix in glossaries.SUFFIXES if suffix != ".txt"]  # which may as well be a note
-SUFFIXES = (*exchange.READERS, *glossaries.SUFFIXES)
+SUFFIXES = (*exchange.SUFFIXES, *glossaries.SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Holdings:
     is_project: bool  # it has settings or is a repository. Any other folder is not searched for pairs.
     named_memories: tuple[Path, ...] = ()
     named_glossaries: tuple[Path, ...] = ()
+    fence: Path | None = None  # an untrusted folder, outside which nothing is read
 
     @staticmethod
     def of(folders: Iterable[Path], settings: Settings) -> "Holdings":
@@ -31,7 +32,9 @@ class Holdings:
         common = Path(os.path.commonpath(list(folders)))
         project = settings.root or root_of(common)
         root = project or next((x for x in (common, *common.parents) if os.path.isdir(x / FOLDER)), common)
-        return Holdings(root, project is not None, settings.memory, settings.glossaries)
+        if settings.fence and not root.is_relative_to(settings.fence):
+            root = settings.fence
+        return Holdings(root, project is not None, settings.memory, settings.glossaries, settings.fence)
 
     @property
     def folder(self) -> Path:
@@ -43,10 +46,18 @@ class Holdings:
         return user_state_path("cat-lsp") / "memory" / f"{name}.sqlite"
 
     def memories(self) -> list[Path]:
-        return self._files(self.named_memories, exchange.READERS)
+        return list(filter(self.allows, self._files(self.named_memories, exchange.SUFFIXES)))
 
     def glossaries(self) -> list[Path]:
-        return self._files(self.named_glossaries, _GLOSSARIES)
+        return list(filter(self.allows, self._files(self.named_glossaries, _GLOSSARIES)))
+
+    def allows(self, path: Path) -> bool:
+        return is_within(path, self.fence)
+
+    def refused(self) -> list[Path]:
+        """What would be read if the folder were trusted."""
+        named = [self.folder, *self._files((*self.named_memories, *self.named_glossaries), SUFFIXES)]
+        return [path for path in named if not self.allows(path)]
 
     def name(self, path: Path) -> str:
         """From the root, if it is in there."""
@@ -55,7 +66,8 @@ class Holdings:
     def _files(self, named: tuple[Path, ...], suffixes: Collection[str]) -> list[Path]:
         dropped: list[Path] = []
         with suppress(OSError):  # office programs keep a lock file beside one that is open
-            listed = (x for x in sorted(self.folder.iterdir()) if not x.name.startswith((".", "~$")))
+            names = sorted(self.folder.iterdir()) if self.allows(self.folder) else []
+            listed = (x for x in names if not x.name.startswith((".", "~$")))
             dropped = [path for path in listed if path.suffix.lower() in suffixes and path.is_file()]
         return list(dict.fromkeys([*named, *dropped]))
 

@@ -152,6 +152,15 @@ class Memory:
                 " JOIN directions d ON d.id = a.direction ORDER BY a.id, b.id"
             )
 
+    def units_of(self, origin: str) -> list[tuple[str, str]]:
+        """The source and target of each pair that the origin holds."""
+        with self._explained():
+            return self._db.execute(
+                "SELECT a.text, b.text FROM origins o JOIN units u ON u.origin = o.id"
+                " JOIN texts a ON a.id = u.source JOIN texts b ON b.id = u.target WHERE o.name = ? ORDER BY a.id, b.id",
+                (_name(origin),),
+            ).fetchall()
+
     def _keep_only(self, origin: int, units: set[tuple[int, int]]) -> None:
         db = self._db
         old = set(db.execute("SELECT source, target FROM units WHERE origin = ?", (origin,)))

@@ -1,14 +1,14 @@
 """TBX 2 and 3, in which translation tools exchange their terms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
 from cat_lsp.formats import xml_units
 from cat_lsp.formats.messages import Problem
 from cat_lsp.memory.terms import Rule, Term
-from cat_lsp.text.languages import same_language
+from cat_lsp.text.locales import serving, serving_source
 from cat_lsp.text.positions import LINE_END, Replacement
 from cat_models.tasks import Direction
 
@@ -17,7 +17,8 @@ _MOST_SYNONYMS = 100  # of one language in an entry; each goes with each of the 
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 
 
-def terms(text: str, direction: Direction) -> Iterator[Term | Problem]:
+def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | Problem]:
+    """Between two locales. An entry's term for the target's variant comes before one for its whole language."""
     for unit in xml_units.elements(text, "martif|tbx", "termEntry|conceptEntry"):
         if isinstance(unit, Problem):
             yield unit
@@ -30,7 +31,10 @@ def terms(text: str, direction: Direction) -> Iterator[Term | Problem]:
             e.get("type") in ("translatable", "Translation needed") and _text(e).lower() in ("no", "false")
             for e in entry.iter()
         )
-        sources, targets = (list(_terms_in(entry, tag)) for tag in (direction.source, direction.target))
+        tags = list(map(_tag, entry))
+        target_tags = serving(tags, direction.target, rivals, shared=True)
+        source_tags = serving_source(tags, direction.source, target_tags)
+        sources, targets = list(_terms_in(entry, source_tags)), list(_terms_in(entry, target_tags))
         if max(len(sources), len(targets)) > _MOST_SYNONYMS:
             cause = f"This entry has more than {_MOST_SYNONYMS} terms in one language, and the rest are left out."
             yield Problem(start, start, f"{cause} Split it.")
@@ -62,10 +66,14 @@ def adding(text: str, term: Term, direction: Direction) -> Replacement | None:
     return Replacement(end.start(), end.start(), f'{gap}<{entry} id="{name}">{"".join(parts)}</{entry}>')
 
 
-def _terms_in(entry: Element, language: str) -> Iterator[tuple[str, bool]]:
+def _tag(section: Element) -> str:
+    return section.get("xml:lang") or section.get("lang") or ""
+
+
+def _terms_in(entry: Element, tags: list[str]) -> Iterator[tuple[str, bool]]:
     """Each with whether it is forbidden."""
     for section in entry:
-        if same_language(section.get("xml:lang") or section.get("lang") or "", language):
+        if _tag(section) in tags:
             for group in section:
                 statuses = "".join(_text(note) for note in group.iter() if note.get("type") in _STATUSES)
                 yield from ((_text(t), bool(_FORBIDDEN.search(statuses))) for t in group.iter("term") if _text(t))

@@ -1,33 +1,43 @@
 """TMX 1.1 to 1.4, in which translation tools exchange their memories."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from importlib.metadata import version
+from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
 from cat_lsp.formats import xml_units
 from cat_lsp.formats.messages import Problem
-from cat_lsp.text.languages import same_language
+from cat_lsp.text.locales import serving, serving_source
+
+_TAGS = re.compile(r"""<tuv\b[^<>]*?\blang\s*=\s*["']([^"'<>]*)""")
 
 
-def pairs(text: str, source: str, target: str) -> Iterator[tuple[str, str] | Problem]:
-    tags: dict[str, tuple[bool, bool]] = {}
+def pairs(text: str, source: str, target: str, rivals: Collection[str] = ()) -> Iterator[tuple[str, str] | Problem]:
+    """Between two locales. A file for one of the target's `rivals` gives nothing, and has no fault."""
+    tags = sorted({match[1] for match in _TAGS.finditer(text)})
+    targets = serving(tags, target, rivals)
+    sources = serving_source(tags, source, targets)
     for unit in xml_units.elements(text, "tmx", "tu"):
         if isinstance(unit, Problem):
             yield unit
             continue
-        sides = ["", ""]
-        for variant in unit[1].iterfind("tuv"):
-            tag = variant.get("xml:lang") or variant.get("lang") or ""
-            if tag not in tags:
-                tags[tag] = same_language(tag, source), same_language(tag, target)
-            for side, wanted in enumerate(tags[tag]):
-                if wanted and not sides[side]:
-                    # Inline elements hold the markup of the document that the text came from.
-                    sides[side] = "".join(text for seg in variant.iterfind("seg") for text in seg.itertext())
-        if sides[0].strip() and sides[1].strip():
-            yield sides[0], sides[1]
-    if tags and not all(map(any, zip(*tags.values(), strict=True))):
-        yield Problem(0, 0, f"It holds {', '.join(sorted(tags))}, and not both {source} and {target}.")
+        variants = [(tuv.get("xml:lang") or tuv.get("lang"), tuv) for tuv in unit[1].iterfind("tuv")]
+        first, second = _text(variants, sources), _text(variants, targets)
+        if first.strip() and second.strip():
+            yield first, second
+    is_for_rival = any(serving(tags, rival, {*rivals, target} - {rival}) for rival in rivals if rival != source)
+    if tags and not (sources and (targets or is_for_rival)):
+        yield Problem(0, 0, f"It holds {', '.join(tags)}, and not both {source} and {target}.")
+
+
+def _text(variants: list[tuple[str | None, Element]], tags: list[str]) -> str:
+    """Under the first of the tags that has one. Inline elements hold the markup of the document that it came from."""
+    for tag in tags:
+        for own, variant in variants:
+            if own == tag and (text := "".join(text for seg in variant.iterfind("seg") for text in seg.itertext())):
+                return text
+    return ""
 
 
 def lines(units: Iterable[tuple[str, str, str, str]]) -> Iterator[str]:

@@ -40,6 +40,11 @@ class _Place:
     side: Side
     asked: Question
 
+    @property
+    def locale(self) -> str:
+        """That is being written."""
+        return self.session.pairing.locales[self.side]
+
 
 @dataclass(frozen=True)
 class _Item:
@@ -103,7 +108,7 @@ def anticipate(ls: Workbench, buffer: Buffer) -> None:
     if not place or not (model := _ready(ls, place, load=False)):
         return
     if task := next_word(place.asked):
-        ls.newest.restart("next word", partial(_ask_ahead, ls, model, replace(place.asked, task=task)))
+        ls.newest.restart("next word", partial(_ask_ahead, ls, model, place.locale, replace(place.asked, task=task)))
     if place.side is Side.TARGET and is_finished(place.asked.task.left) and not place.asked.task.typed:
         _read_next(ls, place.session, place.asked.link)
 
@@ -191,8 +196,7 @@ def _ready(ls: Workbench, place: _Place, *, load: bool = True) -> Model | None:
 
 
 def _habits(ls: Workbench, place: _Place) -> Habits:
-    language = place.session.pair.documents[place.side].language
-    return ls.habits(language, follow=not place.asked.task.typed[1:])  # once a word is enough
+    return ls.habits(place.locale, follow=not place.asked.task.typed[1:])  # once a word is enough
 
 
 def _requested(ls: Workbench, params: types.CompletionParams | types.InlineCompletionParams) -> _Place | None:
@@ -213,9 +217,9 @@ def _is_pinyin(ls: Workbench, session: Session) -> bool:
     return not ls.input_method.in_use if session.settings.pinyin is None else session.settings.pinyin
 
 
-async def _ask_ahead(ls: Workbench, model: Model, asked: Question) -> None:
+async def _ask_ahead(ls: Workbench, model: Model, locale: str, asked: Question) -> None:
     found = await ls.models.ask(model, Priority.BACKGROUND, asked.task)
-    words = ls.habits(model.direction.target, follow=False).ranked(found, asked.task)
+    words = ls.habits(locale, follow=False).ranked(found, asked.task)
     if model.translates and (further := asked.continuation(words)):
         await ls.models.ask(model, Priority.BACKGROUND, further)
 
@@ -225,7 +229,7 @@ def _read_next(ls: Workbench, session: Session, after: Link | None) -> None:
 
     async def read(asked: Question) -> None:
         if model := ls.model(session, Side.TARGET, load=False):
-            await _ask_ahead(ls, model, asked)
+            await _ask_ahead(ls, model, session.pairing.locales[Side.TARGET], asked)
             if not after:
                 await ls.models.ask(model, Priority.BACKGROUND, asked.first_task())
 

@@ -24,7 +24,7 @@ from cat_lsp.text.saved import BrokenFile
 from cat_models.tasks import Direction
 
 T = TypeVar("T")
-Shelf = tuple[Holdings, Direction]
+Shelf = tuple[Holdings, Direction, frozenset[str]]  # between two locales, with the target's rivals
 _INDEXER = [sys.executable, "-P", "-m", "cat_lsp.cli.indexing"]  # -P: no module is imported from the user's project
 _MOST_FAULTS = 100  # that are marked in one file
 
@@ -47,13 +47,14 @@ class Library:
 
     def origin(self, session: Session) -> str:
         """Under which the memory holds the pair's own segments."""
-        holdings, direction = self._shelf(session)
+        holdings, direction, _ = self._shelf(session)
         return Origin(Kind.PAIR, direction, holdings.name(session.pairing.paths[Side.TARGET])).key
 
     def folders(self, session: Session) -> set[Path]:
         """That have to be watched."""
         holdings = self.holdings(session)
-        return {holdings.folder, *(path.parent for path in (*holdings.named_memories, *holdings.named_glossaries))}
+        folders = {holdings.folder, *(path.parent for path in (*holdings.named_memories, *holdings.named_glossaries))}
+        return set(filter(holdings.allows, folders))
 
     async def glossary(self, session: Session, into: Side = Side.TARGET) -> Glossary:
         if self._shelf(session) not in self._glossaries:
@@ -64,6 +65,8 @@ class Library:
         """Reads the glossaries again, if they changed."""
         self._holdings.pop(session, None)
         shelf = self._shelf(session)
+        for path in shelf[0].refused():
+            self._editor.tell(f"{path} is not read, because it is outside a folder that is not trusted.", warning=True)
         files = shelf[0].glossaries()
         if self._glossaries.get(shelf, [None])[0] != (now := (*files, stamp(files))):
             self._glossaries[shelf] = now, self._editor.spawn(self._read_glossary(shelf))
@@ -71,7 +74,7 @@ class Library:
     async def index(self, session: Session) -> None:
         """Takes in the pair if it changed, and all of its project if a memory's file or git's head did."""
         async with self._indexing:
-            holdings, _ = shelf = self._shelf(session)
+            holdings, _, _ = shelf = self._shelf(session)
             files, paths = holdings.memories(), session.pairing.paths
             whole = (*files, stamp(files), session.origin and session.origin.head)
             own = stamp([*paths, store.decisions_file(*paths)])
@@ -81,7 +84,7 @@ class Library:
                 origin = self.origin(session)
                 if not is_whole and await self.read(session, lambda memory: [memory.origins().get(origin)]) == [own]:
                     return  # it was taken in with its project
-                await self._run_indexer(shelf, [paths[1], *[holdings.root] * (is_whole and holdings.is_project)])
+                await self._run_indexer(shelf, paths[1], whole=is_whole)
 
     async def read(self, session: Session, query: Callable[[Memory], list[T]]) -> list[T]:
         """Nothing, where there is no memory yet or it cannot be used."""
@@ -102,7 +105,7 @@ class Library:
             return []
 
     def _shelf(self, session: Session) -> Shelf:
-        return self.holdings(session), session.pair.direction(Side.TARGET)
+        return self.holdings(session), session.pairing.direction(), session.pairing.rivals
 
     async def _read_glossary(self, shelf: Shelf) -> tuple[Glossary, Glossary]:
         """For writing the source, and for writing the target."""
@@ -110,12 +113,15 @@ class Library:
         self._mark(faults)
         return await asyncio.to_thread(glossary.turned), glossary
 
-    async def _run_indexer(self, shelf: Shelf, paths: list[Path]) -> None:
-        pipe, (holdings, direction) = asyncio.subprocess.PIPE, shelf
+    async def _run_indexer(self, shelf: Shelf, target: Path, *, whole: bool) -> None:
+        pipe, (holdings, direction, rivals) = asyncio.subprocess.PIPE, shelf
         job = {
             "root": str(holdings.root),
+            "fence": holdings.fence and str(holdings.fence),
             "direction": [direction.source, direction.target],
-            "paths": [*map(str, paths)],
+            "rivals": sorted(rivals),
+            "target": str(target),
+            "whole": whole,
         }
         process = await asyncio.create_subprocess_exec(*_INDEXER, stdin=pipe, stdout=pipe)
         assert process.stdin and process.stdout

@@ -29,7 +29,7 @@ _LARGEST_SEARCHED = 50_000_000  # bytes of a file in which a reference is locate
 
 async def found(ls: Workbench, session: Session, link: Link, side: Side) -> list[Match]:
     """For writing `side` of the link."""
-    text, direction, origin = link.texts[side.other], session.pair.direction(side), ls.library.origin(session)
+    text, direction, origin = link.texts[side.other], session.pairing.direction(side), ls.library.origin(session)
     if not text or not link.has_prose:
         return []
     database = ls.library.holdings(session).database
@@ -70,7 +70,7 @@ async def references(ls: Workbench, params: types.ReferenceParams) -> list[types
     locations: list[types.Location] = []
     for session, side in ls.located(params.text_document.uri):
         ls.wake(session)
-        document, direction = session.pair.documents[side], session.pair.direction(Side.TARGET)
+        document, direction = session.pair.documents[side], session.pairing.direction()
         offset = ls.offset(document.lines, params.position)
         start, end = document.lines.span(document.lines.number(offset))
         line, at = document.text[start:end], offset - start
@@ -84,10 +84,12 @@ async def references(ls: Workbench, params: types.ReferenceParams) -> list[types
             query = partial(Memory.concordance, phrase=phrase, direction=direction.reversed if own else direction)
             for match in await ls.library.read(session, query):
                 hits += [(Origin.of(key).name, match.source if own else match.target) for key in match.origins]
-        root, buffers = ls.library.holdings(session).root, {p: b.lines for p, b in ls.project.buffers.items()}
-        for path, lines, span in await asyncio.to_thread(_located, root, hits, buffers):
+        holdings, buffers = ls.library.holdings(session), {p: b.lines for p, b in ls.project.buffers.items()}
+        hits = [(name, text) for name, text in hits if holdings.allows(holdings.root / name)]
+        for path, lines, span in await asyncio.to_thread(_located, holdings.root, hits, buffers):
             location = types.Location(ls.uri(path), ls.range(lines, *span))
-            locations += [location] * (location not in locations)
+            if location not in locations:
+                locations.append(location)
     return locations
 
 

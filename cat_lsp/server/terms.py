@@ -38,7 +38,9 @@ def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.Co
                 order = replace(
                     order_for(ls, session, link, KIND), side=side, spans=[words[0].start(), words[-1].end()]
                 )
-                title = f"Add “{chosen}” to the glossary" + f" for {session.pairing.languages[1]}" * (len(located) > 1)
+                title = f"Add “{chosen}” to the glossary"
+                if len(located) > 1:
+                    title += f" for {session.pairing.locales[1]}"
                 actions.append(action_of(f"{title}…", order, KIND, ADD))
     return actions
 
@@ -54,14 +56,14 @@ async def _add(ls: Workbench, order: Order) -> None:
     chosen, model = link.texts[side][start:end], ls.model(session, side.other, load=False)
     ask = ls.asker(model, Priority.ASKED) if model and model.name else no_model
     choices = await new_terms.counterparts(link.texts[side], (start, end), link.texts[side.other], ask)
-    question = f"cat-lsp: What is “{chosen}” in {session.pairing.languages[side.other]}?"
+    question = f"cat-lsp: What is “{chosen}” in {session.pairing.locales[side.other]}?"
     params = types.ShowMessageRequestParams(types.MessageType.Info, question, [*map(types.MessageActionItem, choices)])
     if not (answer := await ls.window_show_message_request_async(params)) or answer.title not in choices:
         return
     source, target = side.put(chosen, (answer.title, answer.title))
     term, holdings = Term(source, target, Rule.KEEP if source == target else Rule.USE), ls.library.holdings(session)
     try:
-        path = project_terms.add(holdings, term, session.pair.direction(Side.TARGET))
+        path = project_terms.add(holdings, term, session.pairing.direction(), session.pairing.rivals)
     except (BrokenFile, OSError) as error:
         return ls.tell(f"The term was not added. {error}", warning=True, once=False)
     ls.tell(f"Added “{source}” → “{target}” to {holdings.name(path)}.", once=False)

@@ -1,11 +1,12 @@
-"""Language codes as file names spell them, and a guess at the language of an unmarked file."""
+"""Language codes as file names spell them, and a quick guess at the language of a sentence."""
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from cat_models.letters import HAN
 
-_CODES = frozenset(
+CODES = frozenset(
     re.findall(
         r"\w+",
         """af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fil fr ga gl gu he hi hr hu hy id is it ja ka
@@ -33,7 +34,8 @@ _ALIASES = {
     }.items()
     for alias in aliases.split()
 }
-_TAG = re.compile(r"([a-z]+)(?:[-_](hans|hant|latn|cyrl))?(?:[-_]([a-z]{2}|\d{3}))?")
+# In lower case: a language, its script, its region, and gettext's modifier, as in `sr_rs@latin`.
+TAG = re.compile(r"([a-z]+)(?:[-_](hans|hant|latn|cyrl))?(?:[-_]([a-z]{2}|\d{3}))?(?:@([a-z]+))?")
 # Codes that are also words or file types, as in `fix-it.md` and `docs/ml/`.
 AMBIGUOUS = frozenset(re.findall(r"\w+", "am az be ca cs eu ga gl he hi hr id is it ml ms my no uk"))
 
@@ -50,18 +52,20 @@ _COMMON_WORDS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def language_of(tag: str) -> str | None:
     """`zh` for `zh_CN` or `zh-Hans`, `zh-hant` for `zh-TW`, `pt` for `pt-BR`; None for what is no language."""
-    if not (match := _TAG.fullmatch(tag.lower())):
+    if not (match := TAG.fullmatch(tag.lower())):
         return None
-    code, script, region = match.groups()
+    code, script, region, _ = match.groups()
     code = _ALIASES.get(code, code)
     if code == "zh" and (script == "hant" or (not script and region in ("tw", "hk", "mo"))):
         return "zh-hant"
-    return code if code.partition("-")[0] in _CODES else None
+    return code if code.partition("-")[0] in CODES else None
 
 
 def guess_language(text: str) -> str | None:
+    """One of a few languages, by script and common words. It loads nothing; `identify_language` knows them all."""
     sample = re.sub(r"(?s)```.*?```|\]\(\S*\)", " ", text[:6000]).lower()
     letters = sum(map(str.isalpha, sample))
     for code, script in _SCRIPTS.items():
@@ -71,8 +75,3 @@ def guess_language(text: str) -> str | None:
     hits = {code: sum(words[word] for word in common.split()) for code, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] else None
-
-
-def same_language(a: str, b: str) -> bool:
-    """Whether two tags name one language, whatever their regions."""
-    return (language_of(a) or a.lower()) == (language_of(b) or b.lower())
