@@ -26,7 +26,7 @@ from cat_lsp.memory.holdings import Holdings
 from cat_lsp.memory.terms import Glossary
 from cat_models.tasks import Direction
 
-Terms = Callable[[Holdings, Direction], Glossary]
+Terms = Callable[[Holdings, Direction, frozenset[str]], Glossary]
 
 
 class _Refused(Exception):
@@ -34,15 +34,20 @@ class _Refused(Exception):
 
 
 def sync(paths: Sequence[Path], write: bool) -> int:
-    return asyncio.run(_sync_all(pairs.find(paths), write))
+    survey = pairs.survey(paths)
+    for message in survey.warnings:
+        warn(message)
+    for file in survey.sourceless:
+        warn(f"left to you: {name_of(file.path)}:1: {file.described(name_of)}")
+    return asyncio.run(_sync_all(survey.pairs, write))
 
 
 async def _sync_all(found: list[pairs.Found], write: bool) -> int:
     asker, memories, problems, status, edits, left = Asker(), Memories(), dict[str, None](), 0, 0, 0
 
     @cache
-    def terms(holdings: Holdings, direction: Direction) -> Glossary:
-        glossary, faults = project_terms.read(holdings, direction)
+    def terms(holdings: Holdings, direction: Direction, rivals: frozenset[str]) -> Glossary:
+        glossary, faults = project_terms.read(holdings, direction, rivals)
         problems.update(dict.fromkeys(map(str, faults)))
         return glossary
 
@@ -51,6 +56,9 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
             problems[item.reason], status = None, TROUBLE
             continue
         problems |= dict.fromkeys(item.past.problems)
+        if item.refusal or item.unseen:
+            name = name_of(item.found.pairing.paths[1])
+            problems[item.refusal or f"{name} may have more drift, because {item.unseen}."], status = None, TROUBLE
         if not (item.past.may_have_drifted or item.past.commit or item.stored):
             continue
         batch, (source, target) = await _resynced(item, asker, memories, terms), map(name_of, item.found.pairing.paths)
@@ -82,7 +90,7 @@ async def _resynced(item: pairs.Opened, asker: Asker, memories: Memories, terms:
             memories.exact(found, link.texts[fix.side.other], direction) if fix.action is fixes.Action.INSERT else ()
         ):
             return fixes.reusing(link, fix, match.target)
-        glossary = terms(found.holdings, back.reversed)
+        glossary = terms(found.holdings, found.pairing.direction(), found.pairing.rivals)
         ask = obeying(asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned())
         return await fixes.worked_out(pair, link, fix, ask)
 

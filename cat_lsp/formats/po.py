@@ -111,7 +111,7 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
 
 def declared_language(text: str) -> str | None:
     """The header's tag for the translation."""
-    found = re.search(r'"Language: *([\w-]+)', text[:50_000])
+    found = re.search(r'"Language: *([\w@-]+)', text[:50_000])
     return found[1] if found else None
 
 

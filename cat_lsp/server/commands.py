@@ -138,7 +138,7 @@ async def send_fixes(
 async def worked_out(ls: Workbench, session: Session, link: Link, pending: Fix, pair: Pair | None = None) -> Fix:
     """A new segment gets the memory's exact match, if there is one."""
     if pending.action is Action.INSERT and pending.text is None:
-        text, direction = link.texts[pending.side.other], session.pair.direction(pending.side)
+        text, direction = link.texts[pending.side.other], session.pairing.direction(pending.side)
         for match in await ls.library.read(session, lambda memory: memory.exact(text, direction)):
             return fixes.reusing(link, pending, match.target)
     ask = ls.lazy_asker(session, pending.side, Priority.ASKED)

@@ -111,9 +111,10 @@ class Editor(LanguageServer):
 
     async def may_download(self, name: str, size: int, direction: Direction) -> bool:
         accept, decline = types.MessageActionItem("Download"), types.MessageActionItem("Not now")
+        weight = f"{size / 1e6:.0f} MB" if size else "private or unknown; asking for it sends your Hugging Face token"
         question = (
             f"cat-lsp: Help with writing {direction.target} from {direction.source} needs the model {name} "
-            f"({size / 1e6:.0f} MB), which runs on this machine. Download it?"
+            f"({weight}), which runs on this machine. Download it?"
         )
         with suppress(JsonRpcException):
             params = types.ShowMessageRequestParams(types.MessageType.Info, question, [accept, decline])

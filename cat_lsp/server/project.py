@@ -10,14 +10,15 @@ from functools import cache
 from pathlib import Path
 
 from cat_lsp.assist.findings import is_marked
-from cat_lsp.bitext import disk, git, recovery, settling, store, tracking
+from cat_lsp.bitext import disk, projects, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
 from cat_lsp.bitext.links import Side, Texts
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.bitext.pairing import Pairing, pairings
+from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.recovery import Past
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.server.session import Buffer, Origin, Session
+from cat_lsp.server.sources import Sources
 from cat_lsp.settings import Settings, SettingsError, settings_for
 from cat_lsp.text.positions import Lines
 
@@ -32,15 +33,17 @@ class Project:
         look_around: Callable[[Session], None],
         spawn: Callable[[Awaitable[None]], object],
         expect: Callable[[Pairing, Settings], None],
+        fence: Callable[[Path], Path | None],
     ) -> None:
         """`look_around` is to find out what has happened elsewhere, and to answer with `caught_up`.
 
-        `expect` hears of a pair that will take a while to open.
+        `expect` hears of a pair that will take a while to open. `fence` gives a file's untrusted folder.
         """
         self.buffers: dict[Path, Buffer] = {}
         self.sessions: dict[tuple[Path, Path], Session] = {}
         self._warn, self._changed, self._look_around, self._spawn = warn, changed, look_around, spawn
-        self._expect = expect
+        self._expect, self._fence = expect, fence
+        self._sources = Sources(self._text_or_nothing, self._source_of, spawn, self._pair_up_if_open, warn)
         self._opening: set[Pairing] = set()
 
     def sessions_of(self, path: Path | None) -> list[Session]:
@@ -68,6 +71,7 @@ class Project:
 
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
+        self._sources.forget(path)
         for session in self.sessions_of(path):
             self.reread(session)
             if not any(p in self.buffers for p in session.pairing.paths):
@@ -104,7 +108,7 @@ class Project:
     def reread(self, session: Session) -> None:
         """Takes in what is on disk."""
         try:
-            now = self._on_disk(session.pairing)
+            now = self._on_disk(session.pairing, session.settings)
         except disk.Unreadable:
             return  # deleted or being replaced: the baselines stay as they are
         if not all(map(os.path.exists, session.pairing.paths)):
@@ -121,14 +125,16 @@ class Project:
         if path.suffix.lower() not in FORMATS:
             return
         try:
-            settings = settings_for(path)
-            wanted = pairings(path, settings, self._text_or_nothing, self._source_of)
+            settings = settings_for(path, self._fence(path))
+            wanted = self._sources.pairings(path, settings)
         except SettingsError as error:
             self._warn(f"Nothing in this project is paired until its settings are fixed. {error}")
             settings, wanted = Settings(), []
+        if wanted is None:
+            return
         for session in self.sessions_of(path):
             # A partner that is gone may be a checkout in progress. Its text stays until its buffer closes.
-            same_files = any(set(p.paths) == set(session.pairing.paths) for p in wanted)
+            same_files = any(session.pairing.paths[Side.TARGET] in p.paths for p in wanted)
             all_open = all(p in self.buffers for p in session.pairing.paths)
             if session.pairing in wanted:
                 session.settings = session.pairing.under(settings)
@@ -138,8 +144,8 @@ class Project:
         for pairing in wanted:
             if pairing.paths not in self.sessions and pairing not in self._opening:
                 try:
-                    _refuse_links(pairing, [*filter(None, (settings.root, git.root_of(path.parent)))])
-                    source, target = self._on_disk(pairing)
+                    _refuse_links(pairing, [*filter(None, (settings.root, projects.outermost_root_of(path.parent)))])
+                    source, target = self._on_disk(pairing, settings)
                 except disk.Unreadable as error:
                     self._warn(str(error))
                     continue
@@ -246,8 +252,15 @@ class Project:
         session = self.sessions.get((a, b)) or self.sessions.get((b, a))
         return session.pairing.paths[0] if session and session.stored else store.source_of(a, b)
 
-    def _on_disk(self, pairing: Pairing) -> list[str]:
+    def _pair_up_if_open(self, path: Path) -> None:
+        if path in self.buffers:
+            self.pair_up(path)
+
+    def _on_disk(self, pairing: Pairing, settings: Settings) -> list[str]:
         """A file that holds both sides is read once."""
+        for path in pairing.paths:
+            if not settings.allows(path):
+                raise disk.Unreadable(f"{path} is not paired, because it is outside a folder that is not trusted.")
         return [*map(cache(self._disk), pairing.paths)]
 
     def _disk(self, path: Path) -> str:

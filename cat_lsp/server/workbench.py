@@ -23,7 +23,7 @@ from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import FORMATS
-from cat_lsp.server import elsewhere, files, marks
+from cat_lsp.server import elsewhere, fences, files, marks
 from cat_lsp.server.editor import Editor
 from cat_lsp.server.library import Library
 from cat_lsp.server.models import Model, Models, Priority
@@ -50,13 +50,13 @@ class Workbench(Editor):
         super().__init__()
         sys.setswitchinterval(_TURN_S)
         self.project = Project(
-            partial(self.tell, warning=True), self._changed, self._look_around, self.spawn, self._expect
+            partial(self.tell, warning=True), self._changed, self._look_around, self.spawn, self._expect, self._fence
         )
         self.models = Models(self)
         self.library = Library(self)
         self._marker = ThreadPoolExecutor(1)
-        self.trusted = True  # whether a project may choose its own models
-        self._habits: dict[str, Habits] = {}  # by language
+        self.trusted = True  # whether a project may choose its own models, and read outside its folder
+        self._habits: dict[str, Habits] = {}  # by locale
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self.input_method = InputMethod()
         self.newest = Newest(self.spawn)
@@ -167,6 +167,9 @@ class Workbench(Editor):
             related_information=[types.DiagnosticRelatedInformation(related, "Its counterpart")] if related else None,
         )
 
+    def _fence(self, path: Path) -> Path | None:
+        return None if self.trusted else fences.around(path, self.workspace)
+
     def _expect(self, pairing: Pairing, settings: Settings) -> None:
         """A pair with settings starts awake, so its model loads while it is aligned."""
         self._model(Direction(*pairing.languages), settings, load=settings.root is not None)
@@ -183,9 +186,9 @@ class Workbench(Editor):
         is_long = any(map(_is_large, self.project.sessions.values()))
         return await asyncio.get_running_loop().run_in_executor(self._marker, work) if is_long else work()
 
-    def _blocks(self, language: str) -> tuple[Block, ...]:
-        documents = [document for session in self.project.sessions.values() for document in session.pair.documents]
-        return sum((document.blocks for document in documents if document.language == language), ())
+    def _blocks(self, locale: str) -> tuple[Block, ...]:
+        sides = [(session, side) for session in self.project.sessions.values() for side in Side]
+        return sum((x.pair.documents[side].blocks for x, side in sides if x.pairing.locales[side] == locale), ())
 
     async def _read_habits(self, language: str) -> None:
         """Anew and in a thread, where a large pair has come or gone."""
@@ -195,7 +198,7 @@ class Workbench(Editor):
 
     async def _recall_sources(self, session: Session) -> None:
         """The memory may know what a fuzzy translation was made for."""
-        back = session.pair.direction(Side.SOURCE)
+        back = session.pairing.direction(Side.SOURCE)
         texts = [link.baseline.texts[Side.TARGET] for link in session.pair.where(former_sources.is_unknown)]
         found = await self.library.read(session, lambda m: [(x, y.target) for x in texts for y in m.exact(x, back)[:1]])
         sources = dict(found)
@@ -205,7 +208,7 @@ class Workbench(Editor):
     def _changed(self, session: Session) -> None:
         has_ended = self.project.sessions.get(session.pairing.paths) is not session
         if (not session.is_seen or has_ended) and _is_large(session):
-            for language in session.pairing.languages[session.pairing.is_one_file :]:
+            for language in session.pairing.locales[session.pairing.is_one_file :]:
                 self.newest.restart((language, Habits), partial(self._read_habits, language))
         session.is_seen = True
         if session.awake and not session.is_stocked:
