@@ -62,7 +62,7 @@ class Pages:
         found = pairings(path, settings, self._read, store.source_of)
         if any(other.paths[Side.TARGET] == path for other in found):
             return
-        theirs = next((other for other in found if other.languages == pairing.languages), None)
+        theirs = next((other for other in found if other.locales == pairing.locales), None)
         if not theirs:
             if sum(len(link.baseline.texts[Side.SOURCE]) for link in hits) >= _TELLING:
                 yield from ((link, Destination(path, None, is_translated=False)) for link in hits)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cat_lsp.assist import fixes, moved_sections, replacements
-from cat_lsp.assist.findings import is_marked, syntax
+from cat_lsp.assist.findings import MINOR, is_marked, syntax
 from cat_lsp.assist.moved_sections import Destination, Pages
 from cat_lsp.assist.obeying import obeying
 from cat_lsp.assist.replacements import Heirloom
@@ -21,6 +21,7 @@ from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.check import entries
 from cat_lsp.cli.console import TROUBLE, counted, name_of, show, warn
 from cat_lsp.cli.consulting import Memories
+from cat_lsp.cli.listing import documents_under
 from cat_lsp.memory import project_terms
 from cat_lsp.memory.holdings import Holdings
 from cat_lsp.memory.terms import Glossary
@@ -28,7 +29,12 @@ from cat_models.tasks import Direction
 
 
 def sync(paths: Sequence[Path], write: bool) -> int:
-    return asyncio.run(_Sync(write).run(pairs.find(paths)))
+    survey = pairs.survey(paths)
+    for message in survey.warnings:
+        warn(message)
+    for file in survey.sourceless:
+        warn(f"left to you: {name_of(file.path)}:1: {file.described(name_of)}")
+    return asyncio.run(_Sync(write).run(survey.pairs))
 
 
 class _Sync:
@@ -37,7 +43,7 @@ class _Sync:
     def __init__(self, write: bool) -> None:
         self._write = write
         self._asker, self._memories = Asker(), Memories()
-        self._pages = cache(lambda root: Pages(root, pairs._files))
+        self._pages = cache(lambda root: Pages(root, documents_under))
         self._terms = cache(self._read_terms)
         self._arriving: dict[Path, list[Heirloom]] = defaultdict(list)  # by the target that they are to go into
         self._done: dict[Path, Pair] = {}  # those targets, once they are edited
@@ -51,6 +57,9 @@ class _Sync:
                 self._fail(item.reason)
                 continue
             self._problems |= dict.fromkeys(item.past.problems)
+            if item.refusal or item.unseen:
+                name = name_of(item.found.pairing.paths[Side.TARGET])
+                self._fail(item.refusal or f"{name} may have more drift, because {item.unseen}.")
             if not _may_need_edits(item):
                 first.append(item)
             elif self._send_orphans(item):
@@ -93,7 +102,7 @@ class _Sync:
             self._done[paths[Side.TARGET]] = batch.pair
         self._edits += len(batch.made)
         self._drafts += sum(fix.basis is Basis.MACHINE for _, fix in batch.made)
-        for entry in entries(batch.pair, source):
+        for entry in (entry for entry in entries(batch.pair, source) if entry.code != MINOR):
             warn(f"left to you: {target}:{entry.line}: {entry.message}")
             self._left += 1
         if notice := moved_sections.notice(destinations, name_of):
@@ -106,7 +115,8 @@ class _Sync:
         heirlooms = self._arriving.get(found.pairing.paths[Side.TARGET], [])
 
         async def work_out(pair: Pair, link: Link, fix: fixes.Fix) -> fixes.Fix:
-            direction, glossary = pair.direction(fix.side), self._terms(found.holdings, back.reversed)
+            direction = pair.direction(fix.side)
+            glossary = self._terms(found.holdings, found.pairing.direction(), found.pairing.rivals)
             ask = obeying(
                 self._asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned()
             )
@@ -128,8 +138,8 @@ class _Sync:
         batch.amend(stamp_edits(batch.pair, item.past, settings))
         return batch
 
-    def _read_terms(self, holdings: Holdings, direction: Direction) -> Glossary:
-        glossary, faults = project_terms.read(holdings, direction)
+    def _read_terms(self, holdings: Holdings, direction: Direction, rivals: frozenset[str]) -> Glossary:
+        glossary, faults = project_terms.read(holdings, direction, rivals)
         self._problems |= dict.fromkeys(map(str, faults))
         return glossary
 

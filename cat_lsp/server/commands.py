@@ -18,7 +18,7 @@ from cat_lsp.bitext.decisions import Decision, Ruling, confirmed, relinked
 from cat_lsp.bitext.links import Basis, Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.store import StoreError
-from cat_lsp.cli.pairs import _files as files_under
+from cat_lsp.cli.listing import documents_under
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server.actions import Order, digest
 from cat_lsp.server.models import Priority
@@ -127,7 +127,7 @@ async def resynced(ls: Workbench, session: Session, oversight: Oversight, progre
     """Every preferred fix of the pair. An orphan stays where its source went to a page that has yet to get it."""
     pair, root = session.pair, ls.library.holdings(session).root
     others = {paths[Side.TARGET]: other.pair for paths, other in ls.project.sessions.items()}
-    pages = moved_sections.Pages(root, files_under)
+    pages = moved_sections.Pages(root, documents_under)
     try:
         moved = await asyncio.to_thread(pages.destinations, pair, session.pairing, session.settings, others)
     except StoreError as error:
@@ -143,7 +143,7 @@ async def resynced(ls: Workbench, session: Session, oversight: Oversight, progre
 async def worked_out(ls: Workbench, session: Session, pair: Pair, link: Link, pending: Fix) -> Fix:
     """A new segment gets the translation that it had elsewhere in the pair, or else the memory's exact match."""
     if pending.action is Action.INSERT and pending.text is None and not replacements.heirloom_for(pair, link):
-        text, direction = link.texts[pending.side.other], pair.direction(pending.side)
+        text, direction = link.texts[pending.side.other], session.pairing.direction(pending.side)
         for match in await ls.library.read(session, lambda memory: memory.exact(text, direction)):
             return fixes.reusing(link, pending, match.target)
     return await fixes.worked_out(pair, link, pending, ls.lazy_asker(session, pending.side, Priority.ASKED))
