@@ -1,4 +1,4 @@
-"""Plays a random history of a page and its translation in a real repository, and keeps its own record of what is stale."""
+"""Plays a random history of a pair in a real repository, and keeps its own record of what is stale."""
 
 import os
 import random

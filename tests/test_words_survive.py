@@ -6,8 +6,10 @@ import pytest
 
 from repository import SOURCE, TARGET, Repo
 
-EN = "# Pump\n\nThe valve opens at night.\n\nThe pump stops on Sunday.\n\n## Care\n\nCheck the oil level 2 times a week.\n"
-DE = "# Pumpe\n\nDas Ventil öffnet nachts.\n\nDie Pumpe ruht am Sonntag.\n\n## Pflege\n\nPrüfe den Ölstand 2 Mal pro Woche.\n"
+EN = "# Pump\n\nThe valve opens at night.\n\nThe pump stops on Sunday.\n\n"
+EN += "## Care\n\nCheck the oil level 2 times a week.\n"
+DE = "# Pumpe\n\nDas Ventil öffnet nachts.\n\nDie Pumpe ruht am Sonntag.\n\n"
+DE += "## Pflege\n\nPrüfe den Ölstand 2 Mal pro Woche.\n"
 CARE = EN[EN.index("## Care") :]
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from cat_lsp.assist.replacements import Heirloom, nearest, vanished
 from cat_lsp.bitext import disk, git, recovery, store
-from cat_lsp.bitext.layouts import language_in
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.pairing import Pairing, pairings
 from cat_lsp.bitext.renames import squeezed
 from cat_lsp.formats.document import CATALOG_FORMATS
 from cat_lsp.settings import Settings
+from cat_lsp.text.languages import language_of
 
 _TELLING = 30  # characters from which a page with no translation does not share them by chance
 _UNTRANSLATED = (State.MISSING, State.SOURCE_ADDED, State.COPY)
@@ -118,4 +118,4 @@ def notice(destinations: Mapping[Link, Destination], name: Callable[[Path], str]
 
 def _languages(path: Path) -> set[str]:
     """Those that its folders name. A file's own name, such as `fix-it.md`, is too often a word."""
-    return {language for folder in path.parent.parts if len(folder) <= 7 and (language := language_in(folder))}
+    return {language for folder in path.parent.parts if (language := language_of(folder))}

@@ -34,6 +34,21 @@ def in_one_style(text: str) -> str:
     return canonical("".join([*parts, text[at:]]))
 
 
+def in_style_of(text: str, model: str) -> str:
+    """With its markup spelt as `model` spells the same markup."""
+    spellings = {}
+    for span in protected_spans(model):
+        markup = model[span.start : span.end]
+        spellings[_respelt(markup, span.role), span.role] = markup
+    parts, at = [], 0
+    for span in protected_spans(text):
+        markup = text[span.start : span.end]
+        respelt = markup if markup in model else spellings.get((_respelt(markup, span.role), span.role), markup)
+        parts += [text[at : span.start], respelt]
+        at = span.end
+    return "".join([*parts, text[at:]])
+
+
 def with_addresses(text: str, definitions: Mapping[str, str]) -> tuple[str, set[str]]:
     """The text with its reference links written inline, and the labels that they had. Labels are in lower case."""
     labels = set()

@@ -130,7 +130,7 @@ class Recognition:
             return self._claim([link], parts[-1:])
 
     def _by_twins(self) -> None:
-        """Where many sentences changed at once, a place says little. Matches those that are clearly nearest each other."""
+        """Where many sentences changed at once, a place says little. Matches those that are clearly most alike."""
         links = [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]
         free = [segment for segment in self._free() if not segment.block.is_opaque]
         if min(len(links), len(free)) < _MANY or len(links) * len(free) > _MOST_COMPARED:

@@ -133,11 +133,16 @@ class Link:
         return self._answered(self._restyled(baseline))
 
     def _restyled(self, baseline: Baseline) -> Baseline:
+        """In the formatting that the texts have now."""
         for side in Side:
             old, new = baseline.texts[side], self.texts[side]
             if not same(old, new) and formatting.is_restyled(old, new, self.kind):
                 baseline = replace(baseline, texts=side.put(new, baseline.texts))
-        return baseline
+        source, target = baseline.texts
+        if self.kind in OPAQUE_KINDS or same(source, target):
+            return baseline
+        respelt = formatting.in_style_of(source, self.texts[Side.SOURCE])
+        return baseline if respelt == source else replace(baseline, texts=(respelt, target))
 
     def _answered(self, baseline: Baseline) -> Baseline:
         (source, target), (old_source, old_target) = self.texts, baseline.texts
