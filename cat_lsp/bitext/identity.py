@@ -20,7 +20,7 @@ from cat_models.letters import WORD
 Claim = tuple[tuple[Link, ...], tuple[Segment, ...]]
 _LONGEST_RUN = 12  # segments in a link
 _LARGEST_GAP = 900  # links times segments that are matched by their order
-_MANY, _MOST_COMPARED = 2, 1_000_000  # sentences that changed at once, and pairs of them
+_MOST_COMPARED = 1_000_000  # links times segments that are matched by their words
 _TWIN, _LEAD = 75, 4  # in %: how alike two sentences must be, and by how much more than any others
 _SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
 
@@ -130,10 +130,11 @@ class Recognition:
             return self._claim([link], parts[-1:])
 
     def _by_twins(self) -> None:
-        """Where many sentences changed at once, a place says little. Matches those that are clearly most alike."""
+        """Where several blocks changed at once, a place says little. Matches those that are clearly most alike."""
         links = [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]
         free = [segment for segment in self._free() if not segment.block.is_opaque]
-        if min(len(links), len(free)) < _MANY or len(links) * len(free) > _MOST_COMPARED:
+        blocks = {link.segments[self.side][0].block for link in links}, {segment.block for segment in free}
+        if not 0 < len(links) * len(free) <= _MOST_COMPARED or len(blocks[0]) == len(blocks[1]) == 1:
             return
         scores = process.cdist(
             [_words(x.texts[self.side]) for x in links], [_words(x.text) for x in free], scorer=fuzz.ratio
