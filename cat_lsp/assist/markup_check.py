@@ -100,7 +100,7 @@ def _named(text: str, span: Span, opening: str) -> tuple[str, str] | None:
         return _reference("", inner[2])
     if href := re.match(r"""<a\s[^>]*?href=["']([^"']*)""", written):
         return "link", _address(href[1])
-    if (tag := re.match(r"<([A-Za-z][\w:.-]*)(?=[\s/>])", written)) and tag[1] not in _STYLE_TAGS:
+    if (tag := re.match(r"<([A-Za-z][\w:.-]*|\d+)(?=[\s/>])", written)) and tag[1] not in _STYLE_TAGS:
         number = re.search(r"""\bid=["']([^"']*)""", written) if tag[1] in _XLIFF_TAGS else None
         return "tag", f"{tag[1]} {number[1]}" if number else tag[1]
     return None
@@ -184,7 +184,7 @@ def _is_wording(item: Item, other: Item) -> bool:
 
 def _is_label(item: Item, text: str) -> bool:
     """Words in angle brackets, such as <Unnamed>, only look like a tag."""
-    return not re.search("[=/]", item.written) and f"</{item.name}" not in text
+    return not re.search(r"[=/]|<\d", item.written) and f"</{item.name}" not in text
 
 
 def _fits(item: Item, other: Item) -> bool:

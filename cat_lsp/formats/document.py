@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Self
 
-from cat_lsp.formats import front_matter, markdown, plain
+from cat_lsp.formats import enclosures, front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
 from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
 from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
@@ -71,12 +71,21 @@ class Document:
         if front[1] > len(text) - tail or front[0] > len(self.text) - tail or bool(front[0]) != bool(front[1]):
             last = len(self.blocks)
         start = self.starts[first] if first else 0
+        if self._cuts_enclosure(text, start, self.starts[last] if last < len(self.blocks) else len(self.text)):
+            return self._spliced(text, 0, len(self.blocks), self._scan(text, 0, len(text)))
         if last < len(self.blocks):
             scanned = self._scan(text, start, self.starts[last] + shift)
             rejoin = self.starts[same_again] + shift
             if any(block.top_level and block.start == rejoin for block in scanned):
                 return self._spliced(text, first, same_again, [block for block in scanned if block.start < rejoin])
         return self._spliced(text, first, len(self.blocks), self._scan(text, start, len(text)))
+
+    def _cuts_enclosure(self, text: str, start: int, end: int) -> bool:
+        """Whether a delimiter in this changed stretch has a partner outside it, before the change or after."""
+        versions = (self.text, start, end), (text, start, end + len(text) - len(self.text))
+        if self.format == "plain" or not any(enclosures.has_delimiter(*version) for version in versions):
+            return False
+        return any(enclosures.reaches_outside(*version) for version in versions)
 
     @cached_property
     def lines(self) -> Lines:

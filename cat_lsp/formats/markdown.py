@@ -1,6 +1,7 @@
 """Markdown and MDX. markdown-it finds the blocks; this finds where their text stands in the file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -10,6 +11,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from cat_lsp.formats.blocks import Scanned
+from cat_lsp.formats.enclosures import enclosures
 from cat_lsp.formats.protected import TAG
 from cat_lsp.text.positions import Lines
 
@@ -21,6 +23,7 @@ _MARKUP = re.compile(
     | (?::::|///(?=\s|\Z)|<<<|!!!\s|\?\?\?\+?\s|===\ ")[^\n]*""",
     re.VERBOSE | re.DOTALL,
 )
+_DISPLAY_MATH = re.compile(r"(\\\\?)\[[ \t]*\n.*?\1\]", re.DOTALL)
 _TAGS_ALONE = re.compile(rf"(?:(?:{TAG}|\{{\{{[<%].*?[>%]\}}\}}|\{{[%*].*?[%*]\}})[ \t]*)++(?=\n|\Z)", re.DOTALL)
 _MODULE_LINE = re.compile(r"(?:import\s.*['\"{]|import\s*\{|export\s+(?:const|let|var|default|function|async|\{))")
 _TITLE = re.compile(r":::+\w+\[(.+)\]|/// \w+ \| (.+)|:::+ ?(?:tip|note|info|warning|danger|caution|details) ([^{]+)")
@@ -57,8 +60,10 @@ def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
             found = list(_indented(lines, first, last))
         elif token.type == "deep":
             found = [_opaque("deep", lines, first, last)]
-        elif token.type in ("fence", "code_block", "markup", "hr", "definition"):
-            found = [_opaque("code" if token.type in ("fence", "code_block") else "markup", lines, first, last)]
+        elif token.type in ("fence", "code_block", "enclosure"):
+            found = [_opaque("code", lines, first, last)]
+        elif token.type in ("markup", "hr", "definition"):
+            found = [_opaque("markup", lines, first, last)]
         for block in found:
             top_level = top_line == first and token.type != "code_block"
             blocks.append(replace(block, top_level=True) if top_level else block)
@@ -111,6 +116,7 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser.disable(["inline", "text_join", "html_block", *(["code"] if mdx else [])])
     parser.block.ruler.before("lheading", "markup", _markup_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("table", "deep", _deep_rule)
+    parser.block.ruler.before("table", "enclosure", _enclosure_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
 
 
@@ -122,14 +128,38 @@ def _deep_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> boo
     return state.level > DEEPEST
 
 
+def _enclosure_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A code shortcode or a displayed formula that has its lines to itself."""
+    start = state.bMarks[line] + state.tShift[line]
+    if not state.src.startswith(("{", "\\"), start) or state.is_code_block(line):
+        return False
+    if "enclosures" not in state.env:
+        state.env["enclosures"] = enclosures(state.src)
+    formula = _DISPLAY_MATH.match(state.src, start, _paragraph_end(state, line, end_line))
+    end = formula.end() if formula else state.env["enclosures"].get(start)
+    if end is None or end > state.eMarks[end_line - 1]:
+        return False
+    last = bisect_left(state.eMarks, end, line, end_line)
+    if state.src[end : state.eMarks[last]].strip():
+        return False
+    if not silent:
+        state.line = last + 1
+        state.push("enclosure", "", 0).map = [line, state.line]
+    return True
+
+
+def _paragraph_end(state: StateBlock, line: int, end_line: int) -> int:
+    following = line + 1
+    while following < min(end_line, line + 60) and not state.isEmpty(following):
+        following += 1
+    return state.eMarks[following - 1]
+
+
 def _markup_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     start = state.bMarks[line] + state.tShift[line]
     if state.src[start : start + 1] not in "<{$:/!?=[ie":
         return False
-    paragraph_end = line + 1
-    while paragraph_end < min(end_line, line + 60) and not state.isEmpty(paragraph_end):
-        paragraph_end += 1
-    end, limit = state.eMarks[paragraph_end - 1], state.eMarks[end_line - 1]
+    end, limit = _paragraph_end(state, line, end_line), state.eMarks[end_line - 1]
     if match := _MARKUP.match(state.src, start, limit) or _TAGS_ALONE.match(state.src, start, end):
         end = match.end()
     elif silent or not (state.env["mdx"] and _MODULE_LINE.match(state.src, start)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
+from cat_lsp.formats.enclosures import enclosures
 from cat_models.letters import UNIT
 
 
@@ -33,6 +34,13 @@ PRINTF = (
     r"|%\(\w+\)[sd]|%\d+\$[sd@]|%[A-Za-z_]\w+%(?!\w)|(?<![\d%])%[1-9](?![A-Za-z\d$%])"
     r"|(?<!\d)%d(?=(?:px|ms|[smhx])(?![A-Za-z]))"
 )
+# Markdown escapes brackets in the same way, so a formula has a sign of mathematics or else no word.
+_FORMULA = "|".join(
+    rf"""(?P<{name}>\\\\?)\{opening}
+    (?= (?:(?!\\[][()])[^\\^_={{+<>|]){{0,300}}+ (?:[\^_={{+<>|]|\\[A-Za-z]) | (?:(?![^\W\d]{{3}})[^\\]){{1,60}}+ \\ )
+    (?:(?!\\\{opening}).){{1,1000}}? (?P={name})\{closing}"""
+    for name, opening, closing in (("inline", "(", ")"), ("display", "[", "]"))
+)
 _MARKS = r"&<{}\\:`\#$%\[\]!*_~"
 _MAY_HOLD_ONE = re.compile(rf"[{_MARKS}@]|www\.")
 _PATTERN = re.compile(  # the lookahead lists how a span can start, which spares most characters the rest
@@ -45,7 +53,8 @@ _PATTERN = re.compile(  # the lookahead lists how a span can start, which spares
     | (?P<branch> \}} (?: (?P<selector>\s*{_SELECTOR}) | \s*\}} ) ) | (?P<count> \# )
     | (?P<atom>
         (?:{_ROLE})? (?<!`) (?P<ticks>`++) .{{1,2000}}? (?<!`)(?P=ticks)(?!`) (?:__?\b)?
-        | \\[!-/:-@\[-`{{-~]
+        | {_FORMULA} | \$t\([^()]{{1,200}}+\)
+        | \\(?:begin|end)\{{[A-Za-z]{{1,30}}\*?\}} | \\[!-/:-@\[-`{{-~]
         | \{{\{{[<%] .{{0,1000}}? [>%]\}}\}} | \{{% .{{0,1000}}? %\}} | \{{\{{ .{{0,1000}}? \}}\}}+
         | [$%]?\{{ (?:[^{{}}]|\{{[^{{}}]*+\}}){{0,500}}+ \}}
         | (?<![A-Za-z]) [BCEFILSXZ]< (?![/\s]) (?:[^<>]|<[^<>]*+>){{1,300}}+ >
@@ -57,10 +66,11 @@ _PATTERN = re.compile(  # the lookahead lists how a span can start, which spares
         | (?<![\w.+-]) [A-Za-z0-9._+-]++ @ [A-Za-z0-9-]++ (?:\.[A-Za-z0-9-]++)+
         | %% | {PRINTF}
         | \$[A-Z_][A-Z0-9_]+\b | \$\$ .{{1,1000}}? \$\$ | \$ (?=[^\s\d$]) [^$]{{0,200}}[^\s$] \$ (?!\w)
+        | \$ (?=\d[^$\\^_=]{{0,100}}+[\\^_=]) [\ -\#%-_a-~]{{1,200}}+ (?<!\s) \$ (?!\w)
         | \[[\^!][^\]\s]{{1,50}}\]:? | \[\[[^\]]{{1,200}}\]\] | ^\[[ xX]\](?=\s)
         | &(?:[A-Za-z][\w.-]{{0,30}}|\#\w{{1,8}}); | (?<![\w:]) :[a-z_+][a-z0-9_+-]{{1,40}}: (?![\w`])
     )
-    | (?P<tag> {TAG} )
+    | (?P<tag> {TAG} | </?\d{{1,3}}> | <\d{{1,3}}\ ?/> )
     | (?P<bracket> !?\[ )
     | (?P<target> \] (?: \( (?:[^()]|\([^()]*+\)){{0,2000}}+ \) | \[[^\[\]]{{0,200}}\] )? )
     | (?P<emphasis> \*{{1,3}} | _{{1,3}} | ~~ ) )
@@ -82,10 +92,13 @@ def protected_spans(text: str) -> tuple[Span, ...]:
         first, last = opened[name].pop()
         spans[first], spans[start] = Span(first, last, Role.OPEN, start), Span(start, end, Role.CLOSE, first)
 
-    end = 0
+    end, enclosed = 0, enclosures(text)
     while match := _PATTERN.search(text, end):
         (start, end), found = match.span(), match[0]
-        if match["silent"] or match["atom"] or (match["count"] and opened.get("{")):
+        if start in enclosed:
+            end = enclosed[start]
+            spans[start] = Span(start, end, Role.ATOM)
+        elif match["silent"] or match["atom"] or (match["count"] and opened.get("{")):
             spans[start] = Span(start, end, Role.SILENT if match["silent"] else Role.ATOM)
         elif match["role"]:
             closing = _ROLE_END.search(text, end)
