@@ -1,12 +1,16 @@
-"""Carries changes of code, numbers and final punctuation from one language to the other, with no model."""
+"""Carries changes of code, addresses, numbers, signs and final punctuation to the other language, with no model."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
 from cat_lsp.assist.masking import Standins, atoms_of
+from cat_lsp.formats.destinations import destinations_in_markup
+from cat_lsp.text.addresses import Address, followed
 from cat_lsp.text.positions import Replacement, replaced
+from cat_lsp.text.signs import signs
 from cat_lsp.text.words import WIDE, Hunk, hunks, trimmed
 from cat_models.letters import UNIT, UNSPACED, WORD
 
@@ -24,11 +28,32 @@ class Carried:
 
 def patched(old: str, new: str, theirs: str) -> str:
     """The translator's version of `old`, such as a link under /de/, with the change that made it `new`."""
-    if old == new or (old != theirs and _is_placeholder(old) and same_words(old, new) and _is_placeholder(new)):
+    if old == new or (old != theirs and _is_placeholder(old) and _is_placeholder(new) and same_words(old, new)):
         return theirs
+    if old == theirs:
+        return new
+    places = [destinations_in_markup(text) for text in (old, new, theirs)]
+    if all(len(found) == 1 for found in places):
+        parts = [(text[:a], text[a:b], text[b:]) for text, ((a, b),) in zip((old, new, theirs), places, strict=True)]
+        heads, addresses, tails = zip(*parts, strict=True)
+        return _merged(*heads) + (followed(*addresses) or _moved_address(*addresses)) + _merged(*tails)
+    return _merged(old, new, theirs)
+
+
+def _moved_address(old: str, new: str, theirs: str) -> str:
+    """The translator's is another page, such as a translated article. It stays while the source's page does."""
+    if old.partition("#")[0] == new.partition("#")[0] and new.partition("#")[0]:
+        return theirs
+    return _merged(old, new, theirs) if Address.of(old).site == Address.of(new).site else new
+
+
+def _merged(old: str, new: str, theirs: str) -> str:
+    """Both changes, word by word; `new` where they meet."""
     spans = [m.span() for m in UNIT.finditer(old)], [m.span() for m in UNIT.finditer(new)]
     ours = hunks(old, new, spans)
     local = hunks(old, theirs, (spans[0], [m.span() for m in UNIT.finditer(theirs)]))
+    made = {(h.start, h.end, theirs[h.new_start : h.new_end]) for h in local}
+    ours = [h for h in ours if (h.start, h.end, new[h.new_start : h.new_end]) not in made]
     if any((a.start < b.end and b.start < a.end) or (a.start, a.end) == (b.start, b.end) for a in ours for b in local):
         return new
     edits = [Replacement(h.start, h.end, new[h.new_start : h.new_end]) for h in ours]
@@ -42,6 +67,8 @@ def shared_standins(old_source: str, new_source: str, target: str) -> Standins:
     localised = _alike([a for a in old if a not in theirs], [a for a in theirs if a not in old + new], 0.3)
     gone = [atom for atom in old if atom not in new]
     changed = _alike(gone, [atom for atom in new if atom not in old], 0.55)
+    # Renaming carries nothing to a target that says the atom in words.
+    changed = {a: b for a, b in changed.items() if a in theirs or a in localised or b in theirs}
     for atom in old:
         name = standins.name(atom)
         standins.names |= dict.fromkeys([localised.get(atom, atom), changed.get(atom, atom)], name)
@@ -58,7 +85,13 @@ def carry(old: str, new: str, target: str, standins: Standins, language: str) ->
     for hunk in hunks(old, new, (before, after)):
         hunk = trimmed(old, new, hunk)
         gone, come = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
-        edit = _repeated(hunk, old, come, before, target, theirs) if _is_literal(gone, come, standins) else None
+        changes_sign = signs(old) != signs(old[: hunk.start] + come + old[hunk.end :])
+        if not _is_literal(gone, come, standins, changes_sign=changes_sign):
+            continue
+        if _is_answered(gone, come, (old, new), target):
+            on_source.append(Replacement(hunk.start, hunk.end, come))
+            continue
+        edit = _repeated(hunk, old, come, before, target, theirs)
         if edit and not any(edit.start < other.end and other.start < edit.end for other in on_target):
             on_source.append(Replacement(hunk.start, hunk.end, come))
             on_target.append(edit)
@@ -69,15 +102,15 @@ def carry(old: str, new: str, target: str, standins: Standins, language: str) ->
 
 
 def same_words(a: str, b: str) -> bool:
-    """Commas, quotes, hyphens and capitals follow each language's own rules. A sign beside a number does not."""
-    words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−]|(?<!\w)-(?=\d)|(?<=\d)[.,](?=\d)"
-    first, second = ("".join(re.findall(words, text)).lower() for text in (a, b))
-    return first == second
+    """Commas, quotes, hyphens and capitals follow each language's own rules. An operator or a sign does not."""
+    words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−#@§|]|(?<!\w)-(?=\d)|(?<=\d)[-.,:](?=\d)"
+    first, second = ("".join(re.findall(words, text.replace("–", "-"))).lower() for text in (a, b))
+    return first == second and signs(a) == signs(b)
 
 
 def _is_placeholder(atom: str) -> bool:
-    """Such as <revision range>, which a translator puts in their own words."""
-    return bool(re.fullmatch(r"<[a-z]+(?:[ -][a-z]+)*>", atom))
+    """Such as <revision range> or POD's I<file-name>, which a translator puts in their own words."""
+    return bool(re.fullmatch(r"I?<[a-z]+(?:[ -][a-z]+)*>", atom))
 
 
 def _alike(ours: list[str], theirs: list[str], least: float) -> dict[str, str]:
@@ -102,7 +135,7 @@ def _final_mark(old: str, new: str, target: str, language: str) -> tuple[str, st
     return old[: before.start()] + after[0], target if has == mark else target[: theirs.start()] + written
 
 
-def _is_literal(gone: str, come: str, standins: Standins) -> bool:
+def _is_literal(gone: str, come: str, standins: Standins, *, changes_sign: bool) -> bool:
     """Whether every word that went or came reads the same in all languages."""
 
     def literal(word: str, other: str) -> bool:
@@ -112,7 +145,18 @@ def _is_literal(gone: str, come: str, standins: Standins) -> bool:
 
     words = [(word, come) for word in WORD.findall(gone)] + [(word, gone) for word in WORD.findall(come)]
     respelt = gone.lower() == come.lower() and re.search(r"\w[A-Z]", come)  # http to HTTP
-    return bool(words) and bool(respelt or all(literal(word, other) for word, other in words))
+    return bool(words or changes_sign) and bool(respelt or all(literal(word, other) for word, other in words))
+
+
+def _is_answered(gone: str, come: str, sources: tuple[str, str], target: str) -> bool:
+    """Whether the target has what came, and lacks what went, as often as the new source and not the old one."""
+    went, came, had, wanted, has = (
+        Counter(_key(token) for token in _TOKEN.findall(text) if WORD.match(token) or signs(f" {token}1"))
+        for text in (gone, come, *sources, target)
+    )
+    return bool(came - went) and all(
+        has[token] == wanted[token] != had[token] for token in (came - went) + (went - came)
+    )
 
 
 def _repeated(

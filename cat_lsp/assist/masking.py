@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cat_lsp.formats.protected import Role, Span, protected_spans
+from cat_lsp.text.signs import OPERATOR
 from cat_lsp.text.words import Hunk, word_hunks
 
-# Emoji and signs that models do not know, or do not copy.
+# Operators, emoji and signs that models do not know, or do not copy.
 _SYMBOLS = re.compile(
-    "[\u2190-\u2bff\U0001f000-\U0001faff][\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]*|[{}<\\\\^~`]"
+    f"{OPERATOR}|[\u2190-\u2bff\U0001f000-\U0001faff][\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]*|[{{}}<\\\\^~`]"
 )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+from cat_lsp.assist import soundness
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import carry, same_words, shared_standins
 from cat_lsp.assist.masking import Masked, Standins
@@ -11,8 +12,9 @@ from cat_lsp.assist.tags import retagged
 from cat_lsp.assist.translate import translation
 from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.protected import markup
+from cat_lsp.formats.protected import blanked, markup
 from cat_lsp.text.words import joined, similarity
+from cat_models.letters import WORD
 from cat_models.tasks import CannotAnswer, Resync
 
 _REWRITTEN = 0.2  # below this likeness to the old source, nothing of the old translation is worth keeping
@@ -46,6 +48,11 @@ class Revision:
     def needs_model(self) -> bool:
         return not same_words(self.old_source, self.task.new_source)
 
+    def leaves_meaning_behind(self, plain: str) -> bool:
+        """Whether the source now says something else, and `plain` has the old words."""
+        before, after = ([*filter(str.isalpha, WORD.findall(text))] for text in (self.task.target, plain))
+        return before == after and self.needs_model and soundness.changes_meaning(self.old_source, self.task.new_source)
+
     def keeps_atoms(self, plain: str) -> bool:
         """Whether `plain` gained and lost the atoms that the source did, and no others."""
         before, after, theirs, now = map(
@@ -54,24 +61,44 @@ class Revision:
         own = theirs - before
         return now in (theirs + after - before, theirs - before + after - (before - theirs) - (own & after))
 
+    def is_sound(self, plain: str) -> bool:
+        """Whether `plain` answers the whole change of atoms, signs and numbers, and spoils no other word."""
+        texts = [self._literal(text) for text in (self.old_source, self.task.new_source, self.task.target, plain)]
+        return (
+            self.keeps_atoms(plain)
+            and soundness.follows_signs(*texts)
+            and soundness.follows_numbers(*texts)
+            and soundness.keeps_names(*texts)
+            and not soundness.rewords_needlessly(*texts)
+            and not soundness.cuts_word(self.task.target, plain)
+        )
+
+    def _literal(self, plain: str) -> str:
+        return blanked(self.standins.written(plain), "x")
+
 
 async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
     """Versions of `target`, which is in `document`, the best first. One is `target` where that may still be correct."""
-    revision = Revision.of(old_source, joined(new_sentences), target, document.language)
+    new_source = joined(new_sentences)
+    revision = Revision.of(old_source, new_source, target, document.language)
     if revision.needs_model and similarity(revision.old_source, revision.new.plain) < _REWRITTEN:
         return [await translation(new_sentences, ask, document.text)]
     found = await ask(revision.task) if revision.needs_model else [revision.task.target]
     versions: list[str] = []
-    for plain in filter(revision.keeps_atoms, found):
+    for plain in filter(revision.is_sound, found):
         reworded = revision.target.reworded(in_house_style(plain, revision.target.plain, document.text))
         masked = await retagged(reworded, revision.target, revision.old, revision.new, ask)
-        text = revision.standins.unmask(masked)
+        text = _with_hard_break(revision.standins.unmask(masked), old_source, new_source)
+        if text != target and revision.leaves_meaning_behind(plain):
+            break  # this would pass off the change of code, numbers or markup as the whole
         if Counter(markup(text)) == _expected_markup(masked, revision.standins):
             versions.append(with_closed_emphasis(text) if text != target else text)
         if len(versions) == _OFFERED:
             break
     if not versions:
-        raise CannotAnswer("The model found no edit that keeps this sentence's code and markup.")
+        raise CannotAnswer(
+            "The model found no edit that makes the whole change and keeps this sentence's code and markup."
+        )
     return list(dict.fromkeys(versions))
 
 
@@ -87,6 +114,14 @@ async def post_edit(source: str, target: str, document: Document, ask: Ask) -> s
         if keeps_atoms and not same_words(plain, theirs.plain):
             return standins.unmask(theirs.reworded(in_house_style(plain, theirs.plain, document.text)))
     raise CannotAnswer("The model found no edit of this sentence.")
+
+
+def _with_hard_break(text: str, old_source: str, new_source: str) -> str:
+    """Follows the backslash that ends a Markdown line."""
+    had, has = (source.endswith("\\") and not source.endswith("\\\\") for source in (old_source, new_source))
+    if had == has:
+        return text
+    return text.removesuffix("\\") + ("\\" if has else "")
 
 
 def _expected_markup(masked: Masked, standins: Standins) -> Counter[str]:

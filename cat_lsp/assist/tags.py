@@ -6,9 +6,12 @@ from dataclasses import replace
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import patched
 from cat_lsp.assist.masking import Masked, Tag
+from cat_lsp.assist.tag_edges import fitted
+from cat_lsp.formats.destinations import destinations_in_markup
+from cat_lsp.text.addresses import Address
 from cat_lsp.text.words import similarity
 from cat_models.letters import WORD
-from cat_models.tasks import Locate
+from cat_models.tasks import CannotAnswer, Locate
 
 
 async def with_tags(target: Masked, source: Masked, tags: list[Tag], ask: Ask) -> Masked:
@@ -19,7 +22,8 @@ async def with_tags(target: Masked, source: Masked, tags: list[Tag], ask: Ask) -
             spans[tag] = span
     if unknown := [tag for tag in tags if tag not in spans]:
         found = await ask(Locate(source.plain, target.plain, tuple((tag.start, tag.end) for tag in unknown)))
-        spans.update((tag, (start, end)) for tag, (start, end) in zip(unknown, found, strict=True))
+        for tag, (start, end) in zip(unknown, found, strict=True):
+            spans[tag] = fitted(target.plain, start, end, source.plain[tag.start : tag.end])
     placed = list(target.tags)
     for tag in tags:
         start, end = spans[tag]
@@ -47,8 +51,32 @@ async def retagged(target: Masked, old_target: Masked, old: Masked, new: Masked,
             placed.add(successor)
     left_out = {successors.get(tag) for tag in _paired(old) if tag not in originals.values()}
     added = [tag for tag in _paired(new) if tag not in placed and tag not in left_out]
+    for own in (tag for tag in _paired(target) if tag.order not in originals):
+        if there := next((tag for tag in added if _says_the_same(own, tag)), None):
+            added.remove(there)
     result = Masked(target.plain, tuple(kept))
-    return await with_tags(result, new, added, ask) if added else result
+    if added:
+        result = await with_tags(result, new, added, ask)
+    links = [tag for tag in result.tags if _is_link(tag)]
+    if added and any(a is not b and a.start < b.end and b.start < a.end for a in links for b in links):
+        raise CannotAnswer("The translation has a link of its own where the source has a new one.")
+    return result
+
+
+def _is_link(tag: Tag) -> bool:
+    return tag.open == "[" or tag.open.startswith("<a ")
+
+
+def _pages(tag: Tag) -> list[tuple[str, str]]:
+    halves = tag.open, tag.close
+    return [Address.of(half[start:end]).page for half in halves for start, end in destinations_in_markup(half)]
+
+
+def _says_the_same(own: Tag, new: Tag) -> bool:
+    """Whether a tag of the translator's is one that the source has only now."""
+    if _pages(own) or _pages(new):
+        return _pages(own) == _pages(new)
+    return (own.open + own.close).replace("_", "*") == (new.open + new.close).replace("_", "*")
 
 
 def _paired(masked: Masked) -> list[Tag]:
@@ -72,14 +100,18 @@ def _successors(old: Masked, new: Masked) -> dict[Tag, Tag]:
 
 
 def _originals(target: Masked, source: Masked) -> dict[tuple[int, int], Tag]:
-    """The source's tag for each of the target's: with the same words, else the same markup, else the same kind."""
+    """The source's tag for each of the target's: with the same words, else markup, else page, else kind."""
+
+    def key(tag: Tag, masked: Masked) -> tuple[object, ...]:
+        return tag.open.split(" ")[0], _pages(tag), tag.close, masked.plain[tag.start : tag.end]
+
     found: dict[tuple[int, int], Tag] = {}
-    for strictness in (3, 2, 1):
-        for tag in _paired(target):
-            key = (tag.open.split(" ")[0], tag.close, target.plain[tag.start : tag.end])[:strictness]
-            for other in _paired(source):
-                other_key = (other.open.split(" ")[0], other.close, source.plain[other.start : other.end])[:strictness]
-                if key == other_key and tag.order not in found and other not in found.values():
+    ours, theirs = ([(tag, key(tag, masked)) for tag in _paired(masked)] for masked in (target, source))
+    for strictness in (4, 3, 2, 1):
+        for tag, own_key in ours:
+            for other, other_key in theirs:
+                are_free = tag.order not in found and other not in found.values()
+                if are_free and own_key[:strictness] == other_key[:strictness]:
                     found[tag.order] = other
     return found
 
@@ -91,6 +123,8 @@ def _verbatim(source: str, tag: Tag, target: str) -> tuple[int, int] | None:
     if first and last:
         keeps_stop = tag.end == len(source)
         return 0, len(target) if keeps_stop else len(re.sub(r"\W+\Z", "", target))
+    if first and source.count(":") == target.count(":") == 1 and source[: tag.end].endswith(":"):  # a label
+        return 0, target.index(":") + 1
     pattern = re.compile(rf"(?<![A-Za-z0-9]){re.escape(source[tag.start : tag.end])}(?![A-Za-z0-9à-ÿ])")
     ours, theirs = list(pattern.finditer(source)), list(pattern.finditer(target))
     if len(ours) == len(theirs):

@@ -9,11 +9,20 @@ from cat_lsp.assist.masking import Masked, Standins
 from cat_lsp.assist.tags import with_tags
 from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
 from cat_lsp.formats.protected import has_prose, markup
+from cat_lsp.text.signs import signs
 from cat_lsp.text.words import joined
 from cat_models.letters import WORD
 from cat_models.tasks import CannotAnswer, Translate
 
 _BEAM = 5
+# What a program reads: a name such as arrow-left or fontSize, a colour, a length, a pattern for dates and times.
+_VALUE = re.compile(
+    r"""[a-z][a-z\d]*+(?:[-_.:][a-z\d]++|[A-Z][a-z\d]++)++ | [A-Z\d]++(?:_[A-Z\d]++)++ | \#[\dA-Fa-f]{3,8}
+    | [\d.]++(?:px|r?em|v[hw])
+    | (?=.{0,40}?(?:yy|YY|MM|dd|DD|HH|hh|mm)) (?:(?:y++|Y++|M++|L++|d++|Do|D++|E++|H++|h++|m++|s++|S++|[aAzZ])(?![a-z])
+      [-\ ,./:]*+)++""",
+    re.VERBOSE,
+)
 _SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
 
 
@@ -32,20 +41,26 @@ async def translation(sentences: Sequence[str], ask: Ask, document: str = "", *,
 
 
 async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None:
-    if not has_prose(text):
+    if not has_prose(text) or _VALUE.fullmatch(text):
         return text
     # `[the guide]` finds its address by its own words, so those stay behind the translated ones.
     text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
     standins = Standins(text)
     source = standins.mask(text)
     for found in await ask(Translate(source.plain, beam)):
-        if standins.counts(found) == standins.counts(source.plain) and not _is_copy(found, source.plain):
+        if _keeps_literals(found, source.plain, standins) and not _is_copy(found, source.plain):
             tags = [tag for tag in source.tags if tag.open != "&shy;"]
             target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
             written = with_closed_emphasis(standins.unmask(target))
             if Counter(markup(written)) == Counter(markup(text)):
                 return written
     return None
+
+
+def _keeps_literals(found: str, source: str, standins: Standins) -> bool:
+    """Whether it has the source's atoms and signs. A percentage, a price or an angle may be put in words."""
+    lost = Counter(signs(source)) - Counter(signs(found))
+    return standins.counts(found) == standins.counts(source) and set(lost) <= set("%$€£°")
 
 
 def _is_copy(found: str, source: str) -> bool:

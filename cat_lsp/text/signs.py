@@ -1,0 +1,28 @@
+"""Operators, signs and numbers: what reads the same in every language, and changes what a sentence says."""
+
+import re
+from collections import Counter
+
+# Models take these apart, or do not know them.
+OPERATOR = r"[<=-]=*>|[!<>=]==?|<-(?!\d)|[-+*/:]=|&&|\|\||[±×÷]"
+_OPERAND = r"(?:\d|\b[b-z]\b)"
+# A hyphen, an asterisk and an exclamation mark are signs only beside what they work on.
+_SIGN = re.compile(
+    rf"""{OPERATOR} | [=<>+%‰°$¢-¥₠-₿∀-⋿←-⇿¬^]
+    | (?<![\w)-])-(?=[\d.]\d|\d) | (?<=\ )(?:(?<={_OPERAND}\ )|(?<=\)\ ))[-*/](?=\ {_OPERAND}) | (?<=\d)\*(?=\d)
+    | (?<![\w)!])!(?=[A-Za-z(])""",
+    re.VERBOSE,
+)
+_SPELLINGS = {"−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "←": "<-", "⇒": "=>", "×": "*", "÷": "/"}
+_NARROW = str.maketrans("＝＜＞＋％", "=<>+%")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \xa0\u202f]\d{3}\b)*")
+
+
+def signs(text: str) -> list[str]:
+    """In order, and each in one spelling."""
+    return [_SPELLINGS.get(sign, sign) for sign in _SIGN.findall(text.translate(_NARROW))]
+
+
+def numbers(text: str) -> Counter[str]:
+    """By their digits, since each language has its own separators."""
+    return Counter(re.sub(r"\D", "", number) for number in _NUMBER.findall(text))
