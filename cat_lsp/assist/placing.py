@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from cat_lsp.assist.localised_links import localised
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import structure, tables, writing
+from cat_lsp.formats import line_breaks, structure, tables, writing
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.text.positions import LINE_END, Replacement
 from cat_lsp.text.words import joined
@@ -18,10 +19,16 @@ def insertion(pair: Pair, link: Link, side: Side, text: str) -> list[Replacement
         beside = _beside(pair, link, side, step)
         if beside and any(segment.block is block for segment in beside.segments[side.other]):
             segment = beside.segments[side][-1 if step < 0 else 0]
-            return writing.inserting(document, segment, text, after=step < 0, own_line=own_line)
+            first, second = (beside, link) if step < 0 else (link, beside)
+            line_break = "\n" if own_line else ""
+            if line_breaks.is_broken_between(first.segments[side.other][-1], second.segments[side.other][0]):
+                line_break = line_breaks.hard_break_after(segment.text if step < 0 else text)
+            return writing.inserting(document, segment, text, after=step < 0, line_break=line_break)
         if beside and original.start_of(beside.segments[side.other][0].block) == original.start_of(block):
             return tables.filling(document, beside.segments[side][0].block, block, text)
     before = pair.neighbour(link, side, -1)
+    if block.is_opaque:
+        text = block.raw if text == block.text else localised(block.raw, pair, link, side)
     return structure.inserting(document, before.segments[side][-1].block if before else None, original, block, text)
 
 

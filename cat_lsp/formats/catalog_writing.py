@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from cat_lsp.formats import json_messages, srt, writing
+from cat_lsp.formats import charsets, json_messages, srt, writing
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
@@ -35,7 +35,7 @@ def messages_of(segments: Sequence[Segment]) -> list[Message]:
 def rewriting(
     catalog: Catalog, segments: Sequence[Segment], text: str, original: Message | None, *, fuzzy: bool | None = None
 ) -> list[Replacement]:
-    """Replaces only the words that differ. A first translation takes the line breaks of its `original`.
+    """Replaces only the words that differ. A first translation in one line takes the breaks of its `original`.
 
     `fuzzy` sets or clears the file's mark of an unfinished translation, and None leaves it.
     """
@@ -75,7 +75,9 @@ def _rewritten(
     messages = messages_of(segments)
     if catalog.of_sources or "\0" in text:
         raise UnsafeEdit
-    values = _reworded(messages, segments, value_block(text, catalog.language).text, original)
+    has_lines = "\n" in text.strip() and len(messages) == 1
+    text = text.strip() if has_lines else value_block(text, catalog.language).text
+    values = _reworded(messages, segments, text, original)
     if catalog.format == "po" and original:
         values = [with_outer_breaks(value, original.value) for value in values]
     result = catalog
@@ -83,7 +85,8 @@ def _rewritten(
         message = result.blocks[index]
         changes = _changes(message.value, value, 0)
         if changes:
-            result = _applied(result, message, message.writing(changes, result.blocks, result.line_end))
+            edits = message.writing(changes, result.blocks, result.line_end)
+            result = _applied(result, message, charsets.spelt(catalog, message, edits))
         message = result.blocks[index]
         if message.broken or message.value.replace("\r", "") != value.replace("\r", ""):
             raise UnsafeEdit

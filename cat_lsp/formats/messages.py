@@ -68,21 +68,22 @@ class Message(Block):
 
     @property
     def text(self) -> str:
-        return self._plain.text
+        return self.plain.text
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
         """An empty message has one empty segment, which is where its translation goes."""
-        return tuple(Segment(self, s.start, s.end) for s in self._plain.segments) or (Segment(self, 0, 0),)
+        return tuple(Segment(self, s.start, s.end) for s in self.plain.segments) or (Segment(self, 0, 0),)
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
-        return self._raw_place(self._plain.raw_offset(offset, end=end), end=end and offset > 0)
+        return self._raw_place(self.plain.raw_offset(offset, end=end), end=end and offset > 0)
 
     def text_offset(self, raw_offset: int) -> int:
-        return self._plain.text_offset(bisect_left(self._places, (raw_offset,)))
+        return self.plain.text_offset(bisect_left(self._places, (raw_offset,)))
 
     @cached_property
-    def _plain(self) -> Block:
+    def plain(self) -> Block:
+        """Its value as a block."""
         return value_block(self.value, self.language)
 
     @cached_property

@@ -14,7 +14,10 @@ _BLANK_LINES = r"(?:[ \t>]*(?:\r\n|\r|\n))*"
 
 
 def inserting(document: Document, after: Block | None, original: Document, like: Block, text: str) -> list[Replacement]:
-    """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy."""
+    """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy.
+
+    The `text` of a block that is not prose is its whole lines.
+    """
     is_first = not document.body and (like.kind.startswith("field") or not document.text.strip())
     if is_first and (fields := missing_fields(document, original)):
         begun = document.with_edits([fields[1]])
@@ -22,7 +25,7 @@ def inserting(document: Document, after: Block | None, original: Document, like:
     if like.kind.startswith("field"):
         return _inserting_field(document, after, original, like, text)
     cells = row(original, like)
-    raw = like.raw if like.is_opaque else like.lead + wrapped(document, like, text, len(like.lead)) + like.trail
+    raw = text if like.is_opaque else like.lead + wrapped(document, like, text, len(like.lead)) + like.trail
     if len(cells) > 1 and cells[-1].kind == "frame":
         raw += "\n" + cells[-1].raw
     first, last = original.index[cells[0]], original.index[cells[-1]]

@@ -15,11 +15,14 @@ _BREAK = re.compile(rf"(?<=[^\s\\{WIDE}]) (?=[^\W\d_{WIDE}]|\d+[^\d.)]|[\[(«“
 
 
 def wrapped(document: Document, like: Block, text: str, column: int) -> str:
-    """`text`, to stand at `column` in a block such as `like`. No line is broken within code or an address."""
+    """`text`, to stand at `column` in a block such as `like`.
+
+    No line is broken within code or an address, and a text that has lines keeps them.
+    """
     width = _width(document) if like.kind in ("paragraph", "item") else None
-    if width is None:
-        return text
     lead = continuation(like)
+    if width is None or "\n" in text:
+        return text.replace("\n", document.line_end + lead)
     cuts = [match.start() for match in _BREAK.finditer(text) if _is_free(text, match.start())]
     lines, start = [], 0
     for cut, following in pairwise([*cuts, len(text)]):
@@ -42,7 +45,10 @@ def _width(document: Document) -> int | None:
     """That of nine in ten lines which were broken within a sentence, unless more lines run on past it."""
     broken: list[int] = []
     last: list[int] = []
-    for block in (block for block in document.blocks if block.kind in ("paragraph", "item")):
+    for block in document.blocks:
+        # A formatter wraps a component's attributes and children even where it leaves prose alone.
+        if block.kind not in ("paragraph", "item") or block.raw.lstrip().startswith("<"):
+            continue
         for i, (start, end) in enumerate(block.content, 1):
             length, line = end - max(block.raw.rfind("\n", 0, start) + 1, 0), block.raw[start:end]
             if "](" not in line and "://" not in line:

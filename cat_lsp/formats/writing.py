@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from cat_lsp.formats import front_matter
+from cat_lsp.formats import front_matter, line_breaks
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.wrapping import continuation, wrapped
 from cat_lsp.text.positions import Replacement
-from cat_lsp.text.words import gap_between, hunks, joined, trimmed
+from cat_lsp.text.words import gap_between, hunks, joined, trimmed, word_hunks
 from cat_models.letters import UNIT
 
 BAR = re.compile(r"(?<!\\)\|")
 
 
 class UnsafeEdit(Exception):
-    def __init__(self) -> None:
-        super().__init__("This edit would change the structure of the document, so it is left to you.")
+    def __init__(self, reason: str = "This edit would change the structure of the document") -> None:
+        super().__init__(f"{reason}, so it is left to you.")
 
 
 def escaped(text: str, block: Block) -> str:
@@ -29,7 +29,29 @@ def escaped(text: str, block: Block) -> str:
 
 
 def rewriting(document: Document, segments: Sequence[Segment], text: str) -> list[Replacement]:
-    """Replaces only the words that differ, and keeps the line breaks among them."""
+    """Replaces only the words that differ, and keeps the line breaks among them. A `text` of lines brings its own."""
+    blocks = list(dict.fromkeys(segment.block for segment in segments))
+    expected = blocks[0].text[: segments[0].start] + line_breaks.unbroken(text) + blocks[-1].text[segments[-1].end :]
+    if "\n" in text and len(blocks) == 1:
+        edits = _relaid(document, segments, text)
+    else:
+        edits = _reworded(document, segments, line_breaks.unbroken(text))
+    return checked(document, edits + _quotes(document, blocks[0], expected), blocks, expected, len(blocks))
+
+
+def _relaid(document: Document, segments: Sequence[Segment], text: str) -> list[Replacement]:
+    (start, _), (_, end) = document.span(segments[0]), document.span(segments[-1])
+    new = _indented(document, segments[0].block, text)
+    changes = word_hunks(document.text[start:end], new)
+    return [Replacement(start + hunk.start, start + hunk.end, new[hunk.new_start : hunk.new_end]) for hunk in changes]
+
+
+def _indented(document: Document, block: Block, text: str) -> str:
+    """Lines as they must stand in the block. A message's are its own."""
+    return text if block.kind == "message" else text.replace("\n", document.line_end + continuation(block))
+
+
+def _reworded(document: Document, segments: Sequence[Segment], text: str) -> list[Replacement]:
     old = joined(segment.text for segment in segments)
     places = _places(document, segments)
     edits = []
@@ -40,22 +62,22 @@ def rewriting(document: Document, segments: Sequence[Segment], text: str) -> lis
         inner = places[hunk.start : hunk.end]
         gaps = [(i, document.text[a:b]) for i, (a, b) in enumerate(inner) if old[hunk.start + i] == " "]
         gaps += [(i + 1, document.text[a[1] : b[0]]) for i, (a, b) in enumerate(pairwise(inner)) if a[1] < b[0]]
-        new = _with_gaps(text[hunk.new_start : hunk.new_end], sorted(gaps), len(inner))
+        new = with_gaps(text[hunk.new_start : hunk.new_end], sorted(gaps), len(inner))
         edits.append(_narrowed(document.text, Replacement(start, end, new)))
-    blocks = list(dict.fromkeys(segment.block for segment in segments))
-    expected = blocks[0].text[: segments[0].start] + text + blocks[-1].text[segments[-1].end :]
-    return checked(document, edits + _quotes(document, blocks[0], expected), blocks, expected, len(blocks))
+    return edits
 
 
-def inserting(document: Document, beside: Segment, text: str, *, after: bool, own_line: bool) -> list[Replacement]:
-    """A sentence before or after another, in its block."""
+def inserting(document: Document, beside: Segment, text: str, *, after: bool, line_break: str) -> list[Replacement]:
+    """A sentence before or after another, in its block, with a `line_break` between them if one is given."""
     block = beside.block
     gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
-    if own_line and block.kind in ("paragraph", "item"):
-        gap = document.line_end + continuation(block)
+    if line_break and block.kind in ("paragraph", "item"):
+        gap = line_break
     at, offset = document.span(beside)[after], beside.end if after else beside.start
-    expected = block.text[:offset] + text + block.text[offset:]
-    edit = _wrapped(document, block, Replacement(at, at, gap + text if after else text + gap))
+    expected = block.text[:offset] + line_breaks.unbroken(text) + block.text[offset:]
+    edit = Replacement(at, at, _indented(document, block, gap + text if after else text + gap))
+    if "\n" not in text and gap != line_breaks.SPACES:
+        edit = _wrapped(document, block, edit)
     return checked(document, [edit, *_quotes(document, block, expected)], [block], expected, 1)
 
 
@@ -103,7 +125,7 @@ def _places(document: Document, segments: Sequence[Segment]) -> list[tuple[int, 
     return places
 
 
-def _with_gaps(text: str, gaps: list[tuple[int, str]], old_length: int) -> str:
+def with_gaps(text: str, gaps: list[tuple[int, str]], old_length: int) -> str:
     """Puts each line break of the old words at the nearest space of the new ones."""
     characters = list(text)
     for at, gap in gaps:
