@@ -3,17 +3,19 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from cat_lsp.assist import catalog_edits, placing
+from cat_lsp.assist import catalog_edits, linewise, placing
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import patched
-from cat_lsp.assist.resync import resync
-from cat_lsp.assist.translate import translation
+from cat_lsp.assist.localised_links import localised
+from cat_lsp.assist.precedents import by_precedent
 from cat_lsp.bitext import former_sources, keyed, settling
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import verbatim, writing
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.charsets import UnwritableCharacter
+from cat_lsp.formats.line_breaks import unbroken
 from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer
 
@@ -103,6 +105,8 @@ def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
         return True
     try:
         return bool(edit(pair, link, replace(fix, text=link.texts[fix.side.other]) if fix.text is None else fix))
+    except UnwritableCharacter:
+        return True  # so that choosing it says why it cannot be made
     except writing.UnsafeEdit:
         return False
 
@@ -112,7 +116,7 @@ def expecting(link: Link, fix: Fix) -> Link:
     assert fix.text is not None
     if fix.action in (Action.MOVE, Action.RESHAPE) or (fix.action is Action.COPY and link.has_prose):
         return link
-    return settling.expecting(link, fix.side, fix.text)
+    return settling.expecting(link, fix.side, unbroken(fix.text))
 
 
 async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> list[Fix]:
@@ -136,9 +140,12 @@ async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
     if fix.action is Action.RESYNC:
         return replace(fix, text=(await _versions(pair, link, fix.side, ask))[0])
     if fix.action is Action.COPY:
-        return replace(fix, text=link.texts[fix.side.other])
-    sentences = [segment.text for segment in link.segments[fix.side.other]]
-    return reusing(link, fix, await translation(sentences, ask, pair.documents[fix.side].text))
+        text = link.texts[fix.side.other]
+        is_new = not link.has_prose and not link.segments[fix.side]
+        return replace(fix, text=localised(text, pair, link, fix.side) if is_new else text)
+    known = await by_precedent(pair, link, fix.side)
+    text = known or await linewise.translated(link.segments[fix.side.other], ask, pair.documents[fix.side])
+    return reusing(link, fix, localised(text, pair, link, fix.side))
 
 
 def reusing(link: Link, fix: Fix, text: str) -> Fix:
@@ -194,8 +201,10 @@ def _merged(link: Link) -> list[str] | None:
 
 
 async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> list[str]:
-    document, sentences = pair.documents[side], [segment.text for segment in link.segments[side.other]]
+    document, sources, targets = pair.documents[side], link.segments[side.other], link.segments[side]
     if len(link.texts[side]) + len(link.texts[side.other]) > 6000:
         raise CannotAnswer("This segment is too long to resync.")
-    found = await resync(link.baseline.texts[side.other], sentences, link.texts[side], document, ask)
+    found = await linewise.resynced(link.baseline.texts[side.other], sources, targets, document, ask)
+    found = [localised(text, pair, link, side) for text in found]
+    found = [link.texts[side] if unbroken(text) == link.texts[side] else text for text in found]
     return [text if text == link.texts[side] else writing.escaped(text, link.segments[side][0].block) for text in found]
