@@ -58,6 +58,7 @@ class Batch:
         """Unless the edits are `reviewed` in an editor, messages keep or get their mark as unfinished."""
         self._reviewed = reviewed
         self.made: list[tuple[Link, Fix]] = []
+        self.refusals: list[Exception] = []
         self._before = self.pair = pair
         self._two_way = two_way
 
@@ -69,8 +70,10 @@ class Batch:
         for done, (link, pending) in enumerate(wanted):
             progress(done, len(wanted))
             await asyncio.sleep(0)  # where no model is asked, nothing else would get a turn
-            with suppress(CannotAnswer, UnsafeEdit):
+            try:
                 self.add(link, await work_out(link, pending))
+            except (CannotAnswer, UnsafeEdit) as error:
+                self.refusals.append(error)
             if pending.action is Action.MOVE:
                 self._finish(Action.MOVE)
         self._finish(Action.RESHAPE)

@@ -21,6 +21,7 @@ from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.check import entries
 from cat_lsp.cli.console import TROUBLE, counted, name_of, show, warn
 from cat_lsp.cli.consulting import Memories
+from cat_lsp.formats.charsets import UnwritableCharacter
 from cat_lsp.memory import project_terms
 from cat_lsp.memory.holdings import Holdings
 from cat_lsp.memory.terms import Glossary
@@ -60,6 +61,7 @@ async def _sync_all(found: list[pairs.Found], write: bool) -> int:
             problems[str(error)], status = None, TROUBLE
             continue
         show(diff)
+        problems |= dict.fromkeys(f"{target}: {x}" for x in batch.refusals if isinstance(x, UnwritableCharacter))
         edits += len(batch.made)
         for entry in entries(batch.pair, source):
             warn(f"left to you: {target}:{entry.line}: {entry.message}")
