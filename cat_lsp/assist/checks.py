@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from urllib.parse import unquote
 
 from cat_lsp.assist.findings import Finding, Severity
 from cat_lsp.assist.typography import UNCLOSED_EMPHASIS, with_closed_emphasis
 from cat_lsp.bitext.links import Side
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.anchors import anchors
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.protected import Role, protected_spans
 from cat_lsp.text.positions import Replacement
-
-_NAMED = re.compile(r"""\{[:/* ]*#([^\s{}*]+)|=(?:(?<=\bid=)|(?<=\bname=))["']([^"']+)""")
 
 
 def check(pair: Pair) -> list[Finding]:
@@ -34,7 +31,7 @@ def _broken_anchors(pair: Pair) -> Iterator[Finding]:
         for span in protected_spans(block.text)
         if span.role is Role.CLOSE and block.text.startswith("](#", span.start)
     ]
-    ours, theirs = (_anchors(document) if links else {} for document in (target, source))
+    ours, theirs = (anchors(document) if links else {} for document in (target, source))
     for block, span in links:
         written = re.split(r"[\s)]", block.text[span.start + 3 : span.end])[0]
         fragment = unquote(written).lower()
@@ -49,22 +46,6 @@ def _broken_anchors(pair: Pair) -> Iterator[Finding]:
         remedy = (f"Link to #{slug}", Replacement(start, start + len(written), slug)) if slug else None
         message = f"No heading of this page has the anchor #{fragment}."
         yield Finding("broken-anchor", Severity.WARNING, message, (start, start + len(written)), remedy=remedy)
-
-
-def _anchors(document: Document) -> dict[str, Block | None]:
-    found: dict[str, Block | None] = {}
-    for block in document.blocks:
-        if block.kind.startswith("heading"):
-            named = _NAMED.search(block.trail)
-            slug = (named[1] or named[2]).lower() if named else _slug(block.text)
-            found[next(s for n in range(len(found) + 1) if (s := f"{slug}-{n}" if n else slug) not in found)] = block
-    return {(a or b).lower(): None for a, b in _NAMED.findall(document.text)} | found
-
-
-@lru_cache(maxsize=5000)
-def _slug(heading: str) -> str:
-    """As GitHub and most site generators make it."""
-    return re.sub(r"\]\([^)]*\)|<[^>]*>|[^\w\s-]", "", heading.lower()).replace(" ", "-")
 
 
 def _unclosed_emphasis(document: Document) -> Iterator[Finding]:
