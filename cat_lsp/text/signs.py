@@ -6,11 +6,11 @@ from collections import Counter
 # Models take these apart, or do not know them.
 OPERATOR = r"[<=-]=*>|[!<>=]==?|<-(?!\d)|[-+*/:]=|&&|\|\||[±×÷]"
 _OPERAND = r"(?:\d|\b[b-z]\b)"
-# A hyphen, an asterisk and an exclamation mark are signs only beside what they work on.
+# A hyphen, a slash, an asterisk and an exclamation mark are signs only beside what they work on.
 _SIGN = re.compile(
     rf"""{OPERATOR} | [=<>+%‰°$¢-¥₠-₿∀-⋿←-⇿¬^]
     | (?<![\w)-])-(?=[\d.]\d|\d) | (?<=\ )(?:(?<={_OPERAND}\ )|(?<=\)\ ))[-*/](?=\ {_OPERAND}) | (?<=\d)\*(?=\d)
-    | (?<![\w)!])!(?=[A-Za-z(])""",
+    | (?<=\w\ )\*++(?=\ \w) | (?<![\w)!])!(?=[A-Za-z(])""",
     re.VERBOSE,
 )
 _SPELLINGS = {"−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "←": "<-", "⇒": "=>", "×": "*", "÷": "/"}
