@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from cat_lsp.assist import array_shifts, catalog_edits, placing, replacements
+from cat_lsp.assist import array_shifts, catalog_edits, linewise, placing, replacements
 from cat_lsp.assist.asking import Ask
 from cat_lsp.assist.carry import patched
+from cat_lsp.assist.localised_links import localised
+from cat_lsp.assist.precedents import by_precedent
 from cat_lsp.assist.replacements import Heirloom
 from cat_lsp.assist.resync import resync
-from cat_lsp.assist.translate import translation
 from cat_lsp.bitext import former_sources, keyed, settling
 from cat_lsp.bitext.changes import word_changes
 from cat_lsp.bitext.links import Basis, Link, Side, State, same
@@ -17,6 +18,8 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import verbatim, writing
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.catalog import Catalog
+from cat_lsp.formats.charsets import UnwritableCharacter
+from cat_lsp.formats.line_breaks import unbroken
 from cat_lsp.text.positions import Replacement
 from cat_models.tasks import CannotAnswer, Locate, Task
 
@@ -122,6 +125,8 @@ def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
         return True
     try:
         return bool(edit(pair, link, replace(fix, text=link.texts[fix.side.other]) if fix.text is None else fix))
+    except UnwritableCharacter:
+        return True  # so that choosing it says why it cannot be made
     except writing.UnsafeEdit:
         return False
 
@@ -131,7 +136,7 @@ def expecting(link: Link, fix: Fix) -> Link:
     assert fix.text is not None
     if fix.action in (*PLACINGS, Action.REWORD) or (fix.action is Action.COPY and link.has_prose):
         return link
-    return settling.expecting(link, fix.side, fix.text, fix.basis)
+    return settling.expecting(link, fix.side, unbroken(fix.text), fix.basis)
 
 
 async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> list[Fix]:
@@ -158,12 +163,14 @@ async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
         versions, basis = await _versions(pair, link, fix.side, ask)
         return replace(fix, text=versions[0], basis=basis)
     if fix.action is Action.COPY:
-        return replace(fix, text=link.texts[fix.side.other])
+        text = link.texts[fix.side.other]
+        is_new = not link.has_prose and not link.segments[fix.side]
+        return replace(fix, text=localised(text, pair, link, fix.side) if is_new else text)
     if fix.action is Action.INSERT and (heirloom := replacements.heirloom_for(pair, link)):
         return await inheriting(pair, link, heirloom, ask)
-    sentences = [segment.text for segment in link.segments[fix.side.other]]
-    text = await translation(sentences, ask, pair.documents[fix.side].text)
-    return reusing(link, replace(fix, basis=Basis.MACHINE), text)
+    known = await by_precedent(pair, link, fix.side)
+    text = known or await linewise.translated(link.segments[fix.side.other], ask, pair.documents[fix.side])
+    return reusing(link, replace(fix, basis=None if known else Basis.MACHINE), localised(text, pair, link, fix.side))
 
 
 async def inheriting(pair: Pair, link: Link, heirloom: Heirloom, ask: Ask) -> Fix:
@@ -243,7 +250,7 @@ def _merged(link: Link) -> list[str] | None:
 
 async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> tuple[list[str], Basis | None]:
     """The resyncs of one side, the best first, and their basis."""
-    document, sentences = pair.documents[side], [segment.text for segment in link.segments[side.other]]
+    document, sources, targets = pair.documents[side], link.segments[side.other], link.segments[side]
     old, watched = link.texts[side], _Watched(ask)
     if len(old) + len(link.texts[side.other]) > 6000:
         raise CannotAnswer("This segment is too long to resync.")
@@ -251,13 +258,13 @@ async def _versions(pair: Pair, link: Link, side: Side, ask: Ask) -> tuple[list[
         return [heirloom.target], heirloom.basis
     try:
         watched.may_reword = not (link.is_minor and side is Side.TARGET)
-        found = await resync(link.baseline.texts[side.other], sentences, old, document, watched)
+        found = await linewise.resynced(link.baseline.texts[side.other], sources, targets, document, watched)
     except CannotAnswer:
         if watched.may_reword:
             raise
         found = [old]
-    block = link.segments[side][0].block
-    return [text if text == old else writing.escaped(text, block) for text in found], watched.basis
+    found = [localised(text, pair, link, side) for text in found]
+    return [old if unbroken(text) == old else writing.escaped(text, targets[0].block) for text in found], watched.basis
 
 
 @dataclass

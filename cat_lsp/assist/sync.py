@@ -73,6 +73,7 @@ class Batch:
     def __init__(self, pair: Pair, *, two_way: bool, oversight: Oversight = Oversight.RESULT) -> None:
         self.before = self.pair = pair
         self.made: list[tuple[Link, Fix]] = []
+        self.refusals: list[UnsafeEdit] = []
         self._two_way, self._oversight = two_way, oversight
         self._confirmed: list[Decision] = []
 
@@ -118,8 +119,10 @@ class Batch:
             for link, fix in ready:
                 if link in possible:
                     await asyncio.sleep(0)
-                    with suppress(UnsafeEdit):
+                    try:
                         self.add(link, fix)
+                    except UnsafeEdit as error:
+                        self.refusals.append(error)
                     if fix.action is Action.MOVE:
                         self._finish(Action.MOVE)
             done = {link for link, _ in self.made}

@@ -22,6 +22,7 @@ from cat_lsp.cli.check import entries
 from cat_lsp.cli.console import TROUBLE, counted, name_of, show, warn
 from cat_lsp.cli.consulting import Memories
 from cat_lsp.cli.listing import documents_under
+from cat_lsp.formats.charsets import UnwritableCharacter
 from cat_lsp.memory import project_terms
 from cat_lsp.memory.holdings import Holdings
 from cat_lsp.memory.terms import Glossary
@@ -100,6 +101,8 @@ class _Sync:
             return self._fail(str(error))
         if paths[Side.TARGET] in self._arriving:
             self._done[paths[Side.TARGET]] = batch.pair
+        unwritable = (error for error in batch.refusals if isinstance(error, UnwritableCharacter))
+        self._problems |= dict.fromkeys(f"{target}: {error}" for error in unwritable)
         self._edits += len(batch.made)
         self._drafts += sum(fix.basis is Basis.MACHINE for _, fix in batch.made)
         for entry in (entry for entry in entries(batch.pair, source) if entry.code != MINOR):
