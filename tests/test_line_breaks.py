@@ -26,7 +26,7 @@ class Shouter:
 
 
 def synced(desk):
-    async def work_out(link, fix):
+    async def work_out(pair, link, fix):
         return await fixes.worked_out(desk.pair, link, fix, asking(Shouter()))
 
     batch = Batch(desk.pair, two_way=False)

@@ -87,6 +87,7 @@ def test_minor_changes(change):
         *("Open the {valve→value}.", "Open the {valve→valves}.", "It takes 5 {MB→Mb}.", "It is open{.→?}"),
         *("It has {a →}few faults.", "Open {a→the} tank.", "Ask {Acme→Acne} now.", "It is {not able→notable}."),
         *("Now {encrypt→decrypt} it.", "It is at {5→-5} degrees.", "Use x {<→>} y here."),
+        *("It is {1.5→15} wide.", "It is {1,500→1.500} wide.", "Use x {+→-} y here.", "It works {✅→❌}"),
     ],
 )
 def test_small_changes_that_are_not_minor(change):

@@ -100,3 +100,16 @@ def test_a_fix_of_the_sources_spelling_rewords_nothing(repo):
     repo.write("cat-lsp.toml", "").replace(SOURCE, "Call us", "Call the the centre").commit().run("confirm", TARGET)
     repo.replace(SOURCE, "the the centre", "the center").run("sync", "--write")
     assert repo.read(TARGET) == DE
+
+
+def test_code_that_two_updates_passed_over_is_left_on_purpose(repo, forget):
+    for name in (SOURCE, TARGET):
+        repo.write(name, repo.read(name) + "\n```\nopen ../old\n```\n")
+    repo.commit().replace(SOURCE, "../old", "~/new").commit()
+    for old, new in (("5", "7"), ("7", "9")):
+        assert len(repo.drift()) == 1
+        repo.replace(SOURCE, old, new).commit().replace(TARGET, old, new).commit()
+    repo.run("init")
+    forget()
+    assert (repo.run("sync").out, codes(repo), codes(repo, "--strict")) == ("", [], [(TARGET, "minor")])
+    assert len(repo.replace(SOURCE, "~/new", "~/newer").drift()) == 1

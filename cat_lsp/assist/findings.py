@@ -127,7 +127,8 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
     if link.needs_review and side is Side.TARGET:
         return [(NEEDS_REVIEW, Severity.INFORMATION, _why_to_review(link, name))]
     if link.is_minor and side is Side.TARGET:
-        return [(MINOR, Severity.HINT, f"{summary(then, now)} in {name}")]
+        why = ", which earlier updates of this page left out" if link.kind == "code" else ""
+        return [(MINOR, Severity.HINT, f"{summary(then, now, 200)} in {name}{why}")]
     match link.state, side:
         case State.IN_STEP, Side.TARGET if now and link.texts[side]:
             return [("fuzzy", Severity.INFORMATION, "This is still marked as unfinished. Confirm it if it is right.")]

@@ -48,6 +48,7 @@ def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
     shifts = array_shifts.shifts(pair)
     shifted = {link for shift in shifts for link in shift.links}
     found = [(link, fixes(link)[0]) for link in pair.where(_has_preferred_fix) if link not in shifted]
+    found = [(link, fix) for link, fix in found if not (link.kind == "code" and link.is_minor)]
     # A fresh translation would replace words that a person may have written, and that may well be right.
     found = [
         (link, fix)

@@ -10,12 +10,15 @@ from rapidfuzz.distance import Indel
 
 from cat_lsp.bitext.formatting import in_one_style
 from cat_lsp.formats.protected import blanked, protected_spans
+from cat_lsp.text import signs
 from cat_lsp.text.languages import language_of
 from cat_models.letters import WORD
 
 _NUMBER = r"(?:(?<![\w)])[-−](?=\d))?\d+(?:[.,]\d+|[ \xa0\u202f]\d{3}(?!\d))*"
-_SIGN = r"[!<>=]=+|[=<>≤≥≠±×÷]|(?<!\S)\+(?!\S)"
-_TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<sign>{_SIGN})|[%$€£¥]|{WORD.pattern}")
+_SYMBOL = "[≤≥≠−＝＜＞＋％\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
+_TOKEN = re.compile(
+    rf"(?P<number>{_NUMBER})|{WORD.pattern}|(?P<sign>(?x:{signs.SIGN.pattern})|{_SYMBOL})|[&/|@]",
+)
 _FOLDER = re.compile(r"/([a-z]{2}(?:[-_]\w{2,4})?)(?=[/)]|\Z)")
 
 
@@ -50,7 +53,8 @@ def tokens(text: str) -> tuple[Token, ...]:
     prose = blanked(text)
     for match in _TOKEN.finditer(prose):
         if match["number"] or match["sign"]:
-            found.append(Token(_digits(match[0]) if match["number"] else match[0], *match.span(), is_literal=True))
+            literal = _digits(match[0]) if match["number"] else signs.spelt(match[0])
+            found.append(Token(literal, *match.span(), is_literal=True))
         else:
             opens = prose[: match.start()].rstrip()[-1:] in ("", ".", ":", "!", "?")
             named = match[0][1:] if opens else match[0]
@@ -89,8 +93,9 @@ def letters(run: tuple[Token, ...]) -> str:
 
 
 def _digits(number: str) -> str:
-    sign = "-" if number[0] in "-−" else ""
-    return sign + "".join(str(unicodedata.decimal(c)) for c in number if c.isdecimal())
+    """With a point for decimals, and nothing between thousands."""
+    plain = re.sub(r"(?<=\d)\D(?=\d{3}(?!\d))", "", number).replace(",", ".").replace("−", "-")
+    return "".join(str(unicodedata.decimal(c, c)) for c in plain)
 
 
 def _unlocalised(markup: str) -> str:

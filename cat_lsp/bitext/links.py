@@ -16,6 +16,7 @@ from cat_lsp.text.words import canonical, is_typo_fix, joined
 T = TypeVar("T")
 Texts = tuple[str, str]
 _REMEMBERED = 4  # earlier baselines that undo can return to
+ON_PURPOSE = 2  # updates of a page that must pass over a change of its code
 _LONGEST_COMPARED = 20_000  # characters of a link whose repair is looked for
 PLAIN = "¶"  # the shape of a paragraph or an item that is in no quote
 _ids = count(1)
@@ -117,6 +118,7 @@ class Link:
     parts: tuple["Link", ...] = ()  # the links that it was merged from
     shapes: Texts | None = None  # of its two blocks when they last agreed, if they may have changed since
     moved: bool = False  # in the source
+    passed_over: int = 0  # the updates of the page that left this change of its code unanswered
     id: int = field(default_factory=lambda: next(_ids))
 
     @cached_property
@@ -183,7 +185,9 @@ class Link:
 
     @cached_property
     def is_minor(self) -> bool:
-        """Whether its source changed in a way that cannot alter the meaning."""
+        """Whether its source changed in a way that cannot alter the meaning, or its code was left on purpose."""
+        if self.kind == "code" and self.state in (State.SOURCE_CHANGED, State.SOURCE_ADDED):
+            return self.passed_over >= ON_PURPOSE
         if self.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED) or self.kind in OPAQUE_KINDS:
             return False
         old, new = self.baseline.texts[Side.SOURCE], self.texts[Side.SOURCE]

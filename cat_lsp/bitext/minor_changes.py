@@ -4,7 +4,7 @@ import re
 
 from rapidfuzz.distance import OSA
 
-from cat_lsp.bitext.changes import Change, letters, literals, literals_in_order, tokens, word_changes
+from cat_lsp.bitext.changes import Change, letters, literals_in_order, tokens, word_changes
 from cat_lsp.formats.protected import blanked
 from cat_lsp.text import negation
 from cat_lsp.text.lexicon import lexicon
@@ -40,7 +40,7 @@ def is_minor(old: str, new: str, language: str) -> bool:
         return False
     if asks(old) != asks(new) or negation.count(old, language) != negation.count(new, language):
         return False
-    return _units(old) == _units(new) and not meaningful_changes(old, new, language)
+    return _quantities(old) == _quantities(new) and not meaningful_changes(old, new, language)
 
 
 def meaningful_changes(old: str, new: str, language: str) -> list[Change]:
@@ -83,9 +83,9 @@ def _spelt_out(text: str, language: str) -> str:
     return text
 
 
-def _units(text: str) -> list[str]:
-    """The short words behind numbers, in which case matters: 5 MB is not 5 Mb."""
-    return re.findall(r"(?<=\d) ?([A-Za-z]{1,3})\b", blanked(text)) if literals(text) else []
+def _quantities(text: str) -> list[tuple[str, str]]:
+    """Each number with its points, and the short word behind it, in which case matters: 5 MB is not 5 Mb."""
+    return re.findall(r"(\d[\d.]*\d|\d)(?: ?([A-Za-z]{1,3})\b)?", re.sub(r"(?<=\d),(?=\d{3})", "", blanked(text)))
 
 
 def _is_respelt(change: Change, language: str) -> bool:

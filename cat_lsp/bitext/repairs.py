@@ -11,7 +11,7 @@ from cat_lsp.bitext.changes import Change, Token, letters, literals, literals_in
 from cat_lsp.bitext.formatting import in_one_style
 from cat_lsp.bitext.minor_changes import asks, is_minor, meaningful_changes
 from cat_lsp.formats.protected import blanked
-from cat_lsp.text import negation
+from cat_lsp.text import negation, signs
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.words import Hunk, word_hunks
 from cat_models.letters import is_unspaced
@@ -168,7 +168,7 @@ def _address(link: str) -> str:
 
 
 def _may_be_a_word(literal: str) -> bool:
-    return (literal.isdigit() and len(literal) <= 2) or literal in "=<>+"
+    return (literal.isdigit() and len(literal) <= 2) or bool(signs.SIGN.fullmatch(literal))
 
 
 def _denies(text: str, language: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from cat_lsp.bitext import repairs, tracking
 from cat_lsp.bitext.changes import literals
 from cat_lsp.bitext.clues import clues
-from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts
+from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.document import Document
 from cat_lsp.text.words import similarity
@@ -108,10 +108,22 @@ def _next(pair: Pair, step: Texts, rivals: Rivals) -> Pair:
         )
         if _count_open(theirs) < unexplained and is_likely:
             best = other
+    best = _with_code_passed_over(pair, best, _written(best, known))
     passed = rivals.older
     if (previous := pair.documents[Side.SOURCE].text) in passed:
         passed = passed[: passed.index(previous) + 1]
     return _with_older_sources(best, _written(best, known), passed) if previous != source.text else best
+
+
+def _with_code_passed_over(before: Pair, pair: Pair, written: list[Link]) -> Pair:
+    """Counts an update that brought all the page's prose in step, for each block of code that it left as it was."""
+    stale = pair.where(is_in, State.SOURCE_CHANGED, State.BOTH_CHANGED, State.SOURCE_ADDED, State.SOURCE_DELETED)
+    if not stale or any(link.kind != "code" and not link.is_minor for link in stale):
+        return pair
+    known = {link.texts[Side.SOURCE] for link in before.links if link.state is State.IN_STEP}
+    if not any(link.state is State.IN_STEP and link.texts[Side.SOURCE] not in known for link in written):
+        return pair
+    return pair.with_links({x: replace(x, passed_over=x.passed_over + 1) for x in stale if x.kind == "code"})
 
 
 def _shows_more(links: Sequence[Link], usual: Sequence[Link]) -> bool:

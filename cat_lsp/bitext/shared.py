@@ -16,7 +16,7 @@ from typing import Any
 
 from cat_lsp.bitext import durable, keyed
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
-from cat_lsp.bitext.links import PLAIN, Baseline, Basis, Link, Side, State, Texts
+from cat_lsp.bitext.links import ON_PURPOSE, PLAIN, Baseline, Basis, Link, Side, State, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.store import MALFORMED, StoreError, strings
@@ -139,7 +139,8 @@ def _entry(link: Link, dismissed: list[str]) -> dict[str, Any] | None:
     source, target = baseline.texts
     if link.state is State.TARGET_CHANGED and link.polished:
         target = link.texts[Side.TARGET]
-    is_there = any(link.segments) and bool(source or target)
+    left = link.texts[Side.SOURCE] if link.kind == "code" and link.is_minor else None
+    is_there = any(link.segments) and bool(source or target or left)
     was_removed = not (source or target) and before is not None
     if not (is_there or was_removed) or link.is_new_copy:
         return None
@@ -149,6 +150,7 @@ def _entry(link: Link, dismissed: list[str]) -> dict[str, Any] | None:
         "meant": baseline.meant and is_there,
         "shapes": None if link.agreed_shapes == (PLAIN, PLAIN) else link.agreed_shapes,
         "moved": link.moved,
+        "left": left,
         "dismissed": dismissed,
     }
     return {"kind": link.kind, "source": source, "target": target} | {key: v for key, v in notes.items() if v}
@@ -166,10 +168,12 @@ def _link(entry: dict[str, Any]) -> Link:
     """An entry of version 1 has neither a basis nor earlier texts."""
     kind, source, target = strings(entry["kind"], entry["source"], entry["target"])
     first, second = strings(*entry.get("shapes", (PLAIN, PLAIN)))
-    sources, targets = ((Segment.detached(text, kind),) * bool(text) for text in (source, target))
+    (seen,) = strings(entry.get("left", source))
+    sources, targets = ((Segment.detached(text, kind),) if text else () for text in (seen, target))
     baseline = Baseline((source, target), bool(entry.get("meant")), basis=Basis(entry.get("basis", Basis.SUPPOSED)))
     if "before" in entry:
         old_source, old_target = strings(*entry["before"])
         baseline = replace(baseline, earlier=Baseline((old_source, old_target)), repaired=(Side.TARGET, old_target))
     shapes = (first, second) if source and target else None
-    return Link((sources, targets), baseline, kind, shapes=shapes, moved=bool(entry.get("moved")))
+    moved, passed_over = bool(entry.get("moved")), ON_PURPOSE if "left" in entry else 0
+    return Link((sources, targets), baseline, kind, shapes=shapes, moved=moved, passed_over=passed_over)

@@ -182,6 +182,7 @@ def _write_link(link: Link) -> dict[str, Any]:
         "polished": link.polished,
         "shapes": link.agreed_shapes,
         "moved": link.moved,
+        "passed_over": link.passed_over,
     }
 
 
@@ -204,4 +205,5 @@ def _read_link(data: dict[str, Any]) -> Link:
         data["polished"],
         shapes=(shapes[0], shapes[1]) if shapes else None,
         moved=data.get("moved", False),
+        passed_over=int(data.get("passed_over", 0)),
     )

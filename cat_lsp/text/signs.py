@@ -7,7 +7,7 @@ from collections import Counter
 OPERATOR = r"[<=-]=*>|[!<>=]==?|<-(?!\d)|[-+*/:]=|&&|\|\||[±×÷]"
 _OPERAND = r"(?:\d|\b[b-z]\b)"
 # A hyphen, a slash, an asterisk and an exclamation mark are signs only beside what they work on.
-_SIGN = re.compile(
+SIGN = re.compile(
     rf"""{OPERATOR} | [=<>+%‰°$¢-¥₠-₿∀-⋿←-⇿¬^]
     | (?<![\w)-])-(?=[\d.]\d|\d) | (?<=\ )(?:(?<={_OPERAND}\ )|(?<=\)\ ))[-*/](?=\ {_OPERAND}) | (?<=\d)\*(?=\d)
     | (?<=\w\ )\*++(?=\ \w) | (?<![\w)!])!(?=[A-Za-z(])""",
@@ -20,7 +20,11 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \xa0\u202f]\d{3}\b)*")
 
 def signs(text: str) -> list[str]:
     """In order, and each in one spelling."""
-    return [_SPELLINGS.get(sign, sign) for sign in _SIGN.findall(text.translate(_NARROW))]
+    return [spelt(sign) for sign in SIGN.findall(text.translate(_NARROW))]
+
+
+def spelt(sign: str) -> str:
+    return _SPELLINGS.get(sign, sign.translate(_NARROW))
 
 
 def numbers(text: str) -> Counter[str]:
