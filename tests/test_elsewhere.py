@@ -84,7 +84,7 @@ def test_a_decision_in_version_1_of_the_store_outranks_history(start, repo, root
     for _ in range(2):
         with opened(start(), target) as editor:
             assert marks(editor, target) == []
-    assert (json.loads(path.read_text())["version"], repo.drift()) == (2, [])
+    assert (json.loads(path.read_text())["version"], repo.drift()) == (3, [])
 
 
 def test_a_link_corrected_by_hand_lasts(start, root, target):

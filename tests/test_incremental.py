@@ -207,5 +207,5 @@ def test_an_edit_made_while_a_large_pair_opens_is_followed(start, write):
     editor.open(target)
     editor.change(source, desk.text(SOURCE).replace("tank 7 is full", "tank 7 is empty"))
     editor.settle()
-    counts = {"total": 1401, "in_step": 1399, "out_of_sync": 1, "untranslated": 1, "orphaned": 0}
+    counts = {"total": 1401, "in_step": 1399, "needs_review": 0, "out_of_sync": 1, "untranslated": 1, "orphaned": 0}
     assert editor.status()["segments"] == counts

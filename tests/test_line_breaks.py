@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cat_lsp.assist import fixes
-from cat_lsp.assist.sync import Batch
+from cat_lsp.assist.sync import Batch, Hazard
 from cat_lsp.bitext.links import Side
 from cat_lsp.formats.charsets import UnwritableCharacter
 from cat_models.tasks import Locate, Translate
@@ -30,7 +31,8 @@ def synced(desk):
         return await fixes.worked_out(desk.pair, link, fix, asking(Shouter()))
 
     batch = Batch(desk.pair, two_way=False)
-    asyncio.run(batch.run(work_out))
+    with suppress(Hazard):  # of an emptied source
+        asyncio.run(batch.run(work_out))
     return batch.pair
 
 

@@ -137,4 +137,4 @@ def test_a_new_sentence_is_translated_once_it_is_whole(start, pair, write, en_de
     assert not edits(editor)
     edit(editor, source, "water is", "water is cold.")
     assert editor.texts[target] == DE.replace("alt.", "alt. Das Wasser ist kalt.")
-    assert edits(editor) == 1 and marks(editor, target) == []
+    assert edits(editor) == 1 and marks(editor, target) == [("needs-review", 3)]

@@ -48,7 +48,7 @@ def test_the_main_job(start, files, encoding):
     assert "The valve opens when the tank is empty." in hover.replace("**", "") and "leer" in hover
     (location,) = editor.at("definition", target, DE.index("Warten"))
     assert editor.texts[source][slice(*editor.span(source, location["range"]))] == "Wait 5 minutes."
-    assert editor.status()["segments"] == {"total": 3, "in_step": 3, "out_of_sync": 0, "untranslated": 0, "orphaned": 0}
+    assert {name: count for name, count in editor.status()["segments"].items() if count} == {"total": 3, "in_step": 3}
 
     edit(editor, target, "leer", "voll")
     assert marks(editor, target) == [("out-of-sync", 2)]

@@ -178,7 +178,7 @@ class TestMixedSentences:
         assert editor.texts[target] == self.CLEAN + "\n"
         assert "find a solution" in editor.texts[source]
         assert sum(method == "workspace/applyEdit" for method, _ in editor.received) == 1
-        assert marks(editor, source) == marks(editor, target) == []
+        assert (marks(editor, source), marks(editor, target)) == ([], [("needs-review", 3)])
 
     def test_a_counterpart_that_has_the_words_stays(self, start, write):
         english = "We've got to find a solution by the **weekend**.\n"

@@ -113,9 +113,11 @@ def _own_change(link: Link) -> str:
 
 def _why_to_review(link: Link, name: str) -> str:
     """With the source's change, for as long as nobody has confirmed its answer."""
-    what = (
-        "A model wrote this." if link.baseline.basis is Basis.MACHINE else "This was edited after its source changed."
-    )
+    if link.baseline.repaired and link.baseline.repaired[0] is Side.SOURCE and link.baseline.basis is Basis.MACHINE:
+        return f"A model wrote the counterpart of this in {name}. Confirm it if it is right."
+    what = "A model wrote this."
+    if link.baseline.basis is Basis.REPAIRED:
+        what = "This was edited after its source changed."
     trusted = next((x for x in link.baseline.history() if not x.basis.needs_review), None)
     old, new = trusted.texts[Side.SOURCE] if trusted else "", link.texts[Side.SOURCE]
     change = f" {summary(old, new)} in {name}." if old and old != new else ""

@@ -81,7 +81,10 @@ def offered(pair: Pair, link: Link) -> list[Fix]:
         return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
     if array_shifts.shift_of(pair, link):
         return [Fix(Action.SHIFT, Side.TARGET, True, link.texts[Side.TARGET]), Fix(Action.CONFIRM, Side.TARGET)]
-    return [fix for fix in fixes(link) if fix.side is Side.TARGET or not pair.is_one_file]
+    found = [fix for fix in fixes(link) if fix.side is Side.TARGET or not pair.is_one_file]
+    if replacements.heir_of(pair, link):  # its words are still needed, and inserting them takes them away here
+        return [replace(fix, preferred=False) for fix in found]
+    return found
 
 
 def moving(link: Link) -> Fix:
@@ -143,11 +146,11 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
     """Works out the resync among `offered`. Where the text is best left alone, confirming it takes the preference."""
     pending = next(fix for fix in offered if fix.action is Action.RESYNC)
     versions, basis = await _versions(pair, link, pending.side, ask)
+    others = [fix for fix in offered if fix is not pending]
     pending = replace(pending, basis=basis)
     unchanged = versions[0] == link.texts[pending.side]
     repairs = [replace(pending, text=text, preferred=False) for text in versions if text != link.texts[pending.side]]
     repairs = [fix for fix in repairs if has_room(pair, link, fix)]
-    others = [fix for fix in offered if fix is not pending]
     if not pending.preferred:
         return [others[0], *repairs[:1], *others[1:]]
     if unchanged:

@@ -44,6 +44,15 @@ def heirloom_for(pair: Pair, link: Link) -> Heirloom | None:
     return nearest(source, [Heirloom.of(x) for x in (*vanished(pair), *exact)])
 
 
+def heir_of(pair: Pair, orphan: Link) -> Link | None:
+    """The new source that is to get an orphan's translation."""
+    if orphan.state is not State.SOURCE_DELETED or orphan.kind in OPAQUE_KINDS:
+        return None
+    added = {link: link.texts[Side.SOURCE] for link in pair.where(is_in, State.SOURCE_ADDED)}
+    found = process.extractOne(orphan.baseline.texts[Side.SOURCE], added, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+    return found[2] if found else None
+
+
 def nearest(source: str, heirlooms: Iterable[Heirloom]) -> Heirloom | None:
     sources = {heirloom: heirloom.source for heirloom in heirlooms}
     found = process.extractOne(source, sources, scorer=fuzz.ratio, score_cutoff=_ALIKE)

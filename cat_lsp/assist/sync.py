@@ -152,6 +152,15 @@ class Batch:
         self._apply(self.pair.with_links({now: waiting}), fix.side, edits)
         self.made.append((link, fix))
 
+    def choose(self, link: Link, fix: Fix) -> None:
+        """One fix that a person picked. An insertion that takes over an orphan's translation removes the orphan."""
+        orphans = replacements.vanished(self.pair) if fix.action is Action.INSERT else []
+        heirloom = replacements.heirloom_for(self.pair, link) if orphans else None
+        self.add(link, fix)
+        for orphan in [orphan for orphan in orphans if replacements.Heirloom.of(orphan) == heirloom][:1]:
+            with suppress(UnsafeEdit):  # it stays marked
+                self.add(orphan, Fix(Action.REMOVE, Side.TARGET, text=""))
+
     def confirm(self, link: Link) -> None:
         """A person says that it is right as it stands. A message loses its flag as unfinished."""
         if (now := self.pair.link(link.id)) is None:

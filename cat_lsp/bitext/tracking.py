@@ -32,8 +32,13 @@ def first_sight(documents: tuple[Document, Document]) -> Pair:
 def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
     """Stored links, on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
-    pair = edited(stored, fresh, two_way=two_way, typing=False)
-    seen = {link.id: link.texts[Side.TARGET] for link in stored.links}
+    return edited_elsewhere(stored, fresh, two_way=two_way)
+
+
+def edited_elsewhere(old: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
+    """The pair after changes that nobody was seen to make, and that nobody can be asked about."""
+    pair = edited(old, documents, two_way=two_way, typing=False)
+    seen = {link.id: link.texts[Side.TARGET] for link in old.links}
     written = {link for link in pair.links if not same(link.texts[Side.TARGET], seen.get(link.id, ""))}
     pair = pair.with_links({link: settling.supposed(link) for link in written})
     if written and not isinstance(documents[0], Catalog):

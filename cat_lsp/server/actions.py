@@ -103,7 +103,7 @@ async def _quick_fixes(
     ls: Workbench, session: Session, side: Side, start: int, end: int, automatic: bool
 ) -> list[types.CodeAction]:
     pair, actions = session.pair, []
-    for rank, link in enumerate(_drifted(pair, side, start, end)[:_MOST_LINKS]):
+    for rank, link in enumerate(marked_in(pair, side, start, end)[:_MOST_LINKS]):
         menu = offered(pair, link)
         if (stale := stale_side(link)) is not None and rank < _WORKED_OUT:
             model = ls.model(session, stale, load=False)
@@ -145,7 +145,7 @@ def _is_possible(ls: Workbench, session: Session, link: Link, fix: Fix) -> bool:
     return model.translates if model else session.settings.models_on
 
 
-def _drifted(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
+def marked_in(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     """In the range. For a cursor that is in none, those on its line."""
     marked = pair.lookup.sorted([*pair.where(findings.is_marked), *(run[0] for run in pair.moves)])
     if pair.is_one_file and start == end:  # anywhere in its entry

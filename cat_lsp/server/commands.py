@@ -70,7 +70,7 @@ async def _fix(ls: Workbench, order: Order) -> None:
     chosen = await worked_out(ls, session, session.pair, link, chosen)
     session, link = ordered_link(ls, order)
     batch = Batch(session.pair, two_way=session.settings.two_way)
-    batch.add(link, chosen)
+    batch.choose(link, chosen)
     if not batch.made:
         result = "would leave this sentence as it is"
         result = "translates this into the same words that are there" if chosen.action is Action.TRANSLATE else result

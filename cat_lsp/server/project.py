@@ -229,10 +229,12 @@ class Project:
         pair, two_way, clean = session.pair, session.settings.two_way, texts == session.on_disk
         # Both buffers may show another branch, and then this one again, before the disk is looked at.
         session.pulled |= not session.pairing.is_one_file and all(map(str.__ne__, texts, session.on_disk))
+        follow: Callable[..., Pair] = tracking.edited
         if clean and session.pulled and session.clean:  # as one change, in whichever order the buffers followed
             pair, saved, session.pulled = applied(session.clean, session.decisions), list(Side), False
+            follow = tracking.edited_elsewhere
         source, target = (document.following(own) for document, own in zip(pair.documents, lines, strict=True))
-        pair = tracking.edited(pair, (source, target), two_way=two_way)
+        pair = follow(pair, (source, target), two_way=two_way)
         if texts == session.awaited:  # it may have made new links, which only the decisions know
             pair, session.awaited = applied(pair, session.decisions), None
         for side in saved:

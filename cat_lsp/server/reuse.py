@@ -11,7 +11,7 @@ from cat_lsp.assist.sync import Batch
 from cat_lsp.bitext.links import Basis, Side
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.server import commands, recall
-from cat_lsp.server.actions import Order, action_of, is_wanted, order_for
+from cat_lsp.server.actions import Order, action_of, is_wanted, marked_in, order_for
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.words import shortened
 
@@ -25,7 +25,8 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
     for session, side in ls.located(params.text_document.uri):
         pair = session.pair
         start = ls.offset(pair.documents[side].lines, params.range.start)
-        if not session.awake or not (link := pair.at(side, start)):
+        gaps = (link for link in marked_in(pair, side, start, start) if not link.segments[side])
+        if not session.awake or not (link := pair.at(side, start) or next(gaps, None)):
             continue
         where = f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
         if is_wanted(params, KIND) and matches.is_written(link) and (alike := matches.identical(pair, link)):
