@@ -116,3 +116,9 @@ def test_an_edit_leaves_other_blocks_the_same_objects():
     old = Document("markdown", "en").edited("".join(f"Paragraph {i}.\n\n" for i in range(50)))
     new = old.edited(old.text.replace("Paragraph 20.", "Changed."))
     assert [i for i in range(50) if old.blocks[i] is not new.blocks[i]] == [20]
+
+
+@pytest.mark.parametrize("indent", ["", "  ", "\t"])
+def test_a_line_of_tags_ends_a_paragraph_of_mdx_at_any_depth(indent):
+    text = f"<A>\n{indent}<B>\n{indent * 2}Some text.\n{indent}</B>\n</A>\n"
+    assert [block.text for block in Document("mdx", "en").edited(text).blocks if not block.is_opaque] == ["Some text."]

@@ -318,6 +318,11 @@ def test_a_translation_of_main_that_is_committed_on_an_old_branch(repo, english,
     assert repo.drift() == []
 
 
+def test_a_new_link_with_a_translated_anchor_is_an_answer(repo):
+    repo.replace(SOURCE, "Call us", "[Call us](/help/#phone)").commit()
+    assert repo.replace(TARGET, "Rufen Sie an", "[Rufen Sie an](/de/help/#telefon)").commit().drift() == []
+
+
 def test_an_earlier_polish_is_no_answer_to_a_later_change(repo):
     assert len(repo.replace(TARGET, "voll", "gefüllt").commit().replace(SOURCE, "full", "empty").commit().drift()) == 1
 

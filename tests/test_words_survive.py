@@ -140,3 +140,22 @@ def test_a_json_source_that_is_cut_off_stops_the_edits(root):
     )
     assert "broken" in repo.commit().write("en.json", '{"a": "One", ').run("sync", "--write").err
     assert repo.read("de.json") == de
+
+
+def test_a_container_goes_whole_or_not_at_all(root):
+    page = "Go on.\n\n{{{{% alert %}}}} {}\n\n{{{{% /alert %}}}}\n"
+    repo = Repo(root).start(page.format("Mind the gap."), target := page.format("Achte auf den Spalt."))
+    repo.write(SOURCE, "Go on.\n\nMind the wide gap.\n").run("sync", "--write")
+    assert repo.read(TARGET) == target
+
+
+def test_a_link_definition_stays_while_the_translation_uses_it(root):
+    repo = Repo(root).start("See [the guide][g] now.\n\n[g]: /g\n", target := "Lies [dies][g] jetzt.\n\n[g]: /g\n")
+    repo.write(SOURCE, "See the manual now.\n").run("sync", "--write")
+    assert repo.read(TARGET) == target
+
+
+def test_link_definitions_may_stand_in_any_order(root):
+    repo = Repo(root).start("See [a] and [b].\n\n[a]: /a\n[b]: /b\n", "Lies [a] und [b].\n\n[a]: /a\n[b]: /b\n")
+    repo.write(SOURCE, "See [a] and [b].\n\n[b]: ../other\n[a]: /a\n").run("sync", "--write")
+    assert (repo.read(TARGET), repo.drift()) == ("Lies [a] und [b].\n\n[a]: /a\n[b]: ../other\n", [])

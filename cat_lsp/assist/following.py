@@ -40,7 +40,7 @@ class Follower:
 
     def due(self, pair: Pair, cursor: tuple[Side, int] | None) -> list[tuple[Link, Fix]]:
         """What is held back stays pending. The rest is forgotten once `done` has it."""
-        wanted = bulk_fixes(pair, two_way=True)
+        wanted = bulk_fixes(pair, two_way=True, minor=True)
         wanted += [(x, fixes(x)[0]) for x in pair.links if x.id in self._edited and x.state is State.MISSING]
         wanted = [(link, fix) for link, fix in wanted if self._edited.get(link.id) is fix.side.other]
         self._edited = {link.id: fix.side.other for link, fix in wanted}

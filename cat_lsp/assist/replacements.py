@@ -1,11 +1,13 @@
 """Text that vanished from a source may have come back under another key or in other words. Its translation follows."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from rapidfuzz import fuzz, process
 
+from cat_lsp.bitext.formatting import DEFINITION
 from cat_lsp.bitext.links import Basis, Link, Side, State, is_in, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
@@ -72,6 +74,13 @@ def ties(pair: Pair) -> list[set[Link]]:
                 if heir := anywhere or process.extractOne(old, beside, scorer=fuzz.ratio):
                     groups.setdefault(heir[2], {heir[2]}).add(link)
     return list(groups.values())
+
+
+def is_still_used(pair: Pair, orphan: Link) -> bool:
+    """Whether it is a link definition, and the target has a link that needs it."""
+    if not (definition := DEFINITION.fullmatch(orphan.texts[Side.TARGET])):
+        return False
+    return bool(re.search(rf"(?i)\[{re.escape(definition[1])}\](?![:(])", pair.documents[Side.TARGET].text))
 
 
 def _runs(pair: Pair) -> Iterator[list[Link]]:

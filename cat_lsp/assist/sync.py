@@ -20,6 +20,7 @@ from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.doubt import is_uncertain
 from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats import containers
 from cat_lsp.formats.writing import UnsafeEdit
 from cat_lsp.text.positions import LINE_END, Replacement, stretches
 from cat_lsp.text.words import word_hunks
@@ -43,12 +44,15 @@ class Hazard(CannotAnswer):
     """The pair is in no state to be edited in bulk."""
 
 
-def bulk_fixes(pair: Pair, *, two_way: bool) -> list[tuple[Link, Fix]]:
-    """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way."""
+def bulk_fixes(pair: Pair, *, two_way: bool, minor: bool = False) -> list[tuple[Link, Fix]]:
+    """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way.
+
+    A `minor` change is the translator's to follow or not.
+    """
     shifts = array_shifts.shifts(pair)
     shifted = {link for shift in shifts for link in shift.links}
     found = [(link, fixes(link)[0]) for link in pair.where(_has_preferred_fix) if link not in shifted]
-    found = [(link, fix) for link, fix in found if not (link.kind == "code" and link.is_minor)]
+    found = [(link, fix) for link, fix in found if minor or not link.is_minor]
     # A fresh translation would replace words that a person may have written, and that may well be right.
     found = [
         (link, fix)
@@ -103,12 +107,17 @@ class Batch:
         copied = (link for link in pair.since(self.before) if link.state is State.COPY and link.id not in known)
         wanted += [(link, Fix(Action.INSERT, Side.TARGET)) for link in copied]
         ready = []
+        definitions = [
+            item for item in wanted if item[1].action is Action.REMOVE and replacements.is_still_used(pair, item[0])
+        ]
+        wanted = [item for item in wanted if item not in definitions]
         for done, (link, pending) in enumerate(wanted):
             progress(done, len(wanted))
             await asyncio.sleep(0)  # where no model is asked, nothing else would get a turn
             with suppress(CannotAnswer, UnsafeEdit):
                 ready.append((link, await work_out(pair, link, pending)))
         await self.add_all(ready)
+        await self.add_all([item for item in definitions if not replacements.is_still_used(self.pair, item[0])])
         self._finish(Action.RESHAPE)
 
     async def add_all(self, ready: list[tuple[Link, Fix]]) -> None:
@@ -127,9 +136,19 @@ class Batch:
                     if fix.action is Action.MOVE:
                         self._finish(Action.MOVE)
             done = {link for link, _ in self.made}
-            if all(tie <= done or tie.isdisjoint(done) for tie in ties):
+            halves = self._half_containers(start, possible & done)
+            if not halves and all(tie <= done or tie.isdisjoint(done) for tie in ties):
                 return
-            self.pair, self.made, possible = start, made[:], possible & done
+            self.pair, self.made, possible = start, made[:], (possible & done) - halves
+
+    def _half_containers(self, start: Pair, edited: set[Link]) -> set[Link]:
+        """The links whose edits added or removed one end of a container, while its other end stayed as it was."""
+        edges = {x: containers.edges(" ".join((*x.texts, x.baseline.texts[Side.SOURCE]))) for x in edited}
+        if not any(edges.values()):
+            return set()
+        source, target = self.pair.documents
+        names = containers.left_open(start.documents[Side.TARGET], target, source)
+        return {link for link, own in edges.items() if link.kind != "code" and not names.isdisjoint(own)}
 
     def add(self, link: Link, fix: Fix) -> None:
         """One fix. Raises `UnsafeEdit`."""

@@ -59,9 +59,17 @@ _OF_TEXTS: WeakValueDictionary[tuple[str, str, bool, str], Clues] = WeakValueDic
 
 def clues(segment: Segment) -> Clues:
     if (found := _OF_SEGMENTS.get(segment)) is None:
-        given = segment.text, segment.block.language, segment.block.is_opaque, segment.block.anchor
+        given = segment.text, segment.block.language, segment.block.is_opaque, _anchor(segment)
         found = _OF_SEGMENTS[segment] = _OF_TEXTS[given] = _OF_TEXTS.get(given) or _clues(*given)
     return found
+
+
+def _anchor(segment: Segment) -> str:
+    """A heading's own, or else the one that its text gives it, which a translation may spell out."""
+    block = segment.block
+    if block.anchor or not block.kind.startswith("heading"):
+        return block.anchor
+    return "#" + "-".join(re.findall(r"[^\W_]+", block.text.lower()))
 
 
 @lru_cache(maxsize=50_000)
@@ -83,7 +91,8 @@ def _common_names(word: str) -> list[str]:
 def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     prose = text if opaque else blanked(text)
     spans = [text] if opaque else markup(text)
-    firm = {_LANGUAGE_FOLDER.sub("", span) for span in [*spans, anchor] if span.strip("[*_!")}
+    written = [anchor] if anchor.startswith("{") else []
+    firm = {_LANGUAGE_FOLDER.sub("", span) for span in [*spans, *written] if span.strip("[*_!")}
     firm |= {number.rstrip("0") or "0" for number in re.findall(r"\d+", re.sub(r"(?<=\d)[.,\s](?=\d{3})", "", prose))}
     firm |= {mark for mark, forms in _MARKS.items() if any(form in prose for form in forms)}
     plain = unicodedata.normalize("NFKD", re.sub(f"[{HAN}]", " ", text)).encode("ascii", "ignore").decode()
@@ -94,6 +103,6 @@ def _clues(text: str, language: str, opaque: bool, anchor: str) -> Clues:
     return Clues(
         length / _WORDINESS.get(language, 1.0),
         frozenset(firm),
-        frozenset([*map(_sound, words), *common]),
+        frozenset([*map(_sound, words), *common, *re.findall(r"#[\w-]+", anchor)]),
         is_finished(prose) and not has_open_markup(text),
     )

@@ -11,7 +11,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
-from cat_lsp.bitext.formatting import is_restyled
+from cat_lsp.bitext.formatting import DEFINITION, is_restyled
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.text.words import joined, similarity
@@ -43,6 +43,7 @@ class Recognition:
         for step in (
             self._by_text,
             self._run_together,
+            self._by_label,
             self._by_twins,
             self._by_place,
             self._by_likeness,
@@ -128,6 +129,15 @@ class Recognition:
             at = self.pool.index(first)
             self.pool[at : at + len(covered)] = parts
             return self._claim([link], parts[-1:])
+
+    def _by_label(self) -> None:
+        """A link definition is known by its label, wherever it stands."""
+        found = ((DEFINITION.fullmatch(x.text), x) for x in self._free() if x.block.kind == "markup")
+        free = {definition[1].lower(): segment for definition, segment in found if definition}
+        for link in list(self._open) if free else ():
+            definition = DEFINITION.fullmatch(link.texts[self.side])
+            if definition and (segment := free.pop(definition[1].lower(), None)):
+                self._claim([link], [segment])
 
     def _by_twins(self) -> None:
         """Where several blocks changed at once, a place says little. Matches those that are clearly most alike."""

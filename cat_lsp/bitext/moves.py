@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz.distance import LCSseq
 
+from cat_lsp.bitext.formatting import DEFINITION
 from cat_lsp.bitext.links import Link
 from cat_lsp.formats.document import Document
 
@@ -13,7 +14,8 @@ Place = tuple[int, int]
 
 def with_moves_noted(links: list[Link], source: Document) -> list[Link]:
     """`links` are in the order that the source had before. The fewest that explain its new order have moved."""
-    sourced = [link for link in links if link.segments[0]]
+    # A link definition may stand anywhere.
+    sourced = [link for link in links if link.segments[0] and not DEFINITION.fullmatch(link.texts[0])]
     stayed = _rising([source.order(link.segments[0][0]) for link in sourced])
     moved = {link for i, link in enumerate(sourced) if i not in stayed and link.segments[1]}
     return [replace(link, moved=True) if link in moved else link for link in links]

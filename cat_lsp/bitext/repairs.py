@@ -113,7 +113,9 @@ def partly_answered(source: Edit, target: Edit) -> str | None:
 
 def misfit(source: str, target: str, languages: tuple[str, str]) -> int:
     """How many literals, negations and question marks only one of the two has."""
-    ours, theirs = literals(source), literals(target)
+    ours, theirs = (
+        Counter(_address(x) if _is_localisable(x) else x for x in literals_in_order(text)) for text in (source, target)
+    )
     count = (ours - theirs).total() + (theirs - ours).total() + (asks(source) != asks(target))
     if all(map(negation.is_known, languages)):
         count += _denies(source, languages[0]) != _denies(target, languages[1])

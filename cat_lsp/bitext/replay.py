@@ -150,7 +150,8 @@ def _count_open(links: Iterable[Link]) -> int:
 
 def _with_older_sources(pair: Pair, written: list[Link], older: Sequence[str]) -> Pair:
     """A new translation is stale at once where it fits an earlier wording of its source better."""
-    doubtful = [link for link in written if link.state is State.IN_STEP and all(link.texts) and _misfit(link)]
+    first = (link for link in written if not (link.baseline.earlier and all(link.baseline.earlier.texts)))
+    doubtful = [link for link in first if link.state is State.IN_STEP and all(link.texts) and _misfit(link)]
     present = {segment.key for link in pair.links for segment in link.segments[Side.SOURCE]} if doubtful else set()
     changes = {}
     for text in older if doubtful else ():

@@ -116,8 +116,20 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser.disable(["inline", "text_join", "html_block", *(["code"] if mdx else [])])
     parser.block.ruler.before("lheading", "markup", _markup_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("table", "deep", _deep_rule)
+    if mdx:
+        parser.block.ruler.before("markup", "indented_tags", _indented_tags_rule)
     parser.block.ruler.before("table", "enclosure", _enclosure_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
+
+
+def _indented_tags_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """In MDX a line of tags ends a paragraph however far it is indented. markdown-it looks only at the near ones."""
+    for later in range(line + 1, min(end_line, line + 60)):
+        if state.isEmpty(later):
+            break
+        if state.sCount[later] > state.blkIndent + 3 and state.src[state.bMarks[later] + state.tShift[later]] == "<":
+            state.sCount[later] = state.blkIndent + 3
+    return False
 
 
 def _deep_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
