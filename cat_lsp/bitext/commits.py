@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
 from cat_lsp.bitext.git import Repository, Revision
 from cat_lsp.bitext.links import Side, Texts
@@ -12,6 +12,8 @@ from cat_lsp.bitext.replay import Rivals
 
 _MOST_STEPS = 100  # that are followed one by one; a longer history is followed in longer strides
 _MOST_RIVALS = 5  # versions of the source, before and after a commit
+_DAY = 24 * 3600
+_LAG, _LEAD = 90 * _DAY, 30 * _DAY  # by how long a translation may be behind its source's commits, and ahead of them
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,22 @@ class Versions:
         places = [at for at, text in enumerate(self._texts) if text == source]
         at = own = next((at for at in places if self.sources[at].age >= revision.age), places[-1])
         written = self._repository.written(revision.commit)
-        while at + 1 < len(self.sources) and self._repository.written(self.sources[at].commit) > written:
+        while at + 1 < len(self.sources) and self._time(at) > written:
             at += 1  # the commit was rebased onto a source that is younger than it
-        newer = list(reversed(range(max(at - _MOST_RIVALS, 0), at)))
+        newer = [
+            k for k in reversed(range(max(at - _MOST_RIVALS, 0), at)) if k >= own or self._time(k) - written < _LEAD
+        ]
+        replaced = (k for k in range(at + 1, len(self.sources)) if written - self._time(k - 1) < _LAG)
         beside = [k for k in newer if k < own and self._was_at_hand(self.sources[k], revision)]
         rivals = Rivals(
-            tuple(filter(None, self._texts[at + 1 : at + 1 + _MOST_RIVALS])),
+            tuple(filter(None, (self._texts[k] for k in islice(replaced, _MOST_RIVALS)))),
             tuple(self._texts[k] for k in newer),
             newer.index(beside[-1]) + 1 if beside else 0,
         )
         return Step((self._texts[at] or source, target), rivals)
+
+    def _time(self, version: int) -> int:
+        return self._repository.written(self.sources[version].commit)
 
     def _was_at_hand(self, source: Revision, target: Revision) -> bool:
         """Whether that version of the source was on another branch when the target was written."""

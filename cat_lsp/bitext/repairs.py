@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA, Indel
 
@@ -111,6 +112,7 @@ def partly_answered(source: Edit, target: Edit) -> str | None:
     return replaced(source.old, edits) if edits and not +given else None
 
 
+@lru_cache(maxsize=4096)
 def misfit(source: str, target: str, languages: tuple[str, str]) -> int:
     """How many literals, negations and question marks only one of the two has."""
     ours, theirs = (

@@ -9,6 +9,7 @@ from cat_lsp.bitext.changes import literals
 from cat_lsp.bitext.clues import clues
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, is_in
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.renames import squeezed
 from cat_lsp.formats.document import Document
 from cat_lsp.text.words import similarity
 
@@ -48,19 +49,35 @@ def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
     best = usual = tracking.first_sight(documents)
     if not (rivals.older or rivals.newer):
         return usual
-    troubled = [link for link in usual.links if _cost(link)]
-    least = sum(map(_cost, troubled)) - COSTS.margin
-    unseen = rivals.newer[rivals.at_hand :]
-    for text in (*rivals.older, *rivals.newer) if least > 0 else ():
-        source = documents[Side.SOURCE].edited(text)
-        known = {segment.key for block in source.blocks for segment in block.segments}
-        at_stake = [x for x in troubled if not x.segments[0] or any(s.key not in known for s in x.segments[0])]
-        if sum(map(_cost, at_stake)) > COSTS.margin:
-            pair = tracking.first_sight((source, documents[Side.TARGET]))
+    costs = {link: cost for link in usual.links if (cost := _cost(link))}
+    least = sum(costs.values()) - COSTS.margin
+    for texts in (rivals.older, rivals.newer):
+        for rank, text in enumerate(texts):
+            is_unseen = texts is rivals.newer and rank >= rivals.at_hand
+            if (is_unseen and not _may_show_more(list(costs), usual, text)) or _at_stake(costs, text) <= COSTS.margin:
+                continue
+            pair = tracking.first_sight((documents[Side.SOURCE].edited(text), documents[Side.TARGET]))
             cost = sum(map(_cost, pair.links))
-            if cost < least and (text not in unseen or _shows_more(pair.links, usual.links)):
+            if cost < least and (not is_unseen or _shows_more(pair.links, usual.links)):
                 best, least = pair, cost
+            elif cost > least + 2 * COSTS.margin:  # the versions beyond it fit still worse
+                break
     return best
+
+
+def _at_stake(costs: Mapping[Link, float], other: str) -> float:
+    """The most that another version of the source could fit better."""
+    text = squeezed(other)
+    return sum(cost for link, cost in costs.items() if not link.texts[0] or squeezed(link.texts[0]) not in text)
+
+
+def _may_show_more(links: Sequence[Link], pair: Pair, other: str) -> bool:
+    """A quick test for `_shows_more`, on the links that the pair's source does not explain."""
+    if sum(not link.segments[Side.SOURCE] for link in links) >= COSTS.several:
+        return True
+    present = pair.documents[Side.SOURCE].text
+    own = {x.lstrip("]") for link in links for x in literals(link.texts[1]) - literals(link.texts[0])}
+    return any(other.count(literal) > present.count(literal) for literal in own)
 
 
 def followed(pair: Pair, steps: Sequence[Texts], rivals: Mapping[Texts, Rivals]) -> Pair:
@@ -100,6 +117,10 @@ def _next(pair: Pair, step: Texts, rivals: Rivals) -> Pair:
         written = _written(best, known)
         if not (unexplained := _count_open(written)):
             break
+        if rank >= rivals.at_hand and not _may_show_more(
+            [x for x in written if x.state is not State.IN_STEP], best, text
+        ):
+            continue
         other = tracking.resumed(pair, (source.edited(text), target))
         theirs = _written(other, known)
         gain = sum(map(_cost, written)) - sum(map(_cost, theirs))
@@ -155,6 +176,9 @@ def _with_older_sources(pair: Pair, written: list[Link], older: Sequence[str]) -
     present = {segment.key for link in pair.links for segment in link.segments[Side.SOURCE]} if doubtful else set()
     changes = {}
     for text in older if doubtful else ():
+        known = squeezed(text)
+        if all(squeezed(link.texts[Side.SOURCE]) in known for link in doubtful):
+            continue
         blocks = pair.documents[Side.SOURCE].edited(text).blocks
         former = [s.text for block in blocks for s in block.segments if s.key not in present]
         for link in doubtful if former else ():
