@@ -3,21 +3,19 @@
 import re
 from dataclasses import dataclass, replace
 
+from cat_lsp.assist.cursor import writing_place
 from cat_lsp.assist.masking import Standins
 from cat_lsp.bitext.leftovers import has_leftover, without_leftovers
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.messages import Message
-from cat_lsp.formats.protected import protected_spans
 from cat_lsp.text.sentences import is_finished
-from cat_lsp.text.words import gap_between, joined, typed_before
+from cat_lsp.text.words import typed_before
 from cat_models.letters import UNIT, UNSPACED, is_unspaced, untyped
 from cat_models.tasks import Complete, Continue
 
 _OFFERED = 10
-_LINE_MARKERS = re.compile(r"[\s>|]*(?:(?:#+|[-*+]|\d+[.)])\s+)?")
-_UNFINISHED_MARKUP = re.compile(r"(?:`[^`\s]*|\]\([^)\s]*|</?[A-Za-z][^<>\s]*|\{[^{}\s]*)\Z")
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,9 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
         return None
     typed = typed_before(before, pinyin=pinyin and document.language.startswith("zh"))
     start = cursor - len(typed)
-    if not document.text.startswith(typed, start) or not (place := _place(pair, side, line_start, start, cursor)):
+    if not document.text.startswith(typed, start) or not (
+        place := writing_place(pair, side, line_start, start, cursor)
+    ):
         return None
     link, left, right = place
     original = link.texts[side.other]
@@ -143,47 +143,3 @@ def _starts_alike(a: str, b: str) -> bool:
 def _first_word(atom: str) -> str:
     """What a typist would start a code span or a placeholder with. An address is not typed."""
     return "" if "://" in atom else (re.findall(r"[^\W_]+", re.sub(r"\A:[\w:]+:", "", atom)) or ["?"])[0]
-
-
-def _place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> tuple[Link, str, str] | None:
-    """The link that the word belongs to, and its text on both sides of the word."""
-    document = pair.documents[side]
-    block = document.block_before(start)
-    held = pair.in_block(side, block) if block else []
-    inside = block is not None and start <= document.end_of(block)
-    if not inside or not held:
-        at_line_start = start == cursor and _LINE_MARKERS.fullmatch(document.text[line_start:start])
-        earlier = (pair.in_block(side, document.blocks[at]) for at in range(document.index.get(block, -1), -1, -1))
-        vacant = _vacant_after(pair, side, next((found[-1][1] for found in earlier if found), None))
-        return (vacant, "", "") if vacant and at_line_start and not (inside and block and block.is_opaque) else None
-    assert block
-    first, last = (offset - document.start_of(block) for offset in (start, cursor))
-    if block.is_opaque or first < block.content[0][0] or block.raw[block.content[-1][1] : last].strip():
-        return None
-    first, last = block.text_offset(first), block.text_offset(last)
-    if any(span.start < last and first < span.end for span in protected_spans(block.text)):
-        return None
-    if _UNFINISHED_MARKUP.search(block.text, 0, last) and not any(s.end == first for s in protected_spans(block.text)):
-        return None
-    at = max(sum(segment.start <= first for segment, _ in held) - 1, 0)
-    segment, link = held[at]
-    starts_sentence = first >= segment.end and is_finished(segment.text) and not link.over_copy
-    starts_sentence &= not isinstance(block, Message)
-    ends_gap = document.text[start - 1 : start].isspace() or not gap_between(segment.text, "x")
-    if start == cursor and starts_sentence and ends_gap and (vacant := _vacant_after(pair, side, link)):
-        return vacant, "", ""
-    segments = link.segments[side]
-    if not link.segments[side.other] and at and side is Side.TARGET:  # a second sentence for the same source
-        link, segments = held[at - 1][1], held[at - 1][1].segments[side] + segments
-    before, after = segments[: segments.index(segment)], segments[segments.index(segment) + 1 :]
-    left = joined([*(s.text for s in before), block.text[segment.start : first]])
-    return link, left, joined([block.text[last : segment.end], *(s.text for s in after)])
-
-
-def _vacant_after(pair: Pair, side: Side, link: Link | None) -> Link | None:
-    for later in pair.following(link):
-        if any(segment.is_prose for segment in later.segments[side]):
-            return None
-        if not later.segments[side] and any(segment.is_prose for segment in later.segments[side.other]):
-            return later
-    return None

@@ -13,6 +13,7 @@ from cat_lsp.server import (
     actions,
     commands,
     completion,
+    confirmation,
     documents,
     faults,
     hover,
@@ -83,6 +84,7 @@ def serve(protocol_out: BinaryIO) -> None:
     )(_code_actions)
     ls.feature(types.TEXT_DOCUMENT_REFERENCES)(recall.references)
     ls.command(faults.DISMISS)(faults.dismiss)
+    ls.command(confirmation.COMMAND)(confirmation.confirm)
     ls.command(reuse.COPY)(reuse.copy_to_identical)
     ls.command(terms.ADD)(terms.add)
     ls.command(actions.FIX)(commands.fix)

@@ -47,11 +47,11 @@ def register(ls: Workbench) -> None:
         return reading.counterparts(ls, place)
 
     @ls.command("cat.next")
-    def next_segment(place: Place) -> types.Location | None:
+    def next_segment(place: Place) -> dict[str, Any] | None:
         return reading.unfinished(ls, place, 1)
 
     @ls.command("cat.previous")
-    def previous_segment(place: Place) -> types.Location | None:
+    def previous_segment(place: Place) -> dict[str, Any] | None:
         return reading.unfinished(ls, place, -1)
 
     @ls.command("cat.proposeResync")
