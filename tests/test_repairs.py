@@ -62,6 +62,10 @@ def test_a_negation_in_japanese():
     assert after("You {can→cannot} stop it.", "停止でき{ます→ません}。", "ja") == "review"
 
 
+def test_a_plural_is_minor_for_a_language_that_has_none():
+    assert after("Mind the {rule→rules}.", "規則に注意。", "ja") == "minor"
+
+
 def test_a_change_that_was_made_in_both_languages_leaves_the_other_to_resync():
     desk = Desk("You can restart Acme now.", "Sie können Acme jetzt starten.").replace(SOURCE, "can", "must")
     link = desk.replace(SOURCE, "Acme", "Zenith").replace(TARGET, "Acme", "Zenith").drifted[0]

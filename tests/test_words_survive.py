@@ -159,3 +159,13 @@ def test_link_definitions_may_stand_in_any_order(root):
     repo = Repo(root).start("See [a] and [b].\n\n[a]: /a\n[b]: /b\n", "Lies [a] und [b].\n\n[a]: /a\n[b]: /b\n")
     repo.write(SOURCE, "See [a] and [b].\n\n[b]: ../other\n[a]: /a\n").run("sync", "--write")
     assert (repo.read(TARGET), repo.drift()) == ("Lies [a] und [b].\n\n[a]: /a\n[b]: ../other\n", [])
+
+
+def test_a_quote_goes_without_a_trace(root):
+    page = "{}\n\n> {}\n>\n> {}\n\n{}\n"
+    source = page.format("Open the lid of the tank.", "Go.", "Wait.", "Fill it with water.")
+    repo = Repo(root).start(
+        source, page.format("Öffne den Deckel des Tanks.", "Los.", "Warte.", "Fülle ihn mit Wasser.")
+    )
+    repo.replace(SOURCE, "> Go.\n>\n> Wait.\n\n", "").run("sync", "--write")
+    assert repo.read(TARGET) == "Öffne den Deckel des Tanks.\n\nFülle ihn mit Wasser.\n"

@@ -39,6 +39,7 @@ class Change:
     come: tuple[Token, ...]
     start: float  # as a share of the sentence
     end: float
+    anchors: frozenset[str] = frozenset()  # names that went or came with it, and in the other language too
 
 
 @lru_cache(maxsize=256)

@@ -191,7 +191,7 @@ class Link:
         if self.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED) or self.kind in OPAQUE_KINDS:
             return False
         old, new = self.baseline.texts[Side.SOURCE], self.texts[Side.SOURCE]
-        return len(new) < _LONGEST_COMPARED and minor_changes.is_minor(old, new, self.language(Side.SOURCE))
+        return len(new) < _LONGEST_COMPARED and minor_changes.is_minor(old, new, *map(self.language, Side))
 
     def changed(self, side: Side) -> bool:
         return not same(self.texts[side], self.baseline.texts[side])

@@ -30,17 +30,23 @@ _SPELLINGS = (
     (r"ogue", "og"),
     (r"\Agrey", "gray"),
 )
+_WITHOUT_PLURALS = ("ja", "ko", "zh", "th", "vi")
 _ENDING = re.compile(r"s|d|r|n|e")
 
 
-def is_minor(old: str, new: str, language: str) -> bool:
-    """Whether a translation of `old` is one of `new` too."""
+def is_minor(old: str, new: str, language: str, into: str) -> bool:
+    """Whether a translation of `old` into a language is one of `new` too."""
+    if old != new and old.replace("`", "") == new.replace("`", ""):
+        return True
     old, new = _spelt_out(_unquoted(old, new), language), _spelt_out(_unquoted(new, old), language)
     if not tokens(old) or literals_in_order(old) != literals_in_order(new):
         return False
     if asks(old) != asks(new) or negation.count(old, language) != negation.count(new, language):
         return False
-    return _quantities(old) == _quantities(new) and not meaningful_changes(old, new, language)
+    changes = meaningful_changes(old, new, language)
+    if language == "en" and into.partition("-")[0] in _WITHOUT_PLURALS:
+        changes = [change for change in changes if not _is_plural(change)]
+    return _quantities(old) == _quantities(new) and not changes
 
 
 def meaningful_changes(old: str, new: str, language: str) -> list[Change]:
@@ -86,6 +92,11 @@ def _spelt_out(text: str, language: str) -> str:
 def _quantities(text: str) -> list[tuple[str, str]]:
     """Each number with its points, and the short word behind it, in which case matters: 5 MB is not 5 Mb."""
     return re.findall(r"(\d[\d.]*\d|\d)(?: ?([A-Za-z]{1,3})\b)?", re.sub(r"(?<=\d),(?=\d{3})", "", blanked(text)))
+
+
+def _is_plural(change: Change) -> bool:
+    short, long = sorted((letters(change.gone), letters(change.come)), key=len)
+    return len(short) > 3 and len(change.gone) == len(change.come) == 1 and long in (f"{short}s", f"{short}es")
 
 
 def _is_respelt(change: Change, language: str) -> bool:

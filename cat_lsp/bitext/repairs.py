@@ -54,7 +54,7 @@ def answer(source: Edit, target: Edit) -> Answer:
     """A typo fix, new formatting or an edit at the other end of the sentence is no repair."""
     if "\ufffd" in target.old:  # it was in another encoding, so what changed is not known
         return Answer.NONE
-    if is_minor(source.old, source.new, source.language):
+    if is_minor(source.old, source.new, source.language, target.language):
         return Answer.VERIFIED if _follows_minor(source, target) else Answer.NONE
     found = _literal_answer(source, target)
     if found is Answer.NONE or not _follows_mood(source, target):
@@ -229,7 +229,11 @@ def _without(changes: list[Change], others: list[Change], settled: set[str] | No
         return tuple(x for x in run if x.text not in known or not (x.is_name or len(x.text) > 3))
 
     gone, come = {x.text for c in others for x in c.gone}, {x.text for c in others for x in c.come}
-    left = (replace(c, gone=shared(c.gone, gone), come=shared(c.come, come)) for c in changes)
+    left = []
+    for change in changes:
+        rest = shared(change.gone, gone), shared(change.come, come)
+        anchors = frozenset(x.text for x in {*change.gone, *change.come} - {*rest[0], *rest[1]})
+        left.append(replace(change, gone=rest[0], come=rest[1], anchors=anchors))
     return [change for change in left if change.gone or change.come]
 
 
@@ -262,7 +266,9 @@ def _grouped(changes: list[Change]) -> list[Change]:
     for change in changes[1:]:
         last = groups[-1]
         if change.start - last.end <= LIMITS.together:
-            groups[-1] = Change(last.gone + change.gone, last.come + change.come, last.start, change.end)
+            groups[-1] = Change(
+                last.gone + change.gone, last.come + change.come, last.start, change.end, last.anchors | change.anchors
+            )
         else:
             groups.append(change)
     return groups
@@ -277,11 +283,11 @@ def _each_has_its_own(asked: list[Change], given: list[Change], language: str) -
 
     def distance(ours: Change, theirs: Change) -> float:
         apart = max(ours.start - theirs.end, theirs.start - ours.end)
+        if language.partition("-")[0] in _VERB_LAST:
+            apart = min(apart, max(1 - ours.end - theirs.end, theirs.start - 1 + ours.start))
         if (not ours.gone and not theirs.gone) or (not ours.come and not theirs.come):
             return apart / 3  # both only gained words, or only lost some, which says more than the place
-        if language.partition("-")[0] in _VERB_LAST:
-            return min(apart, max(1 - ours.end - theirs.end, theirs.start - 1 + ours.start))
-        return apart
+        return 0 if ours.anchors & theirs.anchors else apart
 
     # A sentence with more edits than it needed has been worked over, in whatever order its language has.
     is_worked_over = len(given) > len(asked) or (len(asked) == 1 and sum(room.values()) > LIMITS.spare)

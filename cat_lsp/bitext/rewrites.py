@@ -1,6 +1,6 @@
 """Aligns anew the passages that were rewritten on both sides while nobody watched."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -18,8 +18,13 @@ _LONGEST_PASSAGE = 200  # links
 
 def realigned(pair: Pair, written: Collection[Link]) -> Pair:
     """`written` are the links whose targets are new. Each side was followed alone, which may have parted partners."""
+    pair = _realigned(pair, written, lambda link: not all(link.segments))
+    return _realigned(pair, written, lambda link: link in written or link.state is not State.IN_STEP)
+
+
+def _realigned(pair: Pair, written: Collection[Link], is_open: Callable[[Link], bool]) -> Pair:
     changes: dict[Link, list[Link]] = {}
-    for passage in _passages(pair, written):
+    for passage in _passages(pair, written, is_open):
         sources = [segment for link in passage for segment in link.segments[Side.SOURCE]]
         targets = [segment for link in passage for segment in link.segments[Side.TARGET]]
         targets.sort(key=pair.documents[Side.TARGET].order)
@@ -31,13 +36,13 @@ def realigned(pair: Pair, written: Collection[Link]) -> Pair:
     return Pair(pair.documents, in_order(list(pair.with_parts(changes).links), pair.documents))
 
 
-def _passages(pair: Pair, written: Collection[Link]) -> Iterator[list[Link]]:
-    """The runs of links that are out of step, in which something is written and something has no partner."""
+def _passages(pair: Pair, written: Collection[Link], is_open: Callable[[Link], bool]) -> Iterator[list[Link]]:
+    """The runs of open links in which something is written and something has no partner."""
     present = (link for link in pair.links if any(link.segments))
-    for is_open, run in groupby(present, lambda link: link in written or link.state is not State.IN_STEP):
+    for are_open, run in groupby(present, is_open):
         links = list(run)
         has_both = any(link in written for link in links) and not all(all(link.segments) for link in links)
-        if is_open and has_both and len(links) <= _LONGEST_PASSAGE:
+        if are_open and has_both and len(links) <= _LONGEST_PASSAGE:
             yield links
 
 

@@ -142,7 +142,9 @@ def removing(document: Document, block: Block) -> list[Replacement]:
     above = re.search(_BLANK_LINES + r"\Z", document.text[max(start - 200, 0) : start])
     below = re.compile(_BLANK_LINES).match(document.text, end)
     assert above and below
-    if document.index[cells[0]] and (below.end() == len(document.text) or len(above[0]) <= len(below[0])):
+    # The shorter gap goes with it, or at the edge of a quote the one that is inside.
+    takes_above = (-above[0].count(">"), len(above[0])) <= (-below[0].count(">"), len(below[0]))
+    if document.index[cells[0]] and (below.end() == len(document.text) or takes_above):
         start -= len(above[0].lstrip(" \t>"))
     else:
         end = below.end()
