@@ -2,6 +2,7 @@
 
 import re
 
+from cat_lsp.bitext import pens
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.messages import Message
@@ -16,13 +17,16 @@ _UNFINISHED_MARKUP = re.compile(r"(?:`[^`\s]*|\]\([^)\s]*|</?[A-Za-z][^<>\s]*|\{
 def writing_place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> tuple[Link, str, str] | None:
     """The link that the word belongs to, and its text on both sides of the word."""
     document = pair.documents[side]
+    writing = pair.under_pen(cursor) if side is Side.TARGET else None
+    if writing and not writing.segments[side]:
+        return writing, "", ""
     block = document.block_before(start)
     held = pair.in_block(side, block) if block else []
     inside = block is not None and start <= document.end_of(block)
     if not inside or not held:
         at_line_start = start == cursor and _LINE_MARKERS.fullmatch(document.text[line_start:start])
         earlier = (pair.in_block(side, document.blocks[at]) for at in range(document.index.get(block, -1), -1, -1))
-        vacant = _vacant_after(pair, side, next((found[-1][1] for found in earlier if found), None))
+        vacant = vacant_after(pair, side, next((found[-1][1] for found in earlier if found), None))
         return (vacant, "", "") if vacant and at_line_start and not (inside and block and block.is_opaque) else None
     assert block
     first, last = (offset - document.start_of(block) for offset in (start, cursor))
@@ -34,12 +38,17 @@ def writing_place(pair: Pair, side: Side, line_start: int, start: int, cursor: i
     if _UNFINISHED_MARKUP.search(block.text, 0, last) and not any(s.end == first for s in protected_spans(block.text)):
         return None
     at = max(sum(segment.start <= first for segment, _ in held) - 1, 0)
+    if writing:
+        own = [i for i, (_, link) in enumerate(held) if link is writing]
+        at = min(max(at, own[0]), own[-1]) if own else at
     segment, link = held[at]
-    starts_sentence = first >= segment.end and is_finished(segment.text) and not link.over_copy
+    starts_sentence = first >= segment.end and is_finished(segment.text) and (link is writing or not link.over_copy)
     starts_sentence &= not isinstance(block, Message)
     ends_gap = document.text[start - 1 : start].isspace() or not gap_between(segment.text, "x")
-    if start == cursor and starts_sentence and ends_gap and (vacant := _vacant_after(pair, side, link)):
-        return vacant, "", ""
+    if start == cursor and starts_sentence and ends_gap:
+        vacant = pens.awaited(pair, link, cursor) if link is writing else vacant_after(pair, side, link)
+        if vacant:
+            return vacant, "", ""
     segments = link.segments[side]
     if not link.segments[side.other] and at and side is Side.TARGET:  # a second sentence for the same source
         link, segments = held[at - 1][1], held[at - 1][1].segments[side] + segments
@@ -48,10 +57,11 @@ def writing_place(pair: Pair, side: Side, line_start: int, start: int, cursor: i
     return link, left, joined([block.text[last : segment.end], *(s.text for s in after)])
 
 
-def _vacant_after(pair: Pair, side: Side, link: Link | None) -> Link | None:
+def vacant_after(pair: Pair, side: Side, link: Link | None) -> Link | None:
     for later in pair.following(link):
         if any(segment.is_prose for segment in later.segments[side]):
             return None
-        if not later.segments[side] and any(segment.is_prose for segment in later.segments[side.other]):
+        is_field = later.kind.startswith("field") and not pair.documents[side].body  # it is not typed in the body
+        if not later.segments[side] and not is_field and any(x.is_prose for x in later.segments[side.other]):
             return later
     return None

@@ -3,7 +3,7 @@
 import math
 
 from cat_lsp.bitext.clues import clues
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Block, Segment
 
@@ -15,7 +15,13 @@ _STRAY = (State.EXTRA, State.MISSING)
 def is_uncertain(pair: Pair, link: Link) -> bool:
     """Whether its baseline's texts fit badly, or a sentence beside them in the block never found a partner."""
     texts = link.baseline.texts
-    if not all(texts) or link.baseline.is_witnessed or link.kind in (*OPAQUE_KINDS, "message"):
+    baseline = link.baseline
+    was_aligned = (
+        baseline.basis is Basis.SUPPOSED
+        and not baseline.meant
+        and not (baseline.earlier and all(baseline.earlier.texts))
+    )
+    if not all(texts) or not was_aligned or link.kind in (*OPAQUE_KINDS, "message"):
         return False
     source, target = (_length(text, document.language) for text, document in zip(texts, pair.documents, strict=True))
     if abs(math.log((target + _SLACK) / (source + _SLACK))) > _MISFIT:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cat_lsp.bitext.alignment import COSTS, Match, align
 from cat_lsp.bitext.leftovers import has_leftover
-from cat_lsp.bitext.links import Baseline, Link, Side, State, is_in
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, is_in
 from cat_lsp.bitext.order import ordered
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair
@@ -57,8 +57,10 @@ class Drafts:
         """Many translators write in a paragraph under the copied one, and delete that afterwards."""
         links, kinds = self.pair.links, {link.kind for link in self.loose if link.has_prose}
         at = self.pair.index[self.loose[-1]] if kinds else 0
-        if not kinds or any(link.segments[0] and not link.segments[1] for link in links[at + 1 : at + 2]):
+        if not kinds or any(link.segments[0] and not link.segments[1] for link in links[max(at - 1, 0) : at + 2]):
             return set()
+        if any(link.segments[0] for link in self.loose) and not self.pair.where(is_in, State.EXTRA):
+            return set()  # the draft has a source that had no copy
         beside = {self.document.index[block] + step for block in self.blocks for step in (-1, 1)}
         held = self.pair.lookup.holding(
             self.document.blocks[at] for at in beside if 0 <= at < len(self.document.blocks)
@@ -73,6 +75,8 @@ class Drafts:
             return link.state is State.SOURCE_ADDED or link.drafting is self.side
         if not link.segments[0]:
             return not link.baseline.texts[0] and link.changed(self.side)
+        if link.recorded.basis is Basis.WRITTEN:
+            return False
         if link.over_copy:  # it stays with its source for as long as any of the copy is left
             return len(link.segments[1]) > 1 and not has_leftover(link.texts[1], link.texts[0])
         return link.drafting is self.side
@@ -124,6 +128,7 @@ class Drafts:
             taken = {segment for originals, _ in matches for segment in originals}
             middle, reach = bisect_left(vacant, after), _NEAR + len(taken)
             free = originals_at(vacant[max(middle - reach, 0) : middle + reach])
+            free = [f for f in free if _may_translate(f[1], run)]
             near = sorted((f for f in free if f[1] not in taken), key=lambda f: abs(f[0] - after))[:_NEAR]
             near.sort(key=lambda f: (not after < f[0] < until, f[0]))
             away = {segment for i, segment in near if not after < i < until}
@@ -192,13 +197,23 @@ class Drafts:
         )
 
 
+def _may_translate(original: Segment, written: list[Segment]) -> bool:
+    """Front matter and code are no reason to think that prose has no place: a translator may leave them for later."""
+
+    def sort(segment: Segment) -> str:
+        kind = segment.block.kind
+        return "field" if kind.startswith("field") else "opaque" if segment.block.is_opaque else "prose"
+
+    return sort(original) in map(sort, written)
+
+
 def _is_whole_draft(link: Link, side: Side) -> bool:
     return link.drafting is side and not is_half_written(link, side)
 
 
 def _is_vacant(link: Link, side: Side) -> bool:
     lacks_it = link.segments[side.other] and not link.segments[side]
-    return bool(lacks_it) and (side is Side.TARGET or not any(link.baseline.texts))
+    return bool(lacks_it) and not link.pen and (side is Side.TARGET or not any(link.baseline.texts))
 
 
 def _has_both(link: Link) -> bool:
@@ -210,7 +225,7 @@ def _is_uneven(link: Link) -> bool:
 
 
 def _is_first_translation(link: Link) -> bool:
-    return link.recorded.repaired == (Side.TARGET, "")
+    return link.recorded.repaired == (Side.TARGET, "") and link.recorded.basis is Basis.SUPPOSED
 
 
 def _with_copies_back(pair: Pair) -> Pair:

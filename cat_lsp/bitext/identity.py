@@ -6,7 +6,7 @@ Links are recognised by their texts and places alone, so typing, pasting, undo a
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
@@ -34,16 +34,19 @@ class Recognition:
     owner_before: Callable[[Segment], Link | Segment | None]  # the link before a segment, or else the pool's segment
     strict: bool  # a place alone proves nothing, because the other side changed at the same time
 
-    def claims(self) -> tuple[list[Claim], list[Segment]]:
-        """The links that go on, each with its segments, and the segments that are new."""
+    def claims(self, typed: Sequence[Claim] = ()) -> tuple[list[Claim], list[Segment]]:
+        """The links that go on, each with its segments, and the segments that are new. The `typed` ones are known."""
         self._claims: list[Claim] = []
         self._owners: dict[Segment, Link] = {}
         self._open = dict.fromkeys(self.released)
+        for claim in typed:
+            self._claim(*claim)
         self._unmoved()
         for step in (
             self._by_text,
             self._run_together,
             self._by_label,
+            self._side_by_side,
             self._by_twins,
             self._by_place,
             self._by_likeness,
@@ -75,8 +78,8 @@ class Recognition:
 
     def _unmoved(self) -> None:
         """Equal sentences are told apart by their order."""
-        old = [(link, segment) for link in self.released for segment in link.segments[self.side]]
-        steps = LCSseq.opcodes([segment.key for _, segment in old], [segment.key for segment in self.pool])
+        old, free = [(link, segment) for link in self._open for segment in link.segments[self.side]], self._free()
+        steps = LCSseq.opcodes([segment.key for _, segment in old], [segment.key for segment in free])
         places: dict[Link, list[int]] = defaultdict(list)
         for block in steps.as_matching_blocks():
             for k in range(block.size):
@@ -84,7 +87,7 @@ class Recognition:
         for link, at in places.items():
             whole = len(at) == len(link.segments[self.side]) == at[-1] - at[0] + 1
             if whole and not link.expected and not link.changed(self.side):
-                self._claim([link], self.pool[at[0] : at[-1] + 1])
+                self._claim([link], free[at[0] : at[-1] + 1])
 
     def _by_text(self) -> None:
         free = self._free()
@@ -102,6 +105,35 @@ class Recognition:
             found = (run for run in runs.get(_squeezed(text), ()) if not any(s in self._owners for s in run))
             if link in self._open and (run := next(found, None)):
                 self._claim([link], run)
+
+    def _side_by_side(self) -> None:
+        """Cuts a sentence that is the unchanged texts of several links, which the translator wrote one by one."""
+        waiting = [link for link in self._open if link.segments[self.side]]
+        for block, run in groupby(self._free(), lambda segment: segment.block) if len(waiting) > 1 else ():
+            free = list(run)
+            text = block.text[free[0].start : free[-1].end]
+            links = self._tiling(waiting, text) if not block.is_opaque else []
+            if len(links) < 2 or self.pool[(at := self.pool.index(free[0])) + len(free) - 1] is not free[-1]:
+                continue
+            start, parts = free[0].start, list[Segment]()
+            for link in links:
+                start = block.text.index(link.texts[self.side], start)
+                end = start + len(link.texts[self.side])
+                own = [part for segment in free if (part := segment.part(start, end))]
+                self._claim([link], own)
+                start, parts = end, parts + own
+            self.pool[at : at + len(free)] = parts
+
+    def _tiling(self, waiting: list[Link], text: str) -> list[Link]:
+        """The open links whose last texts make up this one; none if there are no such."""
+        found: list[Link] = []
+        while text:
+            fitting = (x for x in waiting if x in self._open and x not in found and text.startswith(x.texts[self.side]))
+            if not (link := max(fitting, key=lambda x: len(x.texts[self.side]), default=None)):
+                return []
+            found.append(link)
+            text = text.removeprefix(link.texts[self.side]).lstrip()
+        return found
 
     def _run_together(self) -> None:
         """A sentence without its full stop runs into the next one. Cuts them apart where the next one is intact."""
@@ -170,6 +202,8 @@ class Recognition:
         neighbour = None
         for link in self.links:
             if link in self._open:
+                if link.pen and not link.segments[self.side] and self.side is Side.TARGET:
+                    continue  # only what is typed there is its text
                 if any(link.texts) and link.baseline.texts[self.side] + link.texts[self.side]:
                     links[neighbour].append(link)
             elif link in claimed or link.segments[self.side]:

@@ -15,6 +15,7 @@ from cat_lsp.text.words import canonical, is_typo_fix, joined
 
 T = TypeVar("T")
 Texts = tuple[str, str]
+Stretch = tuple[int, int]  # offsets in a document
 _REMEMBERED = 4  # earlier baselines that undo can return to
 ON_PURPOSE = 2  # updates of a page that must pass over a change of its code
 _LONGEST_COMPARED = 20_000  # characters of a link whose repair is looked for
@@ -112,6 +113,7 @@ class Link:
     recorded: Baseline
     kind: str  # of its blocks
     drafting: Side | None = None  # this side is being written for the first time, and the baseline follows it
+    pen: Stretch | None = None  # of the target, that is being typed for it; see `pens`
     unrepaired: str | None = None  # the target as it was when the source last changed
     polished: bool = False  # the target's change is saved
     expected: Baseline | None = None  # what an edit that was sent to the editor will make of it
@@ -292,6 +294,10 @@ class Link:
 
 def has_side(link: Link, side: Side) -> bool:
     return bool(link.segments[side])
+
+
+def has_pen(link: Link) -> bool:
+    return link.pen is not None
 
 
 def is_in(link: Link, *states: State) -> bool:

@@ -5,12 +5,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from cat_lsp.bitext.links import Link, Side, has_side
+from cat_lsp.bitext.links import Link, Side, has_pen, has_side
 from cat_lsp.bitext.lookup import Lookup, Splice, Test
 from cat_lsp.bitext.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.catalog import BILINGUAL
 from cat_lsp.formats.document import Document
+from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.splicing import exchanged
 from cat_models.tasks import Direction
 
@@ -74,6 +75,8 @@ class Pair:
         """Its span, or the point where it would stand."""
         if span := self.span(link, side):
             return span
+        if side is Side.TARGET and link.pen:
+            return link.pen[1], link.pen[1]
         before = self.neighbour(link, side, -1)
         at = self.documents[side].span(before.segments[side][-1])[1] if before else 0
         return at, at
@@ -101,6 +104,8 @@ class Pair:
 
     def at(self, side: Side, offset: int) -> Link | None:
         """The link whose sentence is at `offset`, or nearest to it in the same block."""
+        if side is Side.TARGET and (writing := self.under_pen(offset)):
+            return writing
         document = self.documents[side]
         block = document.block_before(offset)
         if block is None or offset > document.end_of(block):
@@ -108,6 +113,13 @@ class Pair:
         held = self.in_block(side, block)
         started = [link for segment, link in held if document.span(segment)[0] <= offset]
         return started[-1] if started else held[0][1] if held else None
+
+    def under_pen(self, offset: int) -> Link | None:
+        """The link that is being typed at this offset of the target. After a finished sentence, it is the next one."""
+        found = [link for link in self.where(has_pen) if link.pen and link.pen[0] <= offset <= link.pen[1]]
+        if len(found) > 1 and found[0].texts[Side.TARGET] and is_finished(found[0].texts[Side.TARGET]):
+            return found[0] if offset <= self.place(found[0], Side.TARGET)[1] else found[1]
+        return found[0] if found else None
 
     def text_offset(self, link: Link, side: Side, offset: int) -> int | None:
         """Where an offset of the document is in the link's text, if it is in it."""

@@ -26,7 +26,10 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
         if follows and not link.recorded.earlier and not link.baseline.earlier:
             return link.settled(Baseline(link.texts))
         return _after_source_edit(before, link, two_way) if side is Side.SOURCE else link
-    if link.drafting is side:
+    goes_on = (
+        side is Side.TARGET and link.pen and before.state is State.IN_STEP and link.recorded.basis is Basis.WRITTEN
+    )
+    if link.drafting is side or (goes_on and link.texts[side]):
         return drafted(link, side, link.recorded.earlier or Baseline(("", "")))
     if side is Side.TARGET:
         unwritten = before.state in (State.COPY, State.MISSING) and not before.was_translated
@@ -54,7 +57,8 @@ def drafted(link: Link, side: Side, start: Baseline) -> Link:
     """A first translation is no change: the baseline follows it. Taking it back returns to `start`."""
     if not link.texts[side]:
         return replace(link, recorded=start, drafting=None)
-    recorded = start.then(link.texts, (side, start.texts[side]), basis=Basis.WRITTEN)
+    is_seen = link.pen is not None or (link.drafting is side and link.recorded.basis is Basis.WRITTEN)
+    recorded = start.then(link.texts, (side, start.texts[side]), basis=Basis.WRITTEN if is_seen else Basis.SUPPOSED)
     is_copy = same(*link.texts) and link.kind not in OPAQUE_KINDS  # and so no draft yet
     return replace(link, recorded=recorded, drafting=None if is_copy else side)
 

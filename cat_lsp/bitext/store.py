@@ -183,6 +183,7 @@ def _write_link(link: Link) -> dict[str, Any]:
         "shapes": link.agreed_shapes,
         "moved": link.moved,
         "passed_over": link.passed_over,
+        "pen": link.pen,
     }
 
 
@@ -200,9 +201,10 @@ def _read_link(data: dict[str, Any]) -> Link:
         (sources, targets),
         baseline,
         kind,
-        None if data["drafting"] is None else Side(data["drafting"]),
-        None if data["unrepaired"] is None else strings(data["unrepaired"])[0],
-        data["polished"],
+        drafting=None if data["drafting"] is None else Side(data["drafting"]),
+        pen=(int(data["pen"][0]), int(data["pen"][1])) if data.get("pen") else None,
+        unrepaired=None if data["unrepaired"] is None else strings(data["unrepaired"])[0],
+        polished=data["polished"],
         shapes=(shapes[0], shapes[1]) if shapes else None,
         moved=data.get("moved", False),
         passed_over=int(data.get("passed_over", 0)),

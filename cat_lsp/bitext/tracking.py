@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext import keyed, link_styles, rewrites, settling, short_copies
+from cat_lsp.bitext import keyed, link_styles, pens, rewrites, settling, short_copies
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
-from cat_lsp.bitext.links import Link, Side, merged, same, unmerged
+from cat_lsp.bitext.links import Link, Side, has_pen, merged, same, unmerged
 from cat_lsp.bitext.moves import with_moves_noted
 from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
+from cat_lsp.bitext.renames import squeezed
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
@@ -37,6 +38,8 @@ def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool
 
 def edited_elsewhere(old: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
     """The pair after changes that nobody was seen to make, and that nobody can be asked about."""
+    if not _is_as_stored(old, documents[Side.TARGET]):
+        old = pens.lifted(old)
     pair = edited(old, documents, two_way=two_way, typing=False)
     seen = {link.id: link.texts[Side.TARGET] for link in old.links}
     written = {link for link in pair.links if not same(link.texts[Side.TARGET], seen.get(link.id, ""))}
@@ -55,6 +58,10 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
     if not sides:
         return pair
+    if typing and sides == [Side.TARGET]:
+        pair = pens.after_edit(pair, documents[1].lines.since(pair.documents[1].lines))
+    elif Side.TARGET in sides and pair.documents[Side.TARGET].blocks:
+        pair = pens.lifted(pair)
     result = pair.spliced([], documents)
     new: tuple[list[Segment], list[Segment]] = [], []
     strict = len(sides) == 2 and all(_gained_text(pair, side, documents[side]) for side in sides)
@@ -81,7 +88,8 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
         return [link for link in held if any(segment.block not in new.index for segment in link.segments[side])]
 
     pair = pair.with_parts({link: unmerged(link, side) for link in touched() if link.parts})
-    released = pair.lookup.sorted([*touched(), *pair.where(_may_return, side)])
+    empty_pens = [link for link in pair.where(has_pen) if side is Side.TARGET and not link.segments[side]]
+    released = pair.lookup.sorted([*touched(), *pair.where(_may_return, side), *empty_pens])
     pool = [segment for block in come for segment in block.segments]
     pool += [segment for link in released for segment in link.segments[side] if segment.block in new.index]
     # A sentence may be pasted first and deleted from its old place afterwards.
@@ -90,6 +98,8 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
     released += pasted
     pool += [segment for link in pasted for segment in link.segments[side]]
     pool.sort(key=new.order)
+    under_pens = {x: pens.written(new, x.pen, pool) for x in released if x.pen and side is Side.TARGET}
+    typed = [((link,), tuple(segments)) for link, segments in under_pens.items() if segments]
     pooled = set(pool)
 
     def owner_before(segment: Segment) -> Link | Segment | None:
@@ -106,12 +116,15 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
 
     before = [pair.links[at - 1] for link in released if (at := pair.index[link])]
     links = pair.lookup.sorted([*released, *before, *filter(None, (pair.neighbour(x, side, -1) for x in released))])
-    claims, unclaimed = Recognition(side, links, released, pool, owner_before, strict).claims()
+    claims, unclaimed = Recognition(side, links, released, pool, owner_before, strict).claims(typed)
     claimed = {link for found, _ in claims for link in found}
     changes = {x: [_moved(x, side, (), two_way)] for x in released if x.segments[side] and x not in claimed}
     for found, segments in claims:
         changes |= {link: [] for link in found}
-        changes[found[0]] = [_moved(merged(found) if len(found) > 1 else found[0], side, segments, two_way)]
+        link = merged(found) if len(found) > 1 else found[0]
+        if side is Side.TARGET and link.pen and not under_pens.get(link):  # its text is elsewhere, or is no prose
+            link = replace(link, pen=None)
+        changes[found[0]] = [_moved(link, side, segments, two_way)]
     return pair.with_parts(changes), unclaimed
 
 
@@ -134,6 +147,15 @@ def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool)
     if now.shapes and all(map(now.shape, Side)) and not now.is_reshaped and side is Side.SOURCE:
         now = replace(now, shapes=None)
     return settling.after_edit(link, now, side, two_way)
+
+
+def _is_as_stored(pair: Pair, target: Document) -> bool:
+    """Whether each pen still has its link's text under it, in a target of the same length."""
+    if not pair.where(has_pen):
+        return True
+    was, now = ("".join(x.texts[Side.TARGET] for x in pair.links)), "".join(block.text for block in target.blocks)
+    under = (squeezed(target.text[slice(*x.pen)]).endswith(squeezed(x.texts[1])) for x in pair.links if x.pen)
+    return len(squeezed(was)) == len(squeezed(now)) and all(under)
 
 
 def _gained_text(pair: Pair, side: Side, document: Document) -> bool:

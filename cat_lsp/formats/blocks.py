@@ -126,6 +126,15 @@ class Segment:
         """A segment that is in no document."""
         return Segment(Block(kind, text, ((0, len(text)),), ""), 0, len(text))
 
+    def part(self, start: int, end: int) -> "Segment | None":
+        """What it has between two offsets of its block's text, without spaces at the ends. None if that is nothing."""
+        start, end = max(start, self.start), min(end, self.end)
+        text = self.block.text[start:end]
+        start, end = end - len(text.lstrip()), start + len(text.rstrip())
+        if (start, end) == (self.start, self.end):
+            return self
+        return Segment(self.block, start, end, self.whole or self) if text.strip() else None
+
     @property
     def is_detached(self) -> bool:
         return not self.block.language

@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from cat_lsp.assist import progress
+from cat_lsp.assist.cursor import vacant_after
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
@@ -28,8 +29,8 @@ def counterparts(ls: Workbench, place: types.TextDocumentPositionParams) -> list
             block = document.block_before(offset)
             before = pair.at(side, document.end_of(block)) if block else None
             end = pair.place(before, side.other)[1] if before else 0
-            later = next((x for x in pair.following(before) if x.has_prose), None)
-            span = pair.place(later, side.other) if later and not later.segments[side] else (end, end)
+            later = vacant_after(pair, side, before)
+            span = pair.place(later, side.other) if later else (end, end)
         found.append(ls.location(session, side.other, span))
     return found
 
