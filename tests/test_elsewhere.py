@@ -134,7 +134,7 @@ def test_the_recorded_commit_follows_the_last_fix(start, repo, target, how):
 
 def test_a_whole_document_shows_progress_and_can_be_cancelled(start, root, target):
     source, german = ("".join(text.format(i) for i in range(1000, 3000)) for text in ("Wait {}.\n\n", "Warte {}.\n\n"))
-    Repo(root).start(source, german).replace(SOURCE, ".", ":")
+    Repo(root).start(source, german).replace(SOURCE, ".", "0.")
 
     def cancel(method, params):
         if method == "$/progress" and params["value"].get("cancellable"):

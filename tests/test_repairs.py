@@ -32,6 +32,7 @@ def after(source, target, language="de"):
         ("See [this]({/a/→/b/}).", "Siehe [dies](/de{/a/→/b/}).", "in step"),
         ("See [this]({/a/→/b/}).", "Siehe [dies](/de/a/).", "stale"),
         ("Copy {`a` to `b`→`b` to `a`}.", "Kopiere `a` {nach→zu} `b`.", "stale"),
+        ("Use it to {empty→fill} the tank in the garden.", "Damit den Tank im Garten {leeren→füllen}.", "review"),
         ("The tank is {full→empty}.", "Der Tank ist {voll→leer}.", "review"),
         ("Here you {→must not }use oil.", "Hier {verwenden→nutzen} Sie Öl.", "stale"),
         ("Here you {→must not }use oil.", "Hier {verwenden Sie Öl→dürfen Sie kein Öl verwenden}.", "review"),
@@ -91,7 +92,13 @@ def test_minor_changes(change):
         *("Open the {valve→value}.", "Open the {valve→valves}.", "It takes 5 {MB→Mb}.", "It is open{.→?}"),
         *("It has {a →}few faults.", "Open {a→the} tank.", "Ask {Acme→Acne} now.", "It is {not able→notable}."),
         *("Now {encrypt→decrypt} it.", "It is at {5→-5} degrees.", "Use x {<→>} y here."),
-        *("It is {1.5→15} wide.", "It is {1,500→1.500} wide.", "Use x {+→-} y here.", "It works {✅→❌}"),
+        *(
+            "It is {1.5→15} wide.",
+            "It is {1,500→1.500} wide.",
+            "Use x {+→-} y here.",
+            "It works {✅→❌}",
+            "It is {hot→~~hot~~}.",
+        ),
     ],
 )
 def test_small_changes_that_are_not_minor(change):

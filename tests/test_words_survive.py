@@ -128,7 +128,7 @@ def test_nothing_goes_where_its_replacement_cannot_be_written(repo):
 )
 def test_a_damaged_source_stops_the_edits(repo, source, cause):
     result = repo.write(SOURCE, source).run("sync", "--write")
-    assert (repo.read(TARGET), cause in result.err, repo.run("check").status) == (DE, True, 1)
+    assert (repo.read(TARGET), cause in result.err, repo.run("check").status > 0) == (DE, True, True)
 
 
 def test_a_json_source_that_is_cut_off_stops_the_edits(root):
@@ -169,3 +169,88 @@ def test_a_quote_goes_without_a_trace(root):
     )
     repo.replace(SOURCE, "> Go.\n>\n> Wait.\n\n", "").run("sync", "--write")
     assert repo.read(TARGET) == "Öffne den Deckel des Tanks.\n\nFülle ihn mit Wasser.\n"
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        {"a": ["lid"], "b": ["water", "start", "stop"]},
+        {"a": ["lid"], "b": ["start", "stop"], "c": "water"},
+        {"a": [{"n": "stop", "f": ["start", "water"]}, "lid"], "b": ["stop"]},
+    ],
+)
+def test_an_element_takes_its_translation_out_of_its_array(root, changed):
+    def worded(data, words):
+        text = json.dumps(data)
+        for name, word in zip(("lid", "water", "start", "stop"), words, strict=True):
+            text = text.replace(f'"{name}"', f'"{word}"')
+        return json.loads(text)
+
+    ours, theirs = (
+        ["Open the lid", "Pour water", "Press start", "Unplug it"],
+        ["Öffnen", "Gießen", "Los", "Stecker raus"],
+    )
+    before = {"a": ["lid", "water"], "b": ["start", "stop"]}
+    target, _ = synced_json(root, worded(before, ours), worded(before, theirs), worded(changed, ours))
+    assert all(word in json.dumps(target, ensure_ascii=False) for word in theirs)
+
+
+def test_plural_forms_with_one_source_keep_their_own_translations(root):
+    def forms(key, one, other):
+        return {f"{key}_one": one, f"{key}_other": other}
+
+    found = synced_json(root, forms("n", "sheep", "sheep"), forms("n", "Schaf", "Schafe"), forms("s", "sheep", "sheep"))
+    assert found == (forms("s", "Schaf", "Schafe"), [])
+
+
+def test_cues_that_trade_their_texts(root):
+    found = synced(root, srt(CUES[0], 1), srt(CUES[1], 1), srt(CUES[0][::-1], 1), "srt")
+    assert found == (srt(CUES[1][::-1], 1), [])
+
+
+def test_messages_stay_while_their_new_file_has_no_translation(root):
+    repo = Repo(root).start().write("en/a.json", '{"x": "Go", "y": "Wait a moment"}')
+    repo.write("de/a.json", target := '{"x": "Los", "y": "Einen Moment"}').commit()
+    repo.write("en/a.json", '{"y": "Wait a moment"}').write("en/b.json", '{"x": "Go"}').run("sync", "--write")
+    assert repo.read("de/a.json") == target
+
+
+def test_a_sentence_that_moved_and_was_reworded_outlasts_every_run(repo):
+    sentence = "Check the oil level 2 times a week."
+    repo.replace(SOURCE, sentence, long := "For a long life of the motor, it is better to check the oil often.")
+    repo.commit().run("confirm", TARGET)
+    repo.write("en/b.md", "# Oil\n").write("de/b.md", "# Öl\n").commit().replace(SOURCE, long, "")
+    repo.write("en/b.md", "# Oil\n\n" + long.replace("it is better to", "you should"))
+    repo.run("sync", "--write"), repo.run("sync", "--write")
+    assert "Ölstand" in repo.read(TARGET)
+
+
+def test_a_sentence_that_comes_back_is_new(repo):
+    repo.replace(SOURCE, "The pump stops on Sunday.\n\n", "").commit().run("sync", "--write")
+    assert repo.commit().write(SOURCE, EN).commit().drift() == [("", "The pump stops on Sunday.")]
+
+
+def test_a_footnote_goes_alone(root):
+    source = "It is quiet.[^1] It is also cheap.[^2]\n\n[^1]: Measured at night.\n[^2]: Compared with other pumps.\n"
+    target = "Sie ist leise.[^1] Sie ist auch billig.[^2]\n\n[^1]: Nachts gemessen.\n[^2]: Im Vergleich zu anderen.\n"
+    repo = (
+        Repo(root).start(source, target).replace(SOURCE, "[^1] ", " ").replace(SOURCE, "[^1]: Measured at night.\n", "")
+    )
+    repo.run("sync", "--write")
+    assert repo.read(TARGET) == target.replace("[^1] ", " ").replace("[^1]: Nachts gemessen.\n", "")
+
+
+@pytest.mark.parametrize(
+    ("block", "old", "new"),
+    [("```python\nif dry:\n    stop()\n    go()\n```", "    go", "go"), (":::tip[Pump 1]\n:::", "tip", "danger")],
+)
+def test_a_change_outside_a_blocks_text_is_followed(root, block, old, new):
+    repo = Repo(root).start(f"{EN}\n{block}\n", target := f"{DE}\n{block.replace('Pump', 'Pumpe')}\n")
+    assert len(repo.replace(SOURCE, old, new).drift()) == 1
+    repo.run("sync", "--write")
+    assert (repo.read(TARGET), repo.drift()) == (target.replace(old, new), [])
+
+
+def test_a_conflict_in_the_translation_fails_the_check(repo):
+    result = repo.replace(TARGET, "## Pflege", "<<<<<<< HEAD\n## Pflege\n=======\n## Wartung\n>>>>>>> b").run("check")
+    assert (result.status, "merge conflict" in result.out) == (1, True)

@@ -60,13 +60,16 @@ def edit(pair: Pair, shift: Shift) -> list[Replacement]:
 
 def _origins(pair: Pair, key: Key, count: int, translated: int) -> tuple[int | None, ...] | None:
     """None where every element is in its place."""
-    old, new = defaultdict[int, str](str), defaultdict[int, str](str)
+    sources, baselines = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
     for link in pair.links:
         if _is_under(link, key):
             index = int(_key(link)[len(key)])
-            new[index] += link.texts[Side.SOURCE] + " "
-            old[index] += link.baseline.texts[Side.SOURCE] + " " if link.segments[Side.TARGET] else ""
-    origins = {at: at for at in range(min(count, translated)) if same(old[at].strip(), new[at].strip())}
+            sources[index].append(link.texts[Side.SOURCE])
+            baselines[index].append(link.baseline.texts[Side.SOURCE] if link.segments[Side.TARGET] else "")
+    # Sorted, since an element's own arrays may have shifted too.
+    new = [" ".join(sorted(sources[at])).strip() for at in range(count)]
+    old = [" ".join(sorted(baselines[at])).strip() for at in range(translated)]
+    origins = {at: at for at in range(min(count, translated)) if same(old[at], new[at])}
     ours, theirs = ([at for at in range(size) if at not in origins] for size in (count, translated))
     if len(ours) * len(theirs) > _MOST_COMPARED:
         candidates = [(-1.0, abs(a - b), a, b) for a in ours for b in theirs if new[a] == old[b]]
@@ -83,7 +86,7 @@ def _origins(pair: Pair, key: Key, count: int, translated: int) -> tuple[int | N
         if at not in origins and origin in theirs and origin not in taken:
             origins[at] = origin
             taken.add(origin)
-    if any(not old[at].strip() for at in range(translated) if at not in taken):
+    if any(not old[at] for at in range(translated) if at not in taken):
         return None  # an element that never had a source is the translator's own
     found = tuple(origins.get(at) for at in range(count))
     return None if found == tuple(range(translated)) else found

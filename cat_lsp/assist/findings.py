@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
 
-from cat_lsp.bitext import former_sources, keyed
+from cat_lsp.bitext import former_sources, hazards, keyed
 from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
@@ -70,12 +70,20 @@ def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> li
     return findings + [_move(pair, run, other_name) for run in pair.moves if side is Side.TARGET]
 
 
+def pending(pair: Pair, source_name: str, most: float) -> list[Finding]:
+    """The target's drift, and what needs review."""
+    return [x for x in drift(pair, Side.TARGET, source_name, most) if x.is_drift or x.code == NEEDS_REVIEW]
+
+
 def syntax(document: Document) -> list[Finding]:
     if isinstance(document, Catalog):
         return [Finding("syntax", Severity.ERROR, x.message, (x.start, x.end)) for x in document.problems]
     message = f"This is in more than {DEEPEST} quotes or {DEEPEST // 2} lists, so it is not read as text."
     spans = [(document.start_of(x), document.end_of(x)) for x in document.blocks if x.kind == "deep"]
-    return [Finding("syntax", Severity.ERROR, message, span) for span in spans]
+    found = [Finding("syntax", Severity.ERROR, message, span) for span in spans]
+    if (at := hazards.conflict(document)) is not None and not hazards.is_code(document, at):
+        found.append(Finding("syntax", Severity.ERROR, "This is a merge conflict.", (at, at + 7)))
+    return found
 
 
 def has_drifted(pair: Pair, link: Link) -> bool:
@@ -148,6 +156,10 @@ def _marks(link: Link, side: Side, name: str) -> list[tuple[str, Severity, str]]
             message = f"The heading went from “{was}” to “{shape}” in {name}"
             if link.kind == "message":
                 message = f"This cue has other times in {name}"
+            elif link.kind == "code":
+                message = f"This code is indented differently in {name}"
+            elif link.kind == "title":
+                message = f"“{was.strip('[|')}” → “{shape.strip('[|')}” in {name}"
             elif not link.kind.startswith("heading"):
                 message = f"This went {'into' if len(shape) > len(was) else 'out of'} a quote in {name}"
             return [("out-of-sync", Severity.WARNING, message)]

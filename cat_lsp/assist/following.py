@@ -17,6 +17,7 @@ class Follower:
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
         self._edited: dict[int, Side] = {}  # by link: the side that the user changed last
+        self._owed: dict[int, Side] = {}  # by link: the side whose edit was sent, and has not been seen to arrive
         self._overwritten: set[tuple[int, Side, str]] = set()  # what undo in the following document brings back
         self._before: dict[tuple[Side, Texts], str] = {}  # for undo in the leading one: the other side as it was
 
@@ -27,6 +28,8 @@ class Follower:
         for link in pair.since(self._pair):
             old, text = earlier.get(link.id), link.texts[side]
             if (old.texts[side], old.shape(side)) != (text, link.shape(side)) if old else text not in known:
+                if self._owed.get(link.id) is side:
+                    del self._owed[link.id]
                 is_undo = (link.id, side, text) in self._overwritten
                 if not is_undo and (by_user or (side, link.texts) in self._before):
                     self._edited[link.id] = side
@@ -51,11 +54,22 @@ class Follower:
         for link, _ in tried:
             self._edited.pop(link.id, None)
         for link, fix in made:
+            if fix.action is not Action.MOVE:
+                self._owed[link.id] = fix.side
             leader, old = fix.side.other, link.texts[fix.side]
             if fix.text is not None and fix.text != old:
                 self._overwritten -= {(link.id, fix.side, fix.text), (link.id, leader, link.baseline.texts[leader])}
                 self._overwritten.add((link.id, fix.side, old))
                 self._before[leader, fix.side.put(fix.text, link.baseline.texts)] = old
+
+    def is_owed(self, link: Link) -> bool:
+        """Whether its edit was sent, and has not arrived."""
+        return link.id in self._owed
+
+    def retry(self, missed: list[tuple[Link, Fix]]) -> None:
+        for link, fix in missed:
+            self._edited.setdefault(link.id, self._owed.pop(link.id).other)
+            self._overwritten.discard((link.id, fix.side, link.texts[fix.side]))
 
     def _restoring(self, link: Link, fix: Fix) -> Fix:
         old = self._before.get((fix.side.other, link.texts))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cat_lsp.assist.replacements import Heirloom, nearest, vanished
+from cat_lsp.assist.replacements import Heirloom, key_of, nearest, vanished
 from cat_lsp.bitext import disk, git, recovery, store
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
@@ -41,9 +41,12 @@ class Pages:
     ) -> dict[Link, Destination]:
         """`known` has the pairs that are newer than their files, by target."""
         orphans = {link: squeezed(link.baseline.texts[Side.SOURCE]) for link in vanished(pair) if link.has_prose}
+        parts = {part for text in orphans.values() for part in _thirds(text)}
         found: dict[Link, Destination] = {}
         for path in self._sources_like(pairing) if orphans and not pairing.is_one_file else ():
-            if hits := [link for link, text in orphans.items() if text in self._squeezed(path)]:
+            page = self._squeezed(path)
+            hits = [link for link, text in orphans.items() if text in page]
+            if hits or any(part in page for part in parts):
                 for link, destination in self._in_page(path, hits, list(orphans), pairing, settings, known):
                     if link not in found or found[link].is_translated:
                         found[link] = destination
@@ -58,20 +61,22 @@ class Pages:
         settings: Settings,
         known: Mapping[Path, Pair],
     ) -> Iterator[tuple[Link, Destination]]:
-        """A page that has some of the orphans' sources word for word may have the others reworded."""
+        """The page has the sources of the `hits` word for word, and may have those of other orphans reworded."""
         found = pairings(path, settings, self._read, store.source_of)
         if any(other.paths[Side.TARGET] == path for other in found):
             return
         theirs = next((other for other in found if other.locales == pairing.locales), None)
         if not theirs:
-            if sum(len(link.baseline.texts[Side.SOURCE]) for link in hits) >= _TELLING:
+            keys = [key_of(link).rpartition(".")[2] for link in hits if key_of(link)]
+            has_keys = any(f'{key}":' in self._squeezed(path) for key in keys)
+            if has_keys or sum(len(link.baseline.texts[Side.SOURCE]) for link in hits) >= _TELLING:
                 yield from ((link, Destination(path, None, is_translated=False)) for link in hits)
             return
         target = theirs.paths[Side.TARGET]
         there, heirlooms = known.get(target) or self._opened(theirs, settings), {Heirloom.of(x): x for x in orphans}
         yield from ((link, Destination(path, target, is_translated=True)) for link in hits)
         for link in there.links:
-            if link.state in _UNTRANSLATED and (heirloom := nearest(link.texts[Side.SOURCE], heirlooms)):
+            if link.state in _UNTRANSLATED and (heirloom := nearest(link, heirlooms)):
                 yield heirlooms[heirloom], Destination(path, target, is_translated=False)
 
     def _opened(self, pairing: Pairing, settings: Settings) -> Pair:
@@ -114,6 +119,12 @@ def notice(destinations: Mapping[Link, Destination], name: Callable[[Path], str]
     if not pages:
         return None
     return f"Text has moved to {', '.join(pages)}. Its translation stays here until that page has one."
+
+
+def _thirds(text: str) -> list[str]:
+    """Of a long sentence. A slight rewording leaves one of them whole."""
+    size = len(text) // 3
+    return [text[at * size : (at + 1) * size] for at in range(3)] if len(text) >= 1.5 * _TELLING else []
 
 
 def _languages(path: Path) -> set[str]:

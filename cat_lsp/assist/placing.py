@@ -5,14 +5,16 @@ from dataclasses import replace
 from cat_lsp.assist.localised_links import localised
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats import line_breaks, structure, tables, writing
+from cat_lsp.formats import line_breaks, structure, tables, verbatim, writing
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.text.positions import LINE_END, Replacement
-from cat_lsp.text.words import joined
+from cat_lsp.text.words import gap_between, joined
 
 
 def insertion(pair: Pair, link: Link, side: Side, text: str) -> list[Replacement]:
     document, original, block = pair.documents[side], pair.documents[side.other], link.segments[side.other][0].block
+    if side is Side.TARGET and (edit := _at_its_pen(pair, link, text)):
+        return [edit]
     starts = [original.span(segment)[0] for segment in block.segments[1:]]
     own_line = bool(starts) and all(LINE_END.search(original.text[:at][-12:].rstrip(" \t>")[-1:]) for at in starts)
     for step in (-1, 1):
@@ -81,6 +83,10 @@ def reshape(pair: Pair, link: Link) -> list[Replacement]:
     if not link.shapes or not link.is_reshaped:
         raise writing.UnsafeEdit
     (source, target), (model, block) = pair.documents, (side[0].block for side in link.segments)
+    if block.kind == "code":
+        return verbatim.replacing(target, block, verbatim.indented_like(model, block))
+    if block.kind == "title" and model.trail.strip() == block.trail.strip():
+        return [Replacement(target.start_of(block), target.start_of(block) + len(block.lead), model.lead)]
     if not block.kind.startswith("heading"):
         return structure.quoting(target, block, source, model)
     (old_level, _, old_anchor), (level, _, anchor) = (
@@ -88,6 +94,20 @@ def reshape(pair: Pair, link: Link) -> list[Replacement]:
     )
     kind = model.kind if level != old_level else block.kind
     return structure.reshaping(target, block, int(kind[-1]), model.anchor if anchor != old_anchor else block.anchor)
+
+
+def _at_its_pen(pair: Pair, link: Link, text: str) -> Replacement | None:
+    """Fills the place of a deleted text, such as an emptied list item, if that is still a place of its kind."""
+    if not link.pen or "\n" in text:
+        return None
+    document, at = pair.documents[Side.TARGET], link.pen[1]
+    edit = Replacement(at, at, text + gap_between(text, document.text[at : at + 1].strip()))
+    edited = document.with_edits([edit])
+    block = edited.block_before(at)
+    if block is None or block.kind != link.kind:
+        return None
+    is_right = block.text == text if _fills_blocks(link.segments[Side.SOURCE]) else text in block.text
+    return edit if is_right and len(edited.blocks) - len(document.blocks) in (0, 1) else None
 
 
 def _blocks(link: Link) -> list[object]:

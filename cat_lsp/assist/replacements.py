@@ -11,6 +11,7 @@ from cat_lsp.bitext.formatting import DEFINITION
 from cat_lsp.bitext.links import Basis, Link, Side, State, is_in, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
+from cat_lsp.formats.catalog_writing import messages_of
 
 _ALIKE = 70  # in %, at which a new sentence is a vanished one in other words
 
@@ -22,10 +23,16 @@ class Heirloom:
     source: str
     target: str
     basis: Basis
+    key: str = ""  # of a message
 
     @staticmethod
     def of(link: Link) -> "Heirloom":
-        return Heirloom(link.baseline.texts[Side.SOURCE], link.texts[Side.TARGET], link.baseline.basis)
+        return Heirloom(link.baseline.texts[Side.SOURCE], link.texts[Side.TARGET], link.baseline.basis, key_of(link))
+
+
+def key_of(link: Link) -> str:
+    messages = messages_of((*link.segments[Side.SOURCE][:1], *link.segments[Side.TARGET][:1]))
+    return ".".join(messages[0].key) if messages else ""
 
 
 def vanished(pair: Pair) -> list[Link]:
@@ -38,12 +45,12 @@ def heirloom_for(pair: Pair, link: Link) -> Heirloom | None:
     source = link.texts[Side.SOURCE]
     if link.state is State.SOURCE_CHANGED and link.kind == "message":  # as when two messages trade their texts
         others = (x for x in pair.where(is_in, State.SOURCE_CHANGED, State.SOURCE_DELETED) if x is not link)
-        return next((Heirloom.of(x) for x in others if same(x.baseline.texts[Side.SOURCE], source)), None)
+        return nearest(link, [Heirloom.of(x) for x in others if same(x.baseline.texts[Side.SOURCE], source)])
     if link.state is not State.SOURCE_ADDED:
         return None
     left = pair.where(is_in, State.SOURCE_CHANGED) if link.kind == "message" else []
     exact = (x for x in left if same(x.baseline.texts[Side.SOURCE], source))
-    return nearest(source, [Heirloom.of(x) for x in (*vanished(pair), *exact)])
+    return nearest(link, [Heirloom.of(x) for x in (*vanished(pair), *exact)])
 
 
 def heir_of(pair: Pair, orphan: Link) -> Link | None:
@@ -55,10 +62,11 @@ def heir_of(pair: Pair, orphan: Link) -> Link | None:
     return found[2] if found else None
 
 
-def nearest(source: str, heirlooms: Iterable[Heirloom]) -> Heirloom | None:
-    sources = {heirloom: heirloom.source for heirloom in heirlooms}
-    found = process.extractOne(source, sources, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-    return found[2] if found else None
+def nearest(link: Link, heirlooms: Iterable[Heirloom]) -> Heirloom | None:
+    """The one whose source is most like the link's. Among equal sources, as plural forms may have, the key decides."""
+    sources, key = {heirloom: heirloom.source for heirloom in heirlooms}, key_of(link)
+    found = process.extract(link.texts[Side.SOURCE], sources, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None)
+    return max(found, key=lambda match: (match[1], fuzz.ratio(match[2].key, key)))[2] if found else None
 
 
 def ties(pair: Pair) -> list[set[Link]]:
@@ -67,6 +75,9 @@ def ties(pair: Pair) -> list[set[Link]]:
     groups: dict[Link, set[Link]] = {}
     for run in _runs(pair) if added else ():
         beside = {link: added[link] for link in run if link in added}
+        if len({link.kind == "cell" for link in run if link.has_prose}) > 1:  # a table took the place of other text
+            groups[run[0]] = {link for link in run if link.has_prose}
+            continue
         for link in run:
             if link.state is State.SOURCE_DELETED and link.has_prose:
                 old = link.baseline.texts[Side.SOURCE]

@@ -14,11 +14,12 @@ from itertools import accumulate
 from rapidfuzz.distance import Indel
 
 from cat_lsp.assist import array_shifts, catalog_edits, replacements
-from cat_lsp.assist.fixes import PLACINGS, Action, Fix, edit, expecting, fixes, moving
+from cat_lsp.assist.asking import no_model
+from cat_lsp.assist.fixes import PLACINGS, Action, Fix, edit, expecting, fixes, inheriting, moving
 from cat_lsp.bitext import decisions, hazards, settling, tracking
 from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.doubt import is_uncertain
-from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, same
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, is_in, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import containers
 from cat_lsp.formats.writing import UnsafeEdit
@@ -99,13 +100,12 @@ class Batch:
         shrinkage = None if self._oversight is Oversight.PREVIEW else hazards.shrinkage(self.pair, moved)
         if cause := hazards.damage(self.pair) or shrinkage:
             raise Hazard(f"{cause} Nothing was edited.")
-        self._finish(Action.SHIFT)
-        pair, known = self.pair, {link.id for link in self.before.links if any(link.segments[Side.TARGET])}
+        await self._shift_arrays(work_out)
+        pair = self.pair
         spared = {*kept, *arriving}
         wanted = [item for item in bulk_fixes(pair, two_way=self._two_way) if item[0] not in spared]
+        wanted = [item for item in wanted if item[1].action is not Action.SHIFT]
         wanted += [(link, Fix(Action.INSERT, Side.TARGET)) for link in arriving]
-        copied = (link for link in pair.since(self.before) if link.state is State.COPY and link.id not in known)
-        wanted += [(link, Fix(Action.INSERT, Side.TARGET)) for link in copied]
         ready = []
         definitions = [
             item for item in wanted if item[1].action is Action.REMOVE and replacements.is_still_used(pair, item[0])
@@ -119,6 +119,26 @@ class Batch:
         await self.add_all(ready)
         await self.add_all([item for item in definitions if not replacements.is_still_used(self.pair, item[0])])
         self._finish(Action.RESHAPE)
+
+    async def _shift_arrays(self, work_out: WorkOut) -> None:
+        """New elements arrive as copies and are then translated. If that would lose a translation, nothing shifts."""
+        start, made = self.pair, self.made[:]
+        self._finish(Action.SHIFT)
+        if (pair := self.pair) is start:
+            return
+        known, kept = {link.texts for link in start.links}, {link.texts[Side.TARGET] for link in pair.links}
+        dropped = [replacements.Heirloom.of(x) for x in start.links if x.was_translated and x.texts[1] not in kept]
+        for link in pair.where(is_in, State.COPY, State.SOURCE_ADDED):
+            heirloom = replacements.nearest(link, dropped)
+            try:
+                if heirloom:
+                    self.add(link, await inheriting(pair, link, heirloom, no_model))
+                elif link.state is State.COPY and link.texts not in known:
+                    self.add(link, await work_out(pair, link, Fix(Action.INSERT, Side.TARGET)))
+            except (CannotAnswer, UnsafeEdit):
+                if heirloom:
+                    self.pair, self.made = start, made
+                    return
 
     async def add_all(self, ready: list[tuple[Link, Fix]]) -> None:
         """Those that can be made. An orphan and the new text that replaces it are edited together or not at all."""

@@ -39,6 +39,7 @@ class Change:
     come: tuple[Token, ...]
     start: float  # as a share of the sentence
     end: float
+    lead: str = ""  # the word before it
     anchors: frozenset[str] = frozenset()  # names that went or came with it, and in the other language too
 
 
@@ -49,7 +50,7 @@ def tokens(text: str) -> tuple[Token, ...]:
     found = []
     for span in protected_spans(text):
         markup = text[span.start : span.end]
-        if markup.strip("*_~[!"):
+        if markup.strip("*_[!"):
             found.append(Token(_unlocalised(markup), span.start, span.end, is_literal=True))
     prose = blanked(text)
     for match in _TOKEN.finditer(prose):
@@ -84,7 +85,7 @@ def word_changes(old: str, new: str) -> list[Change]:
     for kept in Indel.opcodes([x.text for x in before], [x.text for x in after]).as_matching_blocks():
         gone, come = tuple(before[i : kept.a]), tuple(after[j : kept.b])
         if letters(gone) != letters(come):
-            found.append(Change(gone, come, (i + j) / size, (kept.a + kept.b) / size))
+            found.append(Change(gone, come, (i + j) / size, (kept.a + kept.b) / size, before[i - 1].text if i else ""))
         i, j = kept.a + kept.size, kept.b + kept.size
     return found
 

@@ -65,6 +65,9 @@ def _found_again(pools: Pools, known: Sequence[Link]) -> list[Pools]:
         for step in Levenshtein.opcodes([x.key for x in old], [x.key for x in new]):
             both = zip(old[step.src_start : step.src_end], new[step.dest_start : step.dest_end], strict=False)
             now |= {was: segment for was, segment in both if step.tag == "equal" or _is_same_cue(was, segment)}
+        lost = {x.key for x in old} - {x.key for x in old if x in now and now[x].key == x.key}
+        if side is Side.SOURCE and any(x.key in lost for x in new):  # texts traded places, and the times stayed
+            return []
     found: list[Pools] = []
     taken: set[Message] = set()
     for link in known:

@@ -112,6 +112,8 @@ def _ruled(link: Link, decisions: list[Decision]) -> Link:
         was = link.baseline.basis
         is_news = basis is not was and basis is not Basis.SUPPOSED and was is not Basis.CONFIRMED
         return settling.accepted(link, basis) if is_news and not (basis.needs_review and was.needs_review) else link
+    if link.state is State.SOURCE_DELETED and all(last := decisions[-1].texts) and not link.baseline.is_witnessed:
+        return replace(link, recorded=link.baseline.then(last, basis=_basis(decisions, last[0])))
     if link.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED):
         return link
     sources = [link.baseline.texts[0], *(decision.texts[0] for decision in decisions)]

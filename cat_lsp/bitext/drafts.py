@@ -14,7 +14,9 @@ from cat_lsp.formats.blocks import Block, Segment
 
 _NEAR = 300  # sources without a translation that a typed sentence is compared with
 _TYPED = 40  # more new segments than this were pasted or pulled
-_AWAY_UNSEEN = 9.0  # text that nobody saw being written needs shared tokens to translate a source somewhere else
+# Text that nobody saw being written, or that may be new in a two-way pair, needs shared tokens to translate a source
+# somewhere else.
+_AWAY_UNSEEN = 9.0
 
 
 def first_link(match: Match, *, added: bool = False) -> Link:

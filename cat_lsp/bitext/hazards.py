@@ -17,8 +17,8 @@ _FEW = 2  # segments that any page may lose
 def damage(pair: Pair) -> str | None:
     """What is wrong with the pair's files, as a sentence."""
     source, target = pair.documents
-    conflicts = [_conflict(document) for document in pair.documents]
-    is_shown = all(at is not None and _is_code(x, at) for at, x in zip(conflicts, pair.documents, strict=True))
+    conflicts = [conflict(document) for document in pair.documents]
+    is_shown = all(at is not None and is_code(x, at) for at, x in zip(conflicts, pair.documents, strict=True))
     for document, at, name in zip(pair.documents, conflicts, ("source", "translation"), strict=True):
         if at is not None and not is_shown:
             return f"The {name} has a merge conflict at line {_line(document, at)}."
@@ -33,7 +33,9 @@ def damage(pair: Pair) -> str | None:
         block = link.segments[Side.SOURCE][0].block
         if block.is_opaque and (_is_open(block.text) or any(len(x) >= _TELLING and x in block.text for x in lost)):
             line = _line(source, source.start_of(block))
-            return f"The code or comment at line {line} of the source runs on over its text, and may not be closed."
+            return (
+                f"The code or comment at line {line} of the source has taken in translated text, or may not be closed."
+            )
     return None
 
 
@@ -54,12 +56,13 @@ def _deleted(pair: Pair) -> list[Link]:
     return [link for link in pair.where(is_in, State.SOURCE_DELETED) if link.has_prose]
 
 
-def _conflict(document: Document) -> int | None:
-    match = _CONFLICT.search(document.text)
+def conflict(document: Document) -> int | None:
+    """Where its first marker of a merge conflict is."""
+    match = _CONFLICT.search(document.text) if "<<<<<<<" in document.text or ">>>>>>>" in document.text else None
     return match.start() if match else None
 
 
-def _is_code(document: Document, offset: int) -> bool:
+def is_code(document: Document, offset: int) -> bool:
     """A page about git shows conflicts in both languages."""
     block = document.block_before(offset)
     return block is not None and block.kind == "code"

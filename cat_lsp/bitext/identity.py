@@ -79,7 +79,7 @@ class Recognition:
     def _unmoved(self) -> None:
         """Equal sentences are told apart by their order."""
         old, free = [(link, segment) for link in self._open for segment in link.segments[self.side]], self._free()
-        steps = LCSseq.opcodes([segment.key for _, segment in old], [segment.key for segment in free])
+        steps = LCSseq.opcodes([_key(segment) for _, segment in old], [_key(segment) for segment in free])
         places: dict[Link, list[int]] = defaultdict(list)
         for block in steps.as_matching_blocks():
             for k in range(block.size):
@@ -184,7 +184,11 @@ class Recognition:
         for row, link in enumerate(links):
             column = int(scores[row].argmax())
             near = scores[row, column] - _LEAD
-            if near >= _TWIN - _LEAD and (scores[row] > near).sum() == (scores[:, column] > near).sum() == 1:
+            if (
+                near >= _TWIN - _LEAD
+                and not _are_apart(link, free[column])
+                and (scores[row] > near).sum() == (scores[:, column] > near).sum() == 1
+            ):
                 self._claim([link], [free[column]])
 
     def _by_likeness(self) -> None:
@@ -192,6 +196,8 @@ class Recognition:
         free = {segment: segment.text for segment in self._free() if not segment.block.is_opaque}
         for link in [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]:
             if match := process.extractOne(link.texts[self.side], free, scorer=fuzz.ratio, score_cutoff=75):
+                if _are_apart(link, match[2]):
+                    continue
                 self._claim([link], [match[2]])
                 del free[match[2]]
 
@@ -240,6 +246,8 @@ class Recognition:
         side, kind = self.side, segments[0].block.kind
         if {kind in OPAQUE_KINDS, *(link.kind in OPAQUE_KINDS for link in links)} == {True, False}:
             return 0
+        if side is Side.SOURCE and _are_apart(links[0], segments[0]):
+            return 0
         settled = all(link.baseline.texts[side] and link.drafting is None for link in links)
         if len(links) > 1 and (kind in OPAQUE_KINDS or not settled):
             return 0
@@ -260,6 +268,16 @@ class Recognition:
 
 def _share_block(a: Link, b: Link, side: Side) -> bool:
     return bool(a.segments[side] and b.segments[side]) and a.segments[side][-1].block is b.segments[side][0].block
+
+
+def _key(segment: Segment) -> str:
+    """The same for both spellings of emphasis."""
+    return segment.key.replace("_", "*")
+
+
+def _are_apart(link: Link, segment: Segment) -> bool:
+    """A sentence that goes into a table or comes out of one needs another block, and so another link."""
+    return (link.kind == "cell") != (segment.block.kind == "cell")
 
 
 def _words(text: str) -> list[str]:

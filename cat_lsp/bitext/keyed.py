@@ -100,7 +100,7 @@ def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
         return Link(match, Baseline(("", "")), "frame")
     link = Link(match, Baseline(("", "")), "message")
     source, target = link.texts
-    if added and not all(match):
+    if added and not (all(match) and (target or format in BILINGUAL)):
         return link
     if added and same(source, target) and format not in BILINGUAL:  # new text that was only copied
         return replace(link, recorded=link.recorded.then(link.texts))

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from cat_lsp.bitext import formatting, minor_changes, repairs
 from cat_lsp.bitext.repairs import Answer, Edit
+from cat_lsp.formats import verbatim
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.formats.srt import Cue
 from cat_lsp.text.words import canonical, is_typo_fix, joined
@@ -47,7 +48,7 @@ class State(Enum):
     BOTH_CHANGED = "both changed"
     SOURCE_DELETED = "the source was deleted"
     TARGET_DELETED = "the target was deleted"
-    RESHAPED = "the source's heading has another level or anchor, its paragraph other quoting, or its cue other times"
+    RESHAPED = "the source has the same text in another shape, such as a heading's level"
 
 
 class Basis(StrEnum):
@@ -132,15 +133,16 @@ class Link:
     def baseline(self) -> Baseline:
         """The recorded one, moved on as far as the present texts give evidence."""
         baseline = self.recorded.in_force(self.texts)
-        if baseline.texts == self.texts or not all(self.texts) or not all(baseline.texts) or self.drafting is not None:
+        if baseline.texts == self.texts or self.drafting is not None:
             return baseline
-        return self._answered(self._restyled(baseline))
+        baseline = self._restyled(baseline)
+        return self._answered(baseline) if all(self.texts) and all(baseline.texts) else baseline
 
     def _restyled(self, baseline: Baseline) -> Baseline:
         """In the formatting that the texts have now."""
         for side in Side:
             old, new = baseline.texts[side], self.texts[side]
-            if not same(old, new) and formatting.is_restyled(old, new, self.kind):
+            if old and new and not same(old, new) and formatting.is_restyled(old, new, self.kind):
                 baseline = replace(baseline, texts=side.put(new, baseline.texts))
         source, target = baseline.texts
         if self.kind in OPAQUE_KINDS or same(source, target):
@@ -203,13 +205,17 @@ class Link:
         return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
 
     def shape(self, side: Side) -> str:
-        """`## {#pump}` or `>¶` where it starts a heading or a paragraph, a cue's times, and nothing for all else."""
+        """What its text leaves out: `## {#pump}`, `>¶`, `:::tip[`, a cue's times or the levels of indented code."""
         first = self.segments[side][0] if self.segments[side] else None
         if first is None or first.start or first.is_detached:
             return ""
         if isinstance(first.block, Cue) and isinstance(last := self.segments[side][-1].block, Cue):
             return f"{first.block.key[0]}-{last.key[1]}"
-        if (block := first.block).kind.startswith("heading"):
+        if (block := first.block).kind == "title":
+            return block.lead.replace(" ", "")
+        if block.kind == "code":
+            return verbatim.indentation(block)
+        if block.kind.startswith("heading"):
             return f"{'#' * int(block.kind[-1])} {block.anchor.replace(' ', '')}".strip()
         return ">" * block.quotes + PLAIN if block.kind in ("paragraph", "item") else ""
 

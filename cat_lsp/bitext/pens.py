@@ -121,6 +121,8 @@ def _overwritten(pair: Pair, edit: Replacement) -> Link | None:
     link, (start, end) = touched[0], spans[touched[0]]
     if link.kind in OPAQUE_KINDS or not link.segments[Side.SOURCE]:
         return None
+    if link.was_translated and not edit.text and "\n" in document.text[end : edit.end]:
+        return None  # its whole block went, and what is typed there begins the next one
     lost = min(end, edit.end) - max(start, edit.start)
     is_cut = lost > 0 and any(segment.whole for segment in link.segments[Side.TARGET])
     return link if link.state is State.COPY or link.over_copy or is_cut or 2 * lost > end - start else None

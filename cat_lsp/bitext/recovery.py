@@ -4,6 +4,7 @@ The start is the commit that the target records, or else the team's `.cat/`, or 
 later commit of the target is then followed, and has to answer each change of the source.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -13,8 +14,8 @@ from cat_lsp.bitext import former_sources, replay, shared, tracking
 from cat_lsp.bitext.commits import Step, Versions, in_sequence, plain
 from cat_lsp.bitext.decisions import Decision, Ruling, applied
 from cat_lsp.bitext.git import GitError, Repository
-from cat_lsp.bitext.links import Baseline, Link, Side, Texts
-from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.links import Baseline, Basis, Link, Side, Texts
+from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.replay import Rivals
@@ -88,8 +89,26 @@ class Past:
     def _detached(self, links: Sequence[Link]) -> Pair:
         return Pair(self.pairing.documents(("", "")), tuple(links))
 
+    def _with_typed_links(self, pair: Pair, own: Sequence[Link]) -> Pair:
+        """History only aligns what the user was seen to type in a link's place, and may do so differently."""
+        known = {link.texts for link in pair.links}
+        if not any(x.baseline.basis is Basis.WRITTEN and x.texts not in known for x in own):
+            return pair
+        seen = tracking.resumed(self._detached(own), pair.documents)
+        typed = {link.texts for link in own if link.baseline.basis is Basis.WRITTEN} - known
+        differing = [link for link in seen.links if link.texts not in known]
+        if not any(link.texts in typed for link in differing):
+            return pair
+        same_in_both = {link.texts for link in seen.links}
+        links = [*(link for link in pair.links if link.texts in same_in_both), *differing]
+        covers_all = Counter(x.texts for x in links if any(x.texts)) == Counter(
+            x.texts for x in seen.links if any(x.texts)
+        )
+        return Pair(pair.documents, in_order(links, pair.documents)) if covers_all else pair
+
     def _with_own(self, pair: Pair, own: Sequence[Link]) -> Pair:
         """What the user saw happen to a text counts for more than what a first sight assumed."""
+        pair = self._with_typed_links(pair, own)
         seen = {link.texts: link for link in own if any(link.texts)}
         present = {link.texts[0] for link in pair.links}
         first_seen = (link.baseline for link in own if not self.vouched and not link.baseline.is_witnessed)

@@ -18,6 +18,7 @@ from cat_lsp.text.words import Hunk, word_hunks
 from cat_models.letters import is_unspaced
 
 _VERB_LAST = ("ja", "ko", "tr", "hi", "bn", "fa", "ur", "ta", "te", "zh")  # their phrases come in another order
+_BEFORE_VERBS = {"", "to", "must", "should", "can", "may", "will", "you", "we", "it", "not", "never", "then", "be"}
 _CODE_TOKEN = re.compile(r"\w+|\S")
 
 
@@ -261,14 +262,18 @@ def _is_typo(change: Change) -> bool:
     return OSA.distance(old, new) <= (2 if min(len(old), len(new)) >= 8 else 1)
 
 
+def _may_be_verb(change: Change) -> bool:
+    """Of an English source. German and Dutch may have the verb or its particle anywhere, and write no capital."""
+    return len(change.gone) == len(change.come) == 1 and change.lead in _BEFORE_VERBS
+
+
 def _grouped(changes: list[Change]) -> list[Change]:
     groups = changes[:1]
     for change in changes[1:]:
         last = groups[-1]
         if change.start - last.end <= LIMITS.together:
-            groups[-1] = Change(
-                last.gone + change.gone, last.come + change.come, last.start, change.end, last.anchors | change.anchors
-            )
+            gone, come = last.gone + change.gone, last.come + change.come
+            groups[-1] = replace(last, gone=gone, come=come, end=change.end, anchors=last.anchors | change.anchors)
         else:
             groups.append(change)
     return groups
@@ -287,7 +292,10 @@ def _each_has_its_own(asked: list[Change], given: list[Change], language: str) -
             apart = min(apart, max(1 - ours.end - theirs.end, theirs.start - 1 + ours.start))
         if (not ours.gone and not theirs.gone) or (not ours.come and not theirs.come):
             return apart / 3  # both only gained words, or only lost some, which says more than the place
-        return 0 if ours.anchors & theirs.anchors else apart
+        is_verb = (
+            language in ("de", "nl") and _may_be_verb(ours) and not any(x.is_name for x in theirs.gone + theirs.come)
+        )
+        return 0 if is_verb or ours.anchors & theirs.anchors else apart
 
     # A sentence with more edits than it needed has been worked over, in whatever order its language has.
     is_worked_over = len(given) > len(asked) or (len(asked) == 1 and sum(room.values()) > LIMITS.spare)

@@ -19,6 +19,8 @@ def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
     if link.expected and same(link.expected.texts[side], link.texts[side]):
         return link  # an edit of both sides, whose other half is still to come
     link = replace(link, expected=None, polished=False, passed_over=0)
+    if before.state is State.SOURCE_DELETED and not any(link.texts):  # so that a source which comes back is new
+        return link.settled(before.baseline.then(("", ""), (Side.TARGET, before.texts[Side.TARGET])))
     if link.kind in OPAQUE_KINDS and link.drafting is not side:
         follows = link.texts[side] and link.state is State.IN_STEP and any(link.recorded.texts)
         if follows and before.state is State.SOURCE_CHANGED and same(*link.texts):  # undo brings the mark back

@@ -74,7 +74,7 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
         result = result.with_parts(dict.fromkeys(result.where(_is_gone)[:-_KEPT_DELETIONS], ()))
         result = ordered(result, result.since(pair), added)
     for side in reversed(sides):
-        result = Drafts(result, result.since(pair), side, typing=typing).placed()
+        result = Drafts(result, result.since(pair), side, typing=typing and not two_way).placed()
     return link_styles.followed(result) if Side.SOURCE in sides else result
 
 
@@ -144,6 +144,8 @@ def _is_gone(link: Link) -> bool:
 def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool) -> Link:
     kind = segments[0].block.kind if segments and not (side and link.segments[0]) else link.kind
     now = replace(link, segments=side.put(segments, link.segments), kind=kind, shapes=link.agreed_shapes)
+    if kind == "code" and now.texts != link.texts:  # its lines are others, and are compared as text
+        now = replace(now, shapes=None)
     if now.shapes and all(map(now.shape, Side)) and not now.is_reshaped and side is Side.SOURCE:
         now = replace(now, shapes=None)
     return settling.after_edit(link, now, side, two_way)

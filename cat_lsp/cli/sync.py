@@ -124,7 +124,7 @@ class _Sync:
                 self._asker.of(settings, direction), glossary if fix.side is Side.TARGET else glossary.turned()
             )
             if fix.action is fixes.Action.INSERT and not replacements.heirloom_for(pair, link):
-                if fix.side is Side.TARGET and (heirloom := replacements.nearest(link.texts[Side.SOURCE], heirlooms)):
+                if fix.side is Side.TARGET and (heirloom := replacements.nearest(link, heirlooms)):
                     return await fixes.inheriting(pair, link, heirloom, ask)
                 for match in self._memories.exact(found, link.texts[fix.side.other], direction):
                     return fixes.reusing(link, fix, match.target)
@@ -136,7 +136,7 @@ class _Sync:
             work_out,
             moved=destinations,
             kept=[link for link, destination in destinations.items() if not destination.is_translated],
-            arriving=[link for link in untranslated if replacements.nearest(link.texts[Side.SOURCE], heirlooms)],
+            arriving=[link for link in untranslated if replacements.nearest(link, heirlooms)],
         )
         batch.amend(stamp_edits(batch.pair, item.past, settings))
         return batch

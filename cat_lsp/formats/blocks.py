@@ -88,7 +88,9 @@ class Block:
         parts, at = [], 0
         spans = protected_spans(text)
         for span in spans:
-            parts += [text[at : span.start], _FILLERS[span.role] * (span.end - span.start)]
+            is_footnote = text.startswith("[^", span.start) and span.start > 0  # it follows the full stop
+            filler = _FILLERS[Role.SILENT if is_footnote else span.role]
+            parts += [text[at : span.start], filler * (span.end - span.start)]
             at = span.end
         enclosed = [(span.start, span.partner) for span in spans if span.role is Role.OPEN]
         segments: list[Segment] = []

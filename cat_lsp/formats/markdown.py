@@ -29,6 +29,7 @@ _MODULE_LINE = re.compile(r"(?:import\s.*['\"{]|import\s*\{|export\s+(?:const|le
 _TITLE = re.compile(r":::+\w+\[(.+)\]|/// \w+ \| (.+)|:::+ ?(?:tip|note|info|warning|danger|caution|details) ([^{]+)")
 _ANCHOR = re.compile(r"(?<!\s)\s*+\{(?::?\s*[#.][^{}]*|/\*[^{}]*\*/)\}\s*$")
 _INDENTED_BODY = re.compile(r"\s*(?:!!!|\?\?\?\+?|===) ")
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,50}\]: ")
 _KINDS = {"paragraph_open": "paragraph", "th_open": "cell", "td_open": "cell"}
 
 
@@ -116,10 +117,16 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser.disable(["inline", "text_join", "html_block", *(["code"] if mdx else [])])
     parser.block.ruler.before("lheading", "markup", _markup_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("table", "deep", _deep_rule)
+    parser.block.ruler.before("markup", "footnote", _footnote_rule, {"alt": ["paragraph"]})
     if mdx:
         parser.block.ruler.before("markup", "indented_tags", _indented_tags_rule)
     parser.block.ruler.before("table", "enclosure", _enclosure_rule, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
+
+
+def _footnote_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A footnote ends the paragraph before it, and is then read as one itself."""
+    return silent and bool(_FOOTNOTE.match(state.src, state.bMarks[line] + state.tShift[line]))
 
 
 def _indented_tags_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:

@@ -69,7 +69,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
     for session, side in ls.located(params.text_document.uri):
         if not automatic:
             ls.wake(session)
-        if not session.awake:
+        if not session.awake and not findings.count_drift(session.pair):
             continue
         await ls.caught_up(session)
         lines = session.pair.documents[side].lines
@@ -177,6 +177,8 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
             return f"Rearrange this array as its source{where}"
         case Action.RESHAPE if link.kind == "message":
             return f"Move the cues to their source's times{where}"
+        case Action.RESHAPE if link.kind in ("code", "title"):
+            return f"Change its {'indentation' if link.kind == 'code' else 'kind'} likewise{where}"
         case Action.RESHAPE:
             return f"Change its {'level or anchor' if link.kind.startswith('heading') else 'quoting'} likewise{where}"
         case Action.MOVE:
