@@ -138,3 +138,26 @@ def test_a_new_sentence_is_translated_once_it_is_whole(start, pair, write, en_de
     edit(editor, source, "water is", "water is cold.")
     assert editor.texts[target] == DE.replace("alt.", "alt. Das Wasser ist kalt.")
     assert edits(editor) == 1 and marks(editor, target) == [("needs-review", 3)]
+
+
+@pytest.mark.parametrize("answer", [False, True])
+def test_an_edit_that_the_editor_does_not_make_is_tried_again(editor, pair, answer):
+    apply = editor._apply
+
+    def skipping_once(changes):
+        editor._apply = apply
+        return answer
+
+    editor._apply = skipping_once
+    edit(editor, pair[0], "5", "6")
+    assert (editor.texts[pair[1]], edits(editor), marks(editor, pair[1])) == (DE.replace("5", "6"), 2, [])
+
+
+def test_a_sentence_after_those_that_were_followed_is_new(start, write):
+    write("cat-lsp.toml", 'two_way = true\nmodels = "off"')
+    source = write("a.en.md", "The house is very old.\n\nWait 5 minutes.\n")
+    editor = opened(start(), source, target := write("a.de.md", "Warten Sie 5 Minuten.\n"))
+    for count in range(1, len(text := "\nDer Hund schläft gern.") + 1):
+        editor.change(target, "Warten Sie 5 Minuten.\n" + text[:count])
+    editor.settle()
+    assert sorted(marks(editor, source)) == [("out-of-sync", 4), ("untranslated", 4)]

@@ -66,7 +66,7 @@ def test_completion_on_the_empty_last_line(start, write):
     assert next(label for label in labels if " " not in label) == "Vielen" and labels[0].split()[0] == "Vielen"
 
 
-def test_nothing_happens_until_the_user_does_something(start, write, root):
+def test_nothing_is_loaded_until_the_user_does_something(start, write, root):
     write("a.en.md", EN)
     editor = opened(start(), write("README.md", EN), target := write("a.de.md", EN))
     edit(editor, root / "README.md", "5", "6")

@@ -29,7 +29,7 @@ from cat_lsp.text.words import joined
 from cat_models.tasks import CannotAnswer
 
 
-class _Outdated(Exception):
+class Outdated(Exception):
     def __init__(self) -> None:
         super().__init__("The text changed after this fix was offered, so nothing was edited. Ask for it again.")
 
@@ -45,7 +45,7 @@ async def remedy(ls: Workbench, uri: str, text: str, start: int, end: int, new: 
     async def run() -> None:
         session = _session(ls, uri)
         if digest(session.pair.documents[Side.TARGET].text) != text:
-            raise _Outdated
+            raise Outdated
         batch = Batch(session.pair, two_way=False)
         batch.amend([Replacement(start, end, new)])
         await send(ls, session, batch)
@@ -92,7 +92,7 @@ def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:
     pair = session.pair
     sources, targets = (segments_in(pair, side, (spans[2 * side], spans[2 * side + 1])) for side in Side)
     if digest(*(document.text for document in pair.documents)) != order.texts or not sources or not targets:
-        raise _Outdated
+        raise Outdated
     texts = joined(segment.text for segment in sources), joined(segment.text for segment in targets)
     ls.project.decide(session, [Decision(Ruling.LINKED, texts)], relinked(pair, sources, targets))
 
@@ -104,7 +104,7 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
 
     def check_texts() -> None:
         if [d.text for d in session.pair.documents] != [d.text for d in pair.documents]:
-            raise _Outdated
+            raise Outdated
 
     def progress(done: int, total: int) -> None:
         check_texts()
@@ -116,7 +116,7 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
     except asyncio.CancelledError:
         return ls.tell("The resync was cancelled, and nothing was edited.", once=False)
     if _session(ls, uri) is not session:
-        raise _Outdated
+        raise Outdated
     check_texts()
     await send(ls, session, batch)
     if left := count_drift(batch.pair):
@@ -154,14 +154,14 @@ def _session(ls: Workbench, target: str) -> Session:
         if side is Side.TARGET:
             ls.project.reread(session)
             return session
-    raise _Outdated
+    raise Outdated
 
 
 def ordered_link(ls: Workbench, order: Order) -> tuple[Session, Link]:
     session = _session(ls, order.target)
     link = session.pair.link(order.link)
     if link is None or digest(*link.texts) != order.texts:
-        raise _Outdated
+        raise Outdated
     return session, link
 
 
@@ -190,11 +190,11 @@ async def send(ls: Workbench, session: Session, batch: Batch) -> None:
     params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(document_changes=changes), "cat-lsp")
     if not (await ls.workspace_apply_edit_async(params)).applied:
         session.pair = session.pair.with_links({link: replace(link, expected=None) for link in expected.values()})
-        raise _Outdated
+        raise Outdated
 
 
 async def telling_failure(ls: Workbench, work: Awaitable[None]) -> None:
     try:
         await work
-    except (CannotAnswer, UnsafeEdit, _Outdated) as error:
+    except (CannotAnswer, UnsafeEdit, Outdated) as error:
         ls.tell(str(error), warning=True, once=False)

@@ -19,6 +19,8 @@ from cat_lsp.settings import FILE_NAME
 from cat_models.tasks import CannotAnswer
 
 _PAUSE_S = 0.7
+_ARRIVAL_S = 0.2  # after its answer, by which an editor has reported the change
+_ATTEMPTS = 10  # in a row, at an edit that the editor refuses
 
 
 @dataclass
@@ -26,6 +28,7 @@ class _Live:
     follower: Follower
     cursor: tuple[Side, int] | None = None
     sent: Batch | None = None  # the last edit of our own
+    attempts: int = 0
 
 
 class LiveSync:
@@ -99,7 +102,24 @@ class LiveSync:
         live.follower.done(due, batch.made)
         if batch.edits():
             live.sent = batch
-            self._ls.spawn(commands.telling_failure(self._ls, commands.send(self._ls, session, batch)))
+            self._ls.spawn(self._send(session, live, batch))
+
+    async def _send(self, session: Session, live: _Live, batch: Batch) -> None:
+        """An edit that does not arrive is made again. Neovim skips a stale one, and says that it applied it."""
+        with suppress(commands.Outdated):
+            await commands.send(self._ls, session, batch)
+            await asyncio.sleep(_ARRIVAL_S)
+        missed = [(link, fix) for link, fix in batch.made if live.follower.is_owed(link)]
+        live.attempts = live.attempts + 1 if missed else 0
+        if missed and live.attempts <= _ATTEMPTS and self._is_current(session, live):
+            live.follower.retry(missed)
+            self._schedule(session, live)
+        elif missed and live.attempts > _ATTEMPTS:
+            self._ls.tell(
+                "The editor keeps refusing the edit of live sync, so the sentence stays marked.",
+                warning=True,
+                once=False,
+            )
 
     def _is_current(self, session: Session, live: _Live) -> bool:
         is_open = self._ls.project.sessions.get(session.pairing.paths) is session

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from cat_lsp.assist.findings import is_marked
-from cat_lsp.bitext import disk, projects, recovery, settling, store, tracking
+from cat_lsp.bitext import disk, durable, git, projects, recovery, settling, store, tracking
 from cat_lsp.bitext.decisions import Decision, applied
 from cat_lsp.bitext.links import Side, Texts
 from cat_lsp.bitext.pair import Pair
@@ -22,6 +22,7 @@ from cat_lsp.server.sources import Sources
 from cat_lsp.settings import Settings, SettingsError, settings_for
 from cat_lsp.text.positions import Lines
 
+_FEW_TARGETS = 3  # of one source, that are followed even while they are closed
 _LARGE = 50_000  # characters of a file, past which it is opened in a thread
 
 
@@ -45,6 +46,7 @@ class Project:
         self._expect, self._fence = expect, fence
         self._sources = Sources(self._text_or_nothing, self._source_of, spawn, self._pair_up_if_open, warn)
         self._opening: set[Pairing] = set()
+        self._noted: set[Path] = set()  # sources with many targets, whose baselines have been stored
 
     def sessions_of(self, path: Path | None) -> list[Session]:
         return [session for paths, session in self.sessions.items() if path in paths]
@@ -76,6 +78,8 @@ class Project:
             self.reread(session)
             if not any(p in self.buffers for p in session.pairing.paths):
                 self._end(session)
+            elif session.is_one_of_many and session.side(path) is Side.TARGET:
+                self.pair_up(session.pairing.paths[Side.SOURCE])
 
     def update(self, session: Session, pair: Pair) -> None:
         session.pair = pair
@@ -132,6 +136,9 @@ class Project:
             settings, wanted = Settings(), []
         if wanted is None:
             return
+        is_one_of_many = len(wanted) > 1
+        if len(wanted) > _FEW_TARGETS:
+            wanted = self._worth_following(wanted, settings)
         for session in self.sessions_of(path):
             # A partner that is gone may be a checkout in progress. Its text stays until its buffer closes.
             same_files = any(session.pairing.paths[Side.TARGET] in p.paths for p in wanted)
@@ -154,6 +161,30 @@ class Project:
                     self._spawn(self._open_aside(path, pairing, pairing.under(settings), (source, target)))
                 else:
                     self._take_up(*_begun(pairing, pairing.under(settings), (source, target)))
+        for session in self.sessions_of(path):
+            session.is_one_of_many |= is_one_of_many
+
+    def _worth_following(self, wanted: list[Pairing], settings: Settings) -> list[Pairing]:
+        """Of a source's many pairs, those whose targets are open, or else the first.
+
+        The others are left to git. Where there is none, their baselines are stored before the source can change.
+        """
+        followed = [pairing for pairing in wanted if pairing.paths[Side.TARGET] in self.buffers] or wanted[:1]
+        source = wanted[0].paths[Side.SOURCE]
+        if source not in self._noted and not git.root_of(source.parent):
+            self._noted.add(source)
+            self._spawn(self._note_baselines([x for x in wanted if x not in followed], settings))
+        return followed
+
+    async def _note_baselines(self, pairings: list[Pairing], settings: Settings) -> None:
+        source = self._text_or_nothing(pairings[0].paths[Side.SOURCE]) if pairings else ""
+        for pairing in pairings:
+            try:
+                if not durable.is_file(store.location(*pairing.paths)):
+                    texts = source, self._on_disk(pairing, settings)[Side.TARGET]
+                    store.save(*pairing.paths, await asyncio.to_thread(Past(pairing, (texts,)).pair))
+            except (disk.Unreadable, OSError) as error:
+                self._warn(f"The baselines of {pairing.paths[Side.TARGET]} cannot be kept: {error}")
 
     def store(self, session: Session) -> None:
         is_behind = store.saves(*session.pairing.paths) > session.saves

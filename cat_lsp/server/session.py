@@ -68,6 +68,7 @@ class Session:
     checker: Checker | None = None
     looked_up: tuple[Hashable, list[Match]] | None = None  # the memory's last answer, which each key asks for again
     repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
+    is_one_of_many: bool = False  # its source has other targets
     is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
 

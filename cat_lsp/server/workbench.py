@@ -249,7 +249,11 @@ class Workbench(Editor):
                     own += [flaw.finding for flaw in await self.flaws(session)] + self.stale_stamps(session)
                 for problem in session.past.problems if session.past else ():
                     self.tell(problem)
-                found += [(session, side, finding) for finding in own]
+            elif side is Side.TARGET:  # a pair that the user only reads shows its drift, and no more
+                own = await self._aside(partial(findings.pending, session.pair, session.name(Side.SOURCE), marks.MOST))
+            else:
+                own = []
+            found += [(session, side, finding) for finding in own]
         found.sort(key=lambda item: item[2].severity)
         diagnostics = await self._aside(lambda: [self.diagnostic(*item) for item in found[: marks.MOST]])
         uri = self.uri(path)
@@ -267,6 +271,8 @@ class Workbench(Editor):
         """Loads the model that writes the target, and has the first fixes ready before their menu opens."""
         if not session.awake or session.pairing.paths not in self.project.sessions:
             return
+        if session.is_one_of_many and session.pairing.paths[Side.TARGET] not in self.project.buffers:
+            return  # a closed target among several is no reason to fetch a model
         pair = session.pair
         stale = pair.where(_is_stale)
         forward = self.model(session, Side.TARGET)
