@@ -2,6 +2,9 @@
 
 import pytest
 
+from cat_lsp.server.files import path_of
+from cat_lsp.text.language_names import _LANGUAGES, _entries, tag_named
+from cat_lsp.text.languages import CODES
 from commanding import place, run
 from desk import Desk
 from driving import edit, marks, messages, opened, titled
@@ -80,6 +83,50 @@ def test_a_new_translation_follows_the_layout(start, write, root):
     assert begin(editor, messages_file, "fr") == (root / "locales/fr.json").as_uri()
     assert run(editor, "cat.status", messages_file.as_uri())["segments"]["untranslated"] == 1
     assert (root / "cat-lsp.toml").read_text() == OFF
+
+
+def test_a_language_may_be_given_by_its_name(start, write, root):
+    write("cat-lsp.toml", OFF)
+    editor = start()
+    for source, languages, wanted in (
+        ("a/guide.md", "German", "a/guide.de.md"),
+        ("b/guide.md", "Deutsch", "b/guide.de.md"),
+        ("c/guide.md", "Brazilian Portuguese", "c/guide.pt-BR.md"),
+        ("d/guide.md", "portugues (brasil)", "d/guide.pt-BR.md"),
+        ("e/en/guide.md", "简体中文", "e/zh-CN/guide.md"),
+        ("f/guide.md", "English from suomi", "f/guide.en.md"),
+        ("g/guide.md", "pt_BR", "g/guide.pt_BR.md"),
+        ("h/english/guide.md", "french", "h/french/guide.md"),
+    ):
+        assert begin(editor, write(source, EN), languages) == (root / wanted).as_uri()
+    assert begin(editor, root / "a/guide.md", "Brazilian German") is None
+
+
+def test_every_language_has_a_name():
+    assert {tag_named(name) for _, name in _entries(_LANGUAGES)} >= CODES
+
+
+def test_the_empty_file_of_an_earlier_attempt_is_reused(start, write):
+    write("cat-lsp.toml", OFF)
+    editor = opened(start(), source := write("guide.md", EN))
+    uri = begin(editor, source, "de")
+    opened(editor, target := path_of(uri))
+    editor.change(target, EN)
+    assert begin(editor, source, "de") is None and "exists already" in messages(editor)[-1]
+    editor.close(target)
+    assert begin(editor, source, "German") == uri
+    assert editor.status()["progress"] == {"confirmed": 0, "to_review": 0, "stale": 0, "untranslated": 4}
+
+
+def test_an_empty_translation_becomes_two_way_unless_a_rule_says_otherwise(start, write):
+    write("cat-lsp.toml", f'{OFF}[[pairs]]\nsource = "a.md"\ntarget = "b.md"\nlanguage = "de"\n')
+    source, target = write("c.md", EN), write("c.de.md", "\n")
+    editor = opened(start(), source)
+    assert begin(editor, source, "de", "cat.newPair") == target.as_uri()
+    assert [about["two_way"] for about in editor.status()["pairs"]] == [True]
+    ruled = write("b.md", "")
+    assert begin(editor, write("a.md", EN), "de", "cat.newPair") is None
+    assert "Set two_way" in messages(editor)[-1] and ruled.exists()
 
 
 @pytest.mark.parametrize("settings", [OFF, 'pairs = []\nmodels = "off"', 'version = 1\r\nmodels = "off"'])

@@ -15,6 +15,7 @@ from cat_lsp.bitext.pairing import Matcher, Pairing, pairings
 from cat_lsp.bitext.source_history import trace
 from cat_lsp.settings import FILE_NAME, PairRule, Settings, settings_for
 from cat_lsp.text.identification import identify_language
+from cat_lsp.text.language_names import tag_named
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import bare, locale_of, shortest
 
@@ -30,44 +31,55 @@ class CannotStart(Exception):
 
 def start(
     path: Path,
-    tag: str,
+    language: str,
     read: Callable[[Path], str],
     *,
     two_way: bool,
-    own_tag: str | None,
+    own_language: str | None,
     workspace: Path | None,
     fence: Path | None = None,
 ) -> Path:
-    """Gives the new file. From a target, it is another translation of that target's source."""
+    """Gives the new file, or the empty one of an earlier attempt. A language is a code or a name.
+
+    From a target, it is another translation of that target's source.
+    """
     if path.suffix.lower() not in _STARTABLE:
         raise CannotStart(f"A translation can be started from these files: {', '.join(_STARTABLE)}.")
     if not path.is_file():
         raise CannotStart(f"Save {path.name} first.")
-    locale, settings = _locale(tag), settings_for(path, fence)
+    locale, settings = _locale(language), settings_for(path, fence)
     source = _source_of(path, settings, read)
     known = pairings(source, settings, read, store.source_of)
     project = settings.root or projects.root_of(source.parent) or (workspace if workspace in source.parents else None)
-    own = _locale(own_tag) if own_tag else known[0].locales[0] if known else None
+    own = _locale(own_language) if own_language else known[0].locales[0] if known else None
     own = own or _marked_locale(source) or settings.source or identify_language(read(source)) or "en"
     if locale in (shortest(own), bare(own)):
         raise CannotStart(f"{source.name} is taken to be in {own} already. Name both languages, as in “en from de”.")
-    target = _place(source, bare(own), tag, known, project)
-    taken = next((p.paths[1] for p in known if p.locales[1] == locale), target)
-    if os.path.lexists(taken):
-        raise CannotStart(f"{taken} exists already, and was left as it is.")
+    target = next((p.paths[1] for p in known if p.locales[1] == locale), None)
+    target = target or _place(source, bare(own), language, known, project)
+    is_new = not os.path.lexists(target)
+    if not is_new and not _is_empty(target, read):
+        raise CannotStart(f"{target} exists already, and was left as it is.")
     root = project or Path(os.path.commonpath([source.parent, target.parent]))
     if fence and not root.is_relative_to(fence):
         root = fence
     if not disk.is_inside(target, root):
         raise CannotStart(f"{target} would be outside the project.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.touch(exist_ok=False)
+    if is_new:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.touch(exist_ok=False)
     try:
         _settle(Pairing((source, target), (own, locale), two_way), known, settings, root, read)
     except Exception:
-        target.unlink()
+        if is_new:
+            target.unlink()
         raise
     return target
+
+
+def _is_empty(path: Path, read: Callable[[Path], str]) -> bool:
+    """Whether it is a plain file with no text, on disk or in the editor."""
+    return path.is_file() and not path.is_symlink() and not disk.read(path).strip() and not read(path).strip()
 
 
 def _source_of(path: Path, settings: Settings, read: Callable[[Path], str]) -> Path:
@@ -79,9 +91,10 @@ def _source_of(path: Path, settings: Settings, read: Callable[[Path], str]) -> P
     return next((pairing.paths[0] for pairing in standing.pairings), path)
 
 
-def _locale(tag: str) -> str:
+def _locale(language: str) -> str:
+    tag = tag_named(language) or language
     if not language_of(tag):
-        raise CannotStart(f"“{tag}” is not a language code such as de or zh-CN.")
+        raise CannotStart(f"“{language}” is not a language code such as de or zh-CN, nor a name such as German.")
     return shortest(locale_of(tag))
 
 
@@ -90,8 +103,9 @@ def _marked_locale(path: Path) -> str | None:
     return next(map(_locale, filter(language_of, (path.stem.rpartition(".")[2], path.parent.name))), None)
 
 
-def _place(source: Path, own: str, tag: str, known: list[Pairing], project: Path | None) -> Path:
+def _place(source: Path, own: str, wanted: str, known: list[Pairing], project: Path | None) -> Path:
     """As another translation's path, or the source's, with the language swapped. Else beside the source."""
+    tag = tag_named(wanted) or wanted
     examples = [(pairing.paths[1], pairing.languages[1]) for pairing in known] + [(source, own)]
     for example, language in examples:
         text = example.as_posix()
@@ -99,7 +113,8 @@ def _place(source: Path, own: str, tag: str, known: list[Pairing], project: Path
         spans = [match.span(1) for match in _TAGS.finditer(text, first) if language_of(match[1]) == language]
         if spans:
             start, end = min(spans, key=lambda span: (-span[1], span[0]))
-            return Path(text[:start] + tag + text[end:])
+            has_names = tag_named(text[start:end]) and language_of(wanted)  # as in `english/a.md`
+            return Path(text[:start] + (wanted if has_names else tag) + text[end:])
     return source.with_stem(f"{source.stem}.{tag}")
 
 
@@ -112,6 +127,8 @@ def _settle(wanted: Pairing, known: list[Pairing], settings: Settings, root: Pat
     rules = [_rule(wanted, root)]
     # A source that has a rule is paired by rules alone, so its other translations need theirs.
     ruled = pairings(wanted.paths[0], replace(settings, root=root, pairs=(*settings.pairs, *rules)), read)
+    if wanted.two_way and any(new.paths == wanted.paths and not new.under(settings).two_way for new in ruled):
+        raise CannotStart(f"{FILE_NAME} has a rule for {wanted.paths[1].name}. Set two_way = true there.")
     rules += [_rule(old, root) for old in known if all(old.paths != new.paths for new in ruled)]
     _append(root / FILE_NAME, rules)
 

@@ -22,7 +22,7 @@ class Beginning:
     """The argument of `cat.newTranslation` and `cat.newPair`."""
 
     uri: str
-    languages: str  # the new one, and the document's own where a guess would be wrong: "de", or "de from en"
+    languages: str  # the new one, and the document's own where a guess would be wrong: "German", or "de from en"
     workspace: str | None = None  # the URI of the editor's folder, for a project with no git and no settings
 
 
@@ -83,13 +83,13 @@ def _begin(ls: Workbench, beginning: Beginning, *, two_way: bool) -> str | None:
             return ls.project.buffers[path].lines.text if path in ls.project.buffers else disk.read(path)
         return ""
 
-    tag, _, own = (part.strip() for part in beginning.languages.partition(" from "))
+    new, _, own = (part.strip() for part in beginning.languages.partition(" from "))
     workspace = files.path_of(beginning.workspace or ls.workspace.root_uri or "")
     try:
         if not beginning.uri.startswith("file:") or not (path := files.path_of(beginning.uri)):
             raise starting.CannotStart("Save the document as a file first.")
         fence = None if ls.trusted else fences.around(path, ls.workspace)
-        target = starting.start(path, tag, read, two_way=two_way, own_tag=own, workspace=workspace, fence=fence)
+        target = starting.start(path, new, read, two_way=two_way, own_language=own, workspace=workspace, fence=fence)
     except (starting.CannotStart, SettingsError, disk.Unreadable, OSError) as error:
         ls.tell(f"No translation was started. {error}", warning=True, once=False)
         return None
