@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -70,6 +70,11 @@ class _Protocol(LanguageServerProtocol):
             future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
 
 
+def _shown(message: str) -> str:
+    """A message for the user. VS Code turns [text](command:...) into a button, and a file's name could hold one."""
+    return "cat-lsp: " + message.replace("](", "] (")
+
+
 class Editor(LanguageServer):
     def __init__(self) -> None:
         super().__init__("cat-lsp", version("cat-lsp"), protocol_cls=_Protocol)
@@ -106,8 +111,25 @@ class Editor(LanguageServer):
         if not once or message not in self._told:
             self._told.add(message)
             kind = types.MessageType.Warning if warning else types.MessageType.Info
-            # VS Code turns [text](command:...) in a message into a button, and a file's name could hold one.
-            self.window_show_message(types.ShowMessageParams(kind, "cat-lsp: " + message.replace("](", "] (")))
+            self.window_show_message(types.ShowMessageParams(kind, _shown(message)))
+
+    def tell_no_model(self, problem: str, retry: Callable[[], None]) -> None:
+        """Says it once, with a button where the editor has them. The remedy is first, as editors cut a message off."""
+        remedy = "or name a model under [models] in cat-lsp.toml."
+        window, button = self.client_capabilities.window, types.MessageActionItem("Try again")
+
+        def answered(choice: types.MessageActionItem | None) -> None:
+            if choice == button:
+                self._told.discard(problem)
+                retry()
+
+        if not window or not window.show_message:
+            self.tell(f"Restart the server, {remedy} {problem}", warning=True)
+        elif problem not in self._told:
+            self._told.add(problem)
+            message = _shown(f"Try again, {remedy} {problem}")
+            params = types.ShowMessageRequestParams(types.MessageType.Warning, message, [button])
+            self.window_show_message_request(params, answered)
 
     async def may_download(self, name: str, size: int, direction: Direction) -> bool:
         accept, decline = types.MessageActionItem("Download"), types.MessageActionItem("Not now")

@@ -9,8 +9,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum
+from functools import partial
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from cat_models.tasks import CannotAnswer, Direction, Task
 
@@ -34,6 +35,13 @@ class Listener(Protocol):
     def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None: ...
     def tell(self, message: str, *, warning: bool = False) -> None: ...
     def spawn(self, work: Awaitable[object]) -> asyncio.Task[Any]: ...
+
+
+@runtime_checkable
+class Retrier(Protocol):
+    """A listener that stays, and so can let its user try a model again."""
+
+    def tell_no_model(self, problem: str, retry: Callable[[], None]) -> None: ...
 
 
 @dataclass(eq=False)
@@ -77,7 +85,7 @@ class Models:
         if (direction, chosen) not in self.known:
             model = self.known[direction, chosen] = Model(next(self._ids), direction)
             reply = self._request(model.id, do="load", direction=[direction.source, direction.target], chosen=chosen)
-            self._listener.spawn(self._loaded(model, reply))
+            self._listener.spawn(self._loaded(model, chosen, reply))
         return self.known[direction, chosen]
 
     async def ask(self, model: Model, priority: Priority, task: Task) -> list[Any]:
@@ -133,7 +141,7 @@ class Models:
             with suppress(ProcessLookupError):
                 self._process.kill()
 
-    async def _loaded(self, model: Model, reply: asyncio.Future[Any]) -> None:
+    async def _loaded(self, model: Model, chosen: str | None, reply: asyncio.Future[Any]) -> None:
         self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
         try:
             about = await self._unless_hung(reply, HUNG_LOADING_S)
@@ -143,10 +151,18 @@ class Models:
                 self._listener.tell(about["news"])
         except CannotAnswer as error:
             model.problem, model.translates = str(error), False
-            self._listener.tell(model.problem, warning=True)
+            if isinstance(self._listener, Retrier):
+                self._listener.tell_no_model(model.problem, partial(self._retry, model, chosen))
+            else:
+                self._listener.tell(model.problem, warning=True)
         finally:
             model.settled.set()
             self._listener.show_progress(f"cat-{model.id}", None)
+
+    def _retry(self, failed: Model, chosen: str | None) -> None:
+        if self.known.get((failed.direction, chosen)) is failed:
+            del self.known[failed.direction, chosen]
+        self.load(failed.direction, chosen)
 
     async def _unless_hung(self, reply: asyncio.Future[Any], patience_s: float) -> Any:
         """Killing the worker fails the reply. Cancelling the wait does not cancel it."""
