@@ -4,7 +4,6 @@ import asyncio
 import time
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from lsprotocol import types
@@ -12,12 +11,15 @@ from lsprotocol import types
 from cat_lsp.assist import matches
 from cat_lsp.assist.complete import Question, next_word, opening, question
 from cat_lsp.assist.habits import Habits
+from cat_lsp.assist.proposals import copy_beside, marker
 from cat_lsp.bitext.links import Link, Side
-from cat_lsp.server import files, recall
+from cat_lsp.formats.messages import Message
+from cat_lsp.server import files, proposals, recall
 from cat_lsp.server.models import Model, Priority
 from cat_lsp.server.session import Buffer, Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.sentences import is_finished
+from cat_lsp.text.words import gap_between
 from cat_models.tasks import Complete, Task
 
 # Neovim asks only on these, and so does VS Code in front of Chinese text.
@@ -28,7 +30,6 @@ _LATE_S = 0.2  # after this, a rough answer is better than none
 _PHRASE_S = 0.035  # the popup waits no longer than this in all for more words than one
 _GHOST_S = 0.3
 _REPAIR_S = 1.5  # for a fuzzy match, where the popup was opened on an empty segment
-_AHEAD = 50  # links among which the next one to translate is looked for
 _Work = asyncio.Task[list[Any]]
 
 
@@ -80,19 +81,50 @@ async def complete(ls: Workbench, params: types.CompletionParams) -> types.Compl
 
 
 async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> types.InlineCompletionList:
-    """The next word, or the rest of this one, and further words as far as the model is confident."""
+    """A whole sentence where the segment is empty or a copy. Else the next words, as far as the model is confident."""
+    invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
+    if invoked and (item := await _over_copy(ls, params)):
+        return types.InlineCompletionList([item])
     place = _requested(ls, params)
-    asked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
-    if not place or not (asked or place.session.awake):
+    if not place or not (invoked or place.session.awake):
         return types.InlineCompletionList([])
     ls.wake(place.session)
-    text, at = place.buffer.lines.text, place.cursor
-    span = ls.range(place.buffer.lines, at, at)
-    for best in [item.text for item in await _items(ls, place, ghost=True)][:1]:
-        if ghost := place.asked.ghost(best, text[at - 1 : at], text[at : at + 1]):
-            ls.input_method.offered([ghost])
-            return types.InlineCompletionList([types.InlineCompletionItem(place.asked.spelt(ghost), range=span)])
-    return types.InlineCompletionList([])
+    lines = place.buffer.lines
+    ghost = await _ghost(ls, place)
+    if not ghost or place.buffer.lines is not lines:
+        return types.InlineCompletionList([])
+    ls.input_method.offered([ghost])
+    span = ls.range(lines, place.cursor, place.cursor)
+    return types.InlineCompletionList([types.InlineCompletionItem(place.asked.spelt(ghost), range=span)])
+
+
+async def _ghost(ls: Workbench, place: _Place) -> str:
+    text, at, link = place.buffer.lines.text, place.cursor, place.asked.link
+    before, after = text[at - 1 : at], text[at : at + 1]
+    is_empty = link and not link.texts[place.side] and not place.asked.task.typed
+    if link and is_empty and (whole := await proposals.offer(ls, place.session, link, place.side)):
+        lead = marker(link, place.side) if before in ("", "\n") else ""
+        return lead + whole + (gap_between(whole, after) if after.isalnum() else "")
+    if rest := proposals.rest(place.session, place.side, place.asked):
+        return rest
+    items = await _items(ls, place, ghost=True)
+    return place.asked.ghost(items[0].text, before, after) if items else ""
+
+
+async def _over_copy(ls: Workbench, params: types.InlineCompletionParams) -> types.InlineCompletionItem | None:
+    """The proposal in place of the untouched copy that starts or ends at the cursor."""
+    for session, side in ls.located(params.text_document.uri):
+        pair, lines = session.pair, session.pair.documents[side].lines
+        if side is not Side.TARGET or not (link := copy_beside(pair, ls.offset(lines, params.position))):
+            continue
+        ls.wake(session)
+        whole = await proposals.offer(ls, session, link, side)
+        if whole and session.pair.documents[side].text == lines.text:
+            (start, end), block = pair.place(link, side), link.segments[side][0].block
+            ls.input_method.offered([whole])
+            written = block.escaped(whole) if isinstance(block, Message) else whole
+            return types.InlineCompletionItem(written, lines.text[start:end], ls.range(lines, start, end))
+    return None
 
 
 def on_open(ls: Workbench, uri: str) -> None:
@@ -121,6 +153,8 @@ def on_cursor(ls: Workbench, params: types.CodeActionParams) -> None:
     typing = buffer and buffer.typed and place and buffer.typed[1] == place.cursor
     if place and automatic and not typing and (model := _ready(ls, place, load=False)):
         ls.newest.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
+        if place.side is Side.TARGET and place.asked.link and matches.wants_translation(place.asked.link):
+            proposals.prepare(ls, place.session, place.asked.link)
 
 
 async def _items(ls: Workbench, place: _Place, *, ghost: bool = False) -> list[_Item]:
@@ -233,7 +267,8 @@ def _read_next(ls: Workbench, session: Session, after: Link | None) -> None:
             if not after:
                 await ls.models.ask(model, Priority.BACKGROUND, asked.first_task())
 
-    if link := next(filter(matches.wants_translation, islice(session.pair.following(after), _AHEAD)), None):
+    if link := proposals.next_to_translate(session, after):
+        proposals.prepare(ls, session, link)
         ls.newest.restart("next sentence", partial(read, opening(link, pinyin=_is_pinyin(ls, session))))
 
 

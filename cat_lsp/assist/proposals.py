@@ -1,0 +1,69 @@
+"""A proposal is the whole translation that ghost text offers for a segment with none of the translator's words."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cat_lsp.assist import fixes, matches
+from cat_lsp.assist.asking import Ask
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.formats import front_matter
+from cat_lsp.formats.messages import Message
+from cat_lsp.formats.wrapping import continuation
+from cat_lsp.memory.memory import Match
+from cat_lsp.memory.terms import Glossary
+from cat_models.tasks import CannotAnswer
+
+_MARKER = re.compile(r"(?:#+|\s*[-*+]|\s*\d+[.)]) +")
+
+
+async def proposal(pair: Pair, link: Link, side: Side, known: Sequence[Match], glossary: Glossary, ask: Ask) -> str:
+    """The best match that fits, or else the model's translation. Empty where neither follows the glossary."""
+    source, fix = link.texts[side.other], fixes.Fix(fixes.Action.TRANSLATE, side)
+
+    def will_do(text: str) -> bool:
+        return not glossary.unfollowed(source, text) and not glossary.forbidden(source, text)
+
+    for match in known:
+        if match.score == 100 and will_do(match.target):
+            return _placed(pair, link, fixes.reusing(link, fix, match.target))
+    if known and known[0].score < 100:
+        sentences = [segment.text for segment in link.segments[side.other]]
+        with suppress(CannotAnswer):
+            offer = await matches.repaired(known[0], sentences, pair.documents[side], ask)
+            # A repair that changes nothing has missed what sets the two sources apart.
+            if offer.text != offer.match.target and will_do(offer.text):
+                return _placed(pair, link, fixes.reusing(link, fix, offer.text))
+    with suppress(CannotAnswer):
+        translated = await fixes.worked_out(pair, link, fix, ask)
+        if will_do(translated.text or ""):
+            return _placed(pair, link, translated)
+    return ""
+
+
+def copy_beside(pair: Pair, cursor: int) -> Link | None:
+    """The untouched copy of a source that starts or ends at this place in the target."""
+    link = pair.at(Side.TARGET, cursor)
+    if link and link.state is State.COPY and cursor in pair.place(link, Side.TARGET):
+        return link
+    return None
+
+
+def marker(link: Link, side: Side) -> str:
+    """The `## ` or `- ` with which a translation on a line of its own has to start."""
+    first = link.segments[side.other][0]
+    has_marker = first.block.kind == "item" or first.block.kind.startswith("heading")
+    if has_marker and first.start == 0 and _MARKER.fullmatch(first.block.lead):
+        return first.block.lead
+    return ""
+
+
+def _placed(pair: Pair, link: Link, fix: fixes.Fix) -> str:
+    """The fix's text as it can be inserted. Empty for a front-matter value that would need quotes around it."""
+    text, block = fix.text or "", (link.segments[fix.side] or link.segments[fix.side.other])[0].block
+    if block.kind.startswith("field") and front_matter.needs_quotes(text, block.lead):
+        return ""
+    if isinstance(block, Message):
+        return text
+    return text.replace("\n", pair.documents[fix.side].line_end + continuation(block))
