@@ -29,6 +29,7 @@ return {
       notices.progress(params)
       if params.value.kind == 'end' then
         buffers.refresh_all(client) -- a model may have loaded
+        require('cat-lsp.ghost').ask_again()
       end
     end),
     ['window/showMessageRequest'] = after('window/showMessageRequest', notices.wait_for_normal_mode),

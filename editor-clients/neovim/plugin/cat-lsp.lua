@@ -37,12 +37,18 @@ end, {
   end,
 })
 
-local mapped = { 'counterpart', 'next', 'previous', 'resync', 'translate', 'copy', 'pair', 'live', 'status' }
-for _, name in ipairs(mapped) do
+for _, name in ipairs({ 'counterpart', 'resync', 'translate', 'copy', 'pair', 'live', 'status' }) do
   vim.keymap.set('n', ('<Plug>(cat-%s)'):format(name), ('<Cmd>Cat %s<CR>'):format(name))
 end
-vim.keymap.set('i', '<Plug>(cat-accept)', function()
-  return require('cat-lsp.ghost').accept() or ''
-end, { expr = true })
+for _, name in ipairs({ 'confirm', 'next', 'previous' }) do
+  vim.keymap.set({ 'n', 'i', 's' }, ('<Plug>(cat-%s)'):format(name), function()
+    return (vim.fn.pumvisible() == 1 and '<C-y>' or '') .. ('<Cmd>Cat %s<CR>'):format(name)
+  end, { expr = true })
+end
+for name, by in pairs({ accept = 'sentence', ['accept-word'] = 'word' }) do
+  vim.keymap.set({ 'i', 's' }, ('<Plug>(cat-%s)'):format(name), function()
+    return require('cat-lsp.ghost').accept(by) or ''
+  end, { expr = true })
+end
 
 vim.lsp.enable('cat_lsp')

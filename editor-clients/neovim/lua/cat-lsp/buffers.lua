@@ -66,34 +66,16 @@ local function without_plain_kind(item)
   return item.kind == vim.lsp.protocol.CompletionItemKind.Text and { kind = '' } or {}
 end
 
-local function has_ghost_text()
-  return settings.get('ghost_text') and vim.lsp.inline_completion ~= nil
-end
-
---- Returns the function that undoes it.
-local function set_up_ghost_text(buffer)
-  if not has_ghost_text() then
-    return function() end
-  end
-  local inline = vim.lsp.inline_completion
-  local was_on = inline.is_enabled({ bufnr = buffer })
-  inline.enable(true, { bufnr = buffer })
-  return function()
-    inline.enable(was_on, { bufnr = buffer })
-  end
-end
-
 --- Tab is taken only from Neovim's own default.
-local function map_tab(buffer)
-  local tab = mapping(buffer, '<Tab>', 'i')
+local function map_tab(buffer, mode)
+  local tab = mapping(buffer, '<Tab>', mode)
   if vim.tbl_isempty(tab) or vim.startswith(tab.desc or '', 'vim.snippet.jump') then
-    vim.keymap.set('i', '<Tab>', require('cat-lsp.ghost').tab, { buffer = buffer, expr = true, desc = ACCEPT })
+    vim.keymap.set(mode, '<Tab>', require('cat-lsp.ghost').tab, { buffer = buffer, expr = true, desc = ACCEPT })
   end
 end
 
 --- Returns the function that undoes it.
 local function set_up(client, buffer)
-  local undo_ghost_text = set_up_ghost_text(buffer)
   local popup = wants_popup()
   local completeopt = vim.api.nvim_get_option_value('completeopt', { buf = buffer })
   if popup then
@@ -101,15 +83,16 @@ local function set_up(client, buffer)
     vim.bo[buffer].completeopt = 'menuone,noselect'
     vim.lsp.completion.enable(true, client.id, buffer, { autotrigger = true, convert = without_plain_kind })
   end
-  if popup or has_ghost_text() then
-    map_tab(buffer)
+  if popup or settings.get('ghost_text') then
+    map_tab(buffer, 'i')
+    map_tab(buffer, 's')
   end
   if vim.tbl_isempty(mapping(buffer, 'gd')) then
     vim.keymap.set('n', 'gd', vim.lsp.buf.definition, { buffer = buffer, desc = COUNTERPART })
   end
   return function()
-    undo_ghost_text()
     unmap(buffer, '<Tab>', ACCEPT, 'i')
+    unmap(buffer, '<Tab>', ACCEPT, 's')
     unmap(buffer, 'gd', COUNTERPART)
     if popup then
       vim.lsp.completion.enable(false, client.id, buffer)
@@ -136,6 +119,7 @@ local function update(client, buffer, paired)
   end
   if paired and not state.undo then
     state.undo = set_up(client, buffer)
+    require('cat-lsp.ghost').follow()
   elseif not paired and state.undo then
     state.undo = state.undo()
   end
@@ -178,6 +162,21 @@ vim.api.nvim_create_autocmd({ 'CursorMoved', 'CursorMovedI', 'WinEnter', 'TextCh
   callback = require('cat-lsp.counterpart').follow,
 })
 
+vim.api.nvim_create_autocmd({ 'ModeChanged', 'CursorMoved', 'CursorMovedI', 'TextChangedI', 'TextChangedP' }, {
+  group = group,
+  callback = require('cat-lsp.ghost').follow,
+})
+
+-- Neovim has just enabled this entry of the mouse's menu, as it does wherever a server is attached.
+vim.api.nvim_create_autocmd('MenuPopup', {
+  group = group,
+  callback = function(event)
+    if known[event.buf] and known[event.buf].restore then
+      vim.cmd([[silent! amenu disable PopUp.Go\ to\ definition]])
+    end
+  end,
+})
+
 -- Not `on_attach`, which a user's own `vim.lsp.config('cat_lsp', ...)` would replace.
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,
@@ -186,6 +185,9 @@ vim.api.nvim_create_autocmd('LspAttach', {
     if client and client.id == event.data.client_id then
       M.remember(event.buf)
       show_messages(client)
+      if vim.lsp.inline_completion then
+        vim.lsp.inline_completion.enable(false, { client_id = client.id }) -- or ghost text would be drawn twice
+      end
     end
     M.refresh(client, event.buf)
   end,

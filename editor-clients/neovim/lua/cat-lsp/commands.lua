@@ -1,6 +1,6 @@
 --- `:Cat`
 local buffers, counterpart = require('cat-lsp.buffers'), require('cat-lsp.counterpart')
-local server = require('cat-lsp.server')
+local loop, server = require('cat-lsp.loop'), require('cat-lsp.server')
 
 local M = {}
 
@@ -29,17 +29,6 @@ local function with_pair(action)
     end
     vim.ui.select(all, { prompt = 'Which translation?', format_item = name }, function(about)
       return about and action(about.pair, buffer)
-    end)
-  end)
-end
-
-local function jump(command)
-  with_pairs(function()
-    server.run_at_cursor(command, function(location, client)
-      if not location then
-        return vim.notify('cat-lsp: every segment is in step')
-      end
-      vim.lsp.util.show_document(location, client.offset_encoding, { focus = true })
     end)
   end)
 end
@@ -73,14 +62,17 @@ local function as_file(action)
   end)
 end
 
---- Fills the window's empty buffer with the source that it shares with `origin`.
+--- Fills the window's empty buffer with the source that it shares with `origin`, and selects its first segment.
 local function copy_source(window, origin)
   local new = vim.api.nvim_win_get_buf(window)
   server.run(origin, 'cat.status', vim.uri_from_bufnr(origin), function(status)
-    if #status.pairs > 0 and vim.deep_equal(vim.fn.getbufline(new, 1, '$'), { '' }) then
+    if #status.pairs > 0 and not table.concat(vim.fn.getbufline(new, 1, '$')):find('%S') then
       local source = vim.uri_to_bufnr(status.pair.source)
       vim.fn.bufload(source)
       vim.api.nvim_buf_set_lines(new, 0, -1, false, vim.api.nvim_buf_get_lines(source, 0, -1, false))
+      if new == vim.api.nvim_get_current_buf() and server.client(new) then
+        loop.first()
+      end
     end
   end)
 end
@@ -88,7 +80,7 @@ end
 --- `started` gets the new file's window, and the buffer that it was started from.
 local function begin(command, given, started)
   as_file(function(buffer)
-    ask('Into which language (such as de, or en from de)? ', given, function(languages)
+    ask('Into which language (such as German, de, or en from de)? ', given, function(languages)
       local folder = vim.fn.getcwd()
       local workspace = folder ~= vim.uv.os_homedir() and vim.uri_from_fname(folder) or nil
       local beginning = { uri = vim.uri_from_bufnr(buffer), languages = languages, workspace = workspace }
@@ -111,11 +103,12 @@ M.actions = {
       counterpart.beside(pair.target == vim.uri_from_bufnr(buffer) and pair.source or pair.target)
     end)
   end,
+  confirm = loop.confirm,
   next = function()
-    jump('cat.next')
+    loop.step('cat.next')
   end,
   previous = function()
-    jump('cat.previous')
+    loop.step('cat.previous')
   end,
   resync = function()
     with_pair(function(pair, buffer)

@@ -18,12 +18,6 @@ local function clear()
   marked = {}
 end
 
-local function point(buffer, position, encoding)
-  local row = math.min(position.line, vim.api.nvim_buf_line_count(buffer) - 1)
-  local line = vim.api.nvim_buf_get_lines(buffer, row, row + 1, false)[1]
-  return { row, vim.str_byteindex(line, encoding, position.character, false) }
-end
-
 local function windows_of(uri)
   local path = vim.uv.fs_realpath(vim.uri_to_fname(uri))
   return vim.tbl_filter(function(window)
@@ -37,8 +31,8 @@ local function show(locations, client)
     for _, window in ipairs(windows_of(location.uri)) do
       local buffer = vim.api.nvim_win_get_buf(window)
       if buffer ~= vim.api.nvim_get_current_buf() then
-        local first = point(buffer, location.range.start, client.offset_encoding)
-        local last = point(buffer, location.range['end'], client.offset_encoding)
+        local first = server.point(buffer, location.range.start, client.offset_encoding)
+        local last = server.point(buffer, location.range['end'], client.offset_encoding)
         local mark = { end_row = last[1], end_col = last[2], hl_group = 'CatLspCounterpart' }
         vim.api.nvim_buf_set_extmark(buffer, namespace, first[1], first[2], mark)
         table.insert(marked, buffer)
@@ -54,8 +48,9 @@ function M.follow()
     DELAY_MS,
     0,
     vim.schedule_wrap(function()
-      if vim.b.cat_lsp_paired and server.client(0) then
-        server.run_at_cursor('cat.cursor', show)
+      local client = server.client(0)
+      if vim.b.cat_lsp_paired and client then
+        server.run(vim.api.nvim_get_current_buf(), 'cat.cursor', server.place(client, server.cursor()), show)
       else
         clear()
       end

@@ -36,9 +36,6 @@ function M.check()
     return vim.health.error('Neovim 0.11 or newer is needed')
   end
   check_settings()
-  if not vim.lsp.inline_completion then
-    vim.health.info('Ghost text needs Neovim 0.12')
-  end
   local problem, command = settings.problem(), vim.lsp.config.cat_lsp.cmd
   if problem then
     return vim.health.error(problem)

@@ -1,23 +1,27 @@
 local M = {}
 
---- For a status line: `en→de 3/5 · 1 out of sync · t5-small, cpu`, or nothing in a buffer with no partner.
+local WORK = { 'to_review', 'stale', 'untranslated' }
+
+--- For a status line: `en→de 3 confirmed · 1 stale · t5-small, cpu`, or nothing in a buffer with no partner.
 function M.status(buffer)
   local all = vim.b[buffer or 0].cat_lsp_pairs or {}
-  local first, sums, live = all[1], { total = 0, in_step = 0, out_of_sync = 0 }, false
+  local first, sums, live = all[1], { confirmed = 0, to_review = 0, stale = 0, untranslated = 0 }, false
   if not first then
     return ''
   end
   for _, about in ipairs(all) do
     live = live or about.live_sync
     for name in pairs(sums) do
-      sums[name] = sums[name] + about.segments[name]
+      sums[name] = sums[name] + about.progress[name]
     end
   end
   local source, target = unpack(first.pair.languages)
   local targets = #all > 1 and #all .. ' languages' or target
-  local parts = { ('%s→%s %d/%d'):format(source, targets, sums.in_step, sums.total) }
-  if sums.out_of_sync > 0 then
-    table.insert(parts, sums.out_of_sync .. ' out of sync')
+  local parts = { ('%s→%s %d confirmed'):format(source, targets, sums.confirmed) }
+  for _, name in ipairs(WORK) do
+    if sums[name] > 0 then
+      table.insert(parts, sums[name] .. ' ' .. name:gsub('_', ' '))
+    end
   end
   if live then
     table.insert(parts, 'live')

@@ -3,6 +3,7 @@ local settings = require('cat-lsp.settings')
 
 local M = {}
 
+local FLASH_MS = 4000
 local lines = {} ---@type table<string|integer, string> by progress token
 local window ---@type integer?
 
@@ -43,6 +44,17 @@ end
 function M.clear()
   lines = {}
   draw()
+end
+
+--- Says something as a message or, where "-- INSERT --" would overwrite that, in the corner for a moment.
+function M.flash(text)
+  if vim.fn.mode() == 'n' then
+    return vim.notify('cat-lsp: ' .. text)
+  end
+  show(text, text)
+  vim.defer_fn(function()
+    show(text, nil)
+  end, FLASH_MS)
 end
 
 function M.progress(params)

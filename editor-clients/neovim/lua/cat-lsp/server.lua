@@ -20,11 +20,23 @@ function M.run(buffer, command, argument, answered)
   end, buffer)
 end
 
---- Runs a command on the current window's cursor.
-function M.run_at_cursor(command, answered)
-  local buffer = vim.api.nvim_get_current_buf()
-  local client = M.client(buffer)
-  M.run(buffer, command, client and vim.lsp.util.make_position_params(0, client.offset_encoding), answered)
+--- The cursor's row and column, both from 0. A selection is named by its start.
+function M.cursor()
+  local here, other = { vim.fn.line('.') - 1, vim.fn.col('.') - 1 }, { vim.fn.line('v') - 1, vim.fn.col('v') - 1 }
+  return (other[1] < here[1] or (other[1] == here[1] and other[2] < here[2])) and other or here
+end
+
+--- A row and column of the current buffer, as the server's commands take them.
+function M.place(client, point)
+  local character = vim.str_utfindex(vim.fn.getline(point[1] + 1), client.offset_encoding, point[2], false)
+  return { textDocument = { uri = vim.uri_from_bufnr(0) }, position = { line = point[1], character = character } }
+end
+
+--- A position of the server's, as a row and column in the buffer.
+function M.point(buffer, position, encoding)
+  local row = math.min(position.line, vim.api.nvim_buf_line_count(buffer) - 1)
+  local line = vim.api.nvim_buf_get_lines(buffer, row, row + 1, false)[1]
+  return { row, vim.str_byteindex(line, encoding, position.character, false) }
 end
 
 --- A file's name as the user would type it.
@@ -35,14 +47,14 @@ end
 --- One of `cat.status`'s pairs, in a line.
 function M.describe(about)
   local model = type(about.model) == 'string' and ('%s on %s'):format(about.model, about.device) or 'no model loaded'
-  local counts = about.segments
-  return ('%s → %s: %d in step, %d out of sync, %d untranslated, %d orphaned; %s%s'):format(
+  local counts = about.progress
+  return ('%s → %s: %d confirmed, %d to review, %d stale, %d untranslated; %s%s'):format(
     M.name(about.pair.source),
     M.name(about.pair.target),
-    counts.in_step,
-    counts.out_of_sync,
+    counts.confirmed,
+    counts.to_review,
+    counts.stale,
     counts.untranslated,
-    counts.orphaned,
     model,
     about.live_sync and '; live sync' or ''
   )
