@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from .workspace import CATALOGS, CLIENTS, MIXED, SERVER, program, until
+from .workspace import CATALOGS, CLIENTS, CUT, MIXED, SCHNEIDEN, SERVER, WASCHEN, program, until
 
 pynvim = pytest.importorskip("pynvim")
 
@@ -20,6 +20,11 @@ return client and (client:request_sync('workspace/executeCommand', params, 5000,
 """
 # The built-in menu blocks the test's connection until it is answered.
 RECORDED_MENU = "vim.ui.select = function(items, options, choose) _G.menu = { items, options, choose } end"
+KEYS = """
+vim.keymap.set({ 'n', 'i', 's' }, '<C-CR>', '<Plug>(cat-confirm)')
+vim.keymap.set({ 'n', 'i', 's' }, '<C-Down>', '<Plug>(cat-next)')
+vim.keymap.set({ 'i', 's' }, '<C-Right>', '<Plug>(cat-accept-word)')
+"""
 
 
 class Neovim:
@@ -32,6 +37,7 @@ class Neovim:
             patch.chdir(project)
             self.nvim, self.project = pynvim.attach("child", argv=[executable, *flags, "--cmd", path]), project
         self.lua = self.nvim.exec_lua
+        self.lua(KEYS)
 
     def open(self, name: str, *, paired: bool = True) -> None:
         self.nvim.command(f"edit {self.nvim.call('fnameescape', str(self.project / name))}")
@@ -76,6 +82,15 @@ class Neovim:
     def marks(self, namespace: str, name: str) -> list[list[Any]]:
         buffer, number = self.nvim.call("bufnr", str(self.project / name)), self.nvim.api.create_namespace(namespace)
         return self.nvim.api.buf_get_extmarks(buffer, number, 0, -1, {"details": True}) if buffer > 0 else []
+
+    def ghost(self) -> str:
+        return "".join(
+            mark[3]["virt_text"][0][0] for mark in self.marks("cat-lsp.ghost", self.nvim.current.buffer.name)
+        )
+
+    def selected(self) -> str:
+        """In Select mode."""
+        return self.nvim.eval("mode() ==# 's' ? join(getregion(getpos('v'), getpos('.'))) : ''")
 
     def status_line(self) -> str:
         return self.lua("return require('cat-lsp').status()")
@@ -146,19 +161,12 @@ def test_popup_completes_a_word(editor: Neovim) -> None:
 
 
 def test_ghost_text_is_accepted_with_tab(editor: Neovim) -> None:
-    if not editor.nvim.call("has", "nvim-0.12"):
-        pytest.skip("ghost text needs Neovim 0.12")
-
-    def ghost() -> str:
-        marks = editor.marks("nvim.lsp.inline_completion", "ghost.de.md")
-        return "".join(mark[3]["virt_text"][0][0] for mark in marks)
-
     editor.open("ghost.de.md")
     editor.wait_for_model()
     editor.nvim.input("A ")
-    until(ghost, lambda text: text.startswith("Haus"))
+    until(editor.ghost, lambda text: text.startswith("Haus"))
     editor.type("H")
-    rest = until(ghost, lambda text: text.startswith("aus"))
+    rest = until(editor.ghost, lambda text: text.startswith("aus"))
     until(editor.popup)
     editor.nvim.input("<Tab>!")  # at once, as keys arrive from a fast typist on a busy machine
     until(lambda: editor.nvim.current.line, lambda line: re.fullmatch(r"Das Haus( [a-z]+)*\.?!", line))
@@ -182,7 +190,7 @@ def test_quick_fix_edits_the_other_file(editor: Neovim) -> None:
     editor.open("fix.en.md")
     editor.nvim.command("1s/three/four/")
     editor.wait_for_model()
-    until(editor.status_line, lambda text: text.startswith("en→de 0/1 · 1 out of sync · t5-"))
+    until(editor.status_line, lambda text: text.startswith("en→de 0 confirmed · 1 stale · t5-"))
     editor.act("Resync in fix.de.md")
     until(lambda: editor.lines("fix.de.md"), ["Prüfen Sie den Filter alle vier Wochen."].__eq__)
     until(editor.messages, lambda text: "edited fix.de.md" in text)
@@ -230,18 +238,61 @@ def test_a_translation_is_started(editor: Neovim) -> None:
     editor.open("guide.md", paired=False)
     editor.nvim.command("Cat translate de")
     until(lambda: editor.nvim.current.buffer.name, lambda name: name.endswith("guide.de.md"))
-    until(editor.status_line, lambda text: text.startswith("en→de 0/1"))
+    until(editor.status_line, lambda text: text.startswith("en→de 0 confirmed · 1 untranslated"))
 
 
 def test_a_translation_is_started_over_a_copy(editor: Neovim) -> None:
     editor.open("manual.md", paired=False)
     editor.nvim.command("Cat copy de")
     until(lambda: editor.lines("manual.de.md"), editor.lines("manual.md").__eq__)
-    until(editor.status_line, lambda text: text.startswith("en→de 0/1"))
-    editor.nvim.input("5G")
+    until(editor.selected, "The house is very old.".__eq__)
+    editor.nvim.input("<Esc>")
     editor.act("Translate afresh")
     until(lambda: editor.lines("manual.de.md")[4], "Das Haus ist sehr alt.".__eq__)
-    until(editor.status_line, lambda text: text.startswith("en→de 1/1"))
+    until(editor.status_line, lambda text: text.startswith("en→de 0 confirmed · 1 to review"))
+    editor.nvim.command("Cat confirm")
+    until(editor.status_line, lambda text: text.startswith("en→de 1 confirmed · t5-"))
+    until(editor.messages, lambda text: "nothing is left" in text)
+
+
+def test_the_loop_over_a_copy(editor: Neovim) -> None:
+    editor.open("salad.md")
+    editor.nvim.command("Cat copy German")  # into the empty file of an earlier attempt
+    until(editor.selected, "Fruit salad for all".__eq__)
+    editor.nvim.input("Obstsalat für alle<C-CR>")
+    until(editor.selected, "Wash the apples in cold water.".__eq__)
+    until(lambda: editor.marks("cat-lsp.counterpart", "salad.md"), lambda marks: [m[1:3] for m in marks] == [[2, 0]])
+    until(editor.ghost, f" {WASCHEN}".__eq__)
+    editor.nvim.input("<Tab><C-CR>")
+    until(editor.selected, CUT.__eq__)
+    until(editor.ghost, f" {SCHNEIDEN}".__eq__)
+    editor.nvim.input("<C-Right><C-Right>")
+    until(editor.ghost, " klein schneiden.".__eq__)
+    editor.nvim.input(" würfeln.<C-CR>")
+    until(editor.floating_text, lambda text: "nothing is left" in text)
+    assert editor.lines("salad.de.md") == ["# Obstsalat für alle", "", f"{WASCHEN} Die Birnen würfeln."]
+    until(editor.status_line, lambda text: text.startswith("en→de 3 confirmed · t5-"))
+
+
+def test_confirm_removes_a_flag_and_leaves_the_typist_in_the_next_message(editor: Neovim) -> None:
+    editor.open("kitchen.de.po")
+    editor.nvim.input("3G$i<C-CR>")
+    until(editor.ghost, SCHNEIDEN.__eq__)
+    editor.nvim.input("<C-Right><Tab>")
+    until(lambda: editor.nvim.current.line, f'msgstr "{SCHNEIDEN}"'.__eq__)
+    assert "#, fuzzy" not in editor.lines("kitchen.de.po")
+
+
+def test_a_late_answer_is_dropped(editor: Neovim) -> None:
+    editor.open("late.de.md")
+    for keys, mode in (("<C-Down>l", "n"), ("A<C-CR>!", "i")):  # the last key is there before the answer
+        editor.nvim.input(keys)
+        until(lambda: editor.lua(STATUS), lambda status: status["idle"])
+        assert editor.nvim.eval("[line('.'), mode()]") == [1, mode]
+    editor.nvim.input("<C-Down>")
+    until(editor.selected, "Wash the apples in cold water.".__eq__)
+    editor.nvim.input("<C-Down>")
+    until(editor.selected, CUT.__eq__)
 
 
 def test_popup_in_a_po_file(editor: Neovim) -> None:
@@ -330,6 +381,25 @@ def test_question_waits_until_typing_ends(start: Callable[..., Neovim]) -> None:
     until(editor.menu, ["Download"].__eq__)
     editor.choose(0)
     until(lambda: editor.lua("return answer"), lambda answer: answer == {"title": "Download"})
+
+
+def test_no_model_is_told_with_the_remedy_first_and_can_be_tried_again(
+    start: Callable[..., Neovim], project: Path
+) -> None:
+    (project / "cat-lsp.toml").write_text('[models]\nen-de = "./absent"')
+    editor = start()
+    editor.open("pump.de.md")
+    until(editor.menu, ["Try again"].__eq__)
+    assert editor.lua("return menu[2].prompt").startswith("cat-lsp: Try again, or name a model")
+    editor.lua("local shown = menu; menu = nil; shown[3](shown[1][1])")
+    until(editor.menu, ["Try again"].__eq__)
+
+
+def test_the_mouse_menu_has_no_dead_entry(editor: Neovim) -> None:
+    for name, paired in (("alone.txt", False), ("page.de.txt", True)):
+        editor.open(name, paired=paired)
+        editor.nvim.command("doautocmd MenuPopup n")
+        assert editor.nvim.call("menu_info", "PopUp.Go to definition", "n")["enabled"] == paired
 
 
 def test_health_lists_the_pair(start: Callable[..., Neovim]) -> None:

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from .workspace import CATALOGS, CLIENTS, MIXED, PATIENCE_S, SERVER, program, until
+from .workspace import CATALOGS, CLIENTS, CUT, MIXED, PATIENCE_S, SCHNEIDEN, SERVER, WASCHEN, program, until
 
 EXTENSION = CLIENTS / "vscode"
 QUIET_PROFILE = {
@@ -35,8 +35,9 @@ CHROMIUM_FLAGS = [
 
 
 class VSCode:
-    def __init__(self, page: Any, project: Path) -> None:
+    def __init__(self, page: Any, project: Path, session: int) -> None:
         self.page, self.keys, self.project = page, page.keyboard, project
+        self._session = session  # of the processes that code-server started
 
     def texts(self, selector: str) -> list[str]:
         """From top to bottom, as the editor keeps its rows in any order. In one call, as it replaces them often."""
@@ -61,6 +62,28 @@ class VSCode:
         """The item's text and tooltip."""
         script = "nodes => nodes.filter(node => node.checkVisibility()).map(node => node.ariaLabel).join()"
         return self.page.eval_on_selector_all('.statusbar-item[id$="cat-lsp.pair"]', script)
+
+    def cursor(self) -> str:
+        """As in "Ln 3, Col 5 (4 selected)"."""
+        return "".join(self.texts('[id="status.editor.selection"]')).strip()
+
+    def context_menu(self) -> str:
+        self.press("Shift+F10")
+        entries = self.page.locator(".monaco-menu .action-label")
+        found = until(entries.all_text_contents)
+        self.press("Escape")
+        until(entries.count, lambda count: not count)
+        return "\n".join(found)
+
+    @contextmanager
+    def server_held_up(self) -> Iterator[None]:
+        """The server answers nothing until the block ends, as on a busy machine."""
+        found = subprocess.check_output(["pgrep", "-s", str(self._session), "-f", f"{SERVER} serve"])
+        os.kill(int(found), signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(int(found), signal.SIGCONT)
 
     def notifications(self) -> str:
         return "\n".join(self.texts(".notification-list-item-message"))
@@ -131,8 +154,8 @@ def code_server(home: Path, extensions: Path) -> tuple[list[str], dict[str, str]
 
 
 @contextmanager
-def serving(home: Path, extensions: Path, flags: list[str]) -> Iterator[str]:
-    """Yields its address, and ends it with all that it started."""
+def serving(home: Path, extensions: Path, flags: list[str]) -> Iterator[tuple[str, int]]:
+    """Yields its address and its process id, and ends it with all that it started."""
     command, env = code_server(home, extensions)
     command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"]
     log = home / "code-server.log"
@@ -142,7 +165,7 @@ def serving(home: Path, extensions: Path, flags: list[str]) -> Iterator[str]:
         )
     try:
         listening = re.compile(r"HTTP server listening on http://([\d.:]+)")
-        yield listening.findall(until(log.read_text, listening.search))[0]
+        yield listening.findall(until(log.read_text, listening.search))[0], process.pid
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -179,14 +202,14 @@ def window(
     (home / "data/User").mkdir(parents=True)
     (home / "data/User/settings.json").write_text(json.dumps(QUIET_PROFILE | settings))
     flags, viewport = ["--disable-workspace-trust"] * trusted, {"width": 1200, "height": 640}
-    with serving(home, extensions, flags) as address, browser.new_context(viewport=viewport) as context:
+    with serving(home, extensions, flags) as (address, pid), browser.new_context(viewport=viewport) as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE_S * 1000)
         payload = json.dumps([["openFile", f"vscode-remote://{address}{project / 'notes.md'}"]])
         page.goto(f"http://{address}/?{urlencode({'folder': project, 'payload': payload})}")
         page.click(".editor-instance .view-lines")
         try:
-            yield VSCode(page, project)
+            yield VSCode(page, project, pid)
         finally:
             page.screenshot(path=home / "screen.png")
 
@@ -250,9 +273,9 @@ def test_quick_fix_edits_the_other_file(editor: VSCode) -> None:
     editor.press("Control+Home", *["Control+ArrowRight"] * 5, "Control+Shift+ArrowLeft")
     editor.keys.insert_text("four")
     editor.wait_for_model()
-    until(editor.status, lambda status: "1 out of sync" in status)
+    until(editor.status, lambda status: "1 stale" in status)
     editor.act("Resync in fix.de.md")
-    until(editor.status, lambda status: "0 out of sync" in status)
+    until(editor.status, lambda status: "0 stale" in status)
     editor.show("fix.de.md")
     until(editor.lines, lambda lines: lines[:1] == ["Prüfen Sie den Filter alle vier Wochen."])
 
@@ -309,12 +332,79 @@ def test_a_translation_is_started_over_a_copy(editor: VSCode) -> None:
     editor.run("cat-lsp: Translate over a Copy")
     editor.answer("Into which language", "de")
     until(lambda: editor.lines("manual.de.md"), lambda lines: "pump start" in lines)
-    until(editor.status, lambda status: "0/1" in status)
-    editor.run("cat-lsp: Go to Next")
-    until(lambda: editor.texts('[id="status.editor.selection"]'), lambda texts: "Ln 5," in "".join(texts))
+    until(editor.status, lambda status: "0 confirmed · 1 untranslated" in status)
+    until(editor.cursor, "Ln 5, Col 23 (22 selected)".__eq__)
     editor.act("Translate afresh")
     until(lambda: editor.lines("manual.de.md"), lambda lines: "Das Haus ist sehr alt." in lines)
-    until(editor.status, lambda status: "1/1" in status)
+    until(editor.status, lambda status: "0 confirmed · 1 to review" in status)
+    editor.run("cat-lsp: Confirm Segment")
+    until(editor.status, lambda status: "1 confirmed · t5-" in status)
+    until(editor.notifications, lambda text: "Nothing is left" in text)
+    editor.run("Notifications: Clear All")
+
+
+def test_the_loop_over_a_copy(editor: VSCode) -> None:
+    editor.show("salad.md")
+    editor.run("cat-lsp: Translate over a Copy")
+    editor.answer("Into which language", "German")  # into the empty file of an earlier attempt
+    until(editor.cursor, "Ln 1, Col 22 (19 selected)".__eq__)
+    editor.keys.type("Obstsalat")
+    editor.press("Control+Enter")
+    until(editor.ghost, f" {WASCHEN}".__eq__)
+    assert editor.cursor() == "Ln 4, Col 12 (30 selected)"
+    editor.page.wait_for_selector('[data-uri$="/salad.md"] [class*="TextEditorDecorationType"]')
+    editor.press("Tab", "Control+Enter")
+    until(editor.ghost, f" {SCHNEIDEN}".__eq__)
+    for rest in (" Birnen klein schneiden.", "Birnen klein schneiden.", " klein schneiden."):
+        editor.press("Control+ArrowRight")
+        until(editor.ghost, rest.__eq__)
+    editor.keys.type(" hacken.")
+    editor.press("Control+Enter")
+    until(editor.notifications, lambda text: "Nothing is left" in text)
+    assert "".join(editor.lines("salad.de.md")) == f"# Obstsalat{WASCHEN} Die Birnen hacken."
+    until(editor.status, lambda status: "3 confirmed · t5-" in status)
+
+
+def test_confirm_removes_a_flag_and_leaves_the_typist_in_the_next_message(editor: VSCode) -> None:
+    editor.show("kitchen.de.po")
+    editor.press("Control+Home", "ArrowDown", "ArrowDown", "End", "ArrowLeft", "Control+Enter")
+    until(editor.ghost, SCHNEIDEN.__eq__)
+    editor.press("Control+ArrowRight")
+    until(editor.ghost, SCHNEIDEN.removeprefix("Die").__eq__)
+    editor.press("Tab")
+    until(editor.ghost, lambda text: not text)
+    assert editor.lines()[-3:] == [f'msgid "{CUT}"', f'msgstr "{SCHNEIDEN}"', ""] and "#, fuzzy" not in editor.lines()
+
+
+def test_a_late_answer_is_dropped(editor: VSCode) -> None:
+    editor.show("late.de.md")
+    editor.press("Control+Home", "End")
+    with editor.server_held_up():
+        editor.press("Control+Enter", "ArrowLeft", "ArrowLeft")
+        until(editor.cursor, "Ln 1, Col 20".__eq__)
+    until(editor.status, lambda status: "1 confirmed" in status)
+    assert editor.cursor() == "Ln 1, Col 20"
+
+
+def test_a_copy_is_replaced_however_its_ghost_text_is_accepted(editor: VSCode) -> None:
+    editor.show("late.de.md")
+    editor.press("Control+End")
+    editor.run("cat-lsp: Go to Previous")
+    until(editor.ghost, f" {SCHNEIDEN}".__eq__)
+    editor.page.locator(".ghost-text-decoration").last.hover()
+    editor.page.click('.inlineSuggestionsHints .action-label:has-text("Accept") >> nth=0')
+    until(editor.lines, lambda lines: lines[3] == f"cold water. {SCHNEIDEN}")
+
+
+def test_only_a_paired_file_has_the_menu_entries_and_the_key(editor: VSCode) -> None:
+    editor.show("kitchen.tmx", paired=False)  # of a kind that the server is never given
+    plain = editor.context_menu()
+    editor.show("alone.txt", paired=False)
+    assert editor.context_menu() == plain
+    editor.press("Control+Home", "Control+Enter")
+    until(editor.cursor, "Ln 2, Col 1".__eq__)
+    editor.show("page.de.txt")
+    until(editor.context_menu, lambda menu: re.search("(?s)Go to Definition.*Go to References.*Refactor", menu))
 
 
 def test_catalogs_are_paired_and_other_json_is_not(editor: VSCode) -> None:
@@ -351,6 +441,8 @@ def test_untrusted_folder_chooses_neither_program_nor_model(
         assert "their-model" not in editor.status() + editor.notifications()
         editor.run("Manage Workspace Trust")
         editor.page.click('.workspace-trust-editor .monaco-button:text-is("Trust")')
+        until(editor.notifications, lambda text: re.search("cat-lsp: Try again, or name a model.*their-model", text))
+        editor.page.click('.notification-list-item .monaco-button:text-is("Try again")')
         until(editor.notifications, lambda text: "their-model" in text)
 
 

@@ -15,7 +15,20 @@ CLIENTS = Path(__file__).resolve().parents[2] / "editor-clients"
 SERVER = Path(sys.executable).with_name("cat-lsp")
 PATIENCE_S = 90
 
+# The memory has both sentences, so their ghost text does not depend on a model.
+WASH, WASCHEN = "Wash the apples in cold water.", "Die Äpfel (alle) kalt waschen."
+CUT, SCHNEIDEN = "Cut the pears into small pieces.", "Die Birnen klein schneiden."
+UNIT = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
+SALAD = "# Fruit salad for all\n\nWash the apples in\ncold water. Cut the pears into small pieces.\n"
+
 FILES = {
+    "kitchen.tmx": f"<tmx><body>{UNIT.format(WASH, WASCHEN)}{UNIT.format(CUT, SCHNEIDEN)}</body></tmx>",
+    "salad.md": SALAD,
+    "salad.de.md": "",
+    "late.en.md": SALAD,
+    "late.de.md": SALAD,
+    "kitchen.de.po": f'#, fuzzy\nmsgid "Serve it."\nmsgstr "Servieren."\n\nmsgid "{CUT}"\nmsgstr ""\n',
+    "alone.txt": "The house is very old.\n",
     "pump.en.md": "Check the filter every three weeks.\n\nThe house is very old.\n",
     "pump.de.md": "Prüfen Sie den Filter alle drei Wochen.\n\nDas\n",
     "expert.en.md": "We need an expert.\n",
@@ -45,7 +58,12 @@ FILES = {
     "film.de.srt": "1\n00:00:01,000 --> 00:00:02,000\nÖffne die Tür.\n",
 }
 CATALOGS = ("de.po", "app.de.xlf", "app.de.json", "film.de.srt")
-SETTINGS = '[models]\nde-en = "google/flan-t5-small"\nfr-en = "google/flan-t5-small"\nen-zh = "table-en-zh.npz"\n'
+SETTINGS = """memory = ["kitchen.tmx"]
+[models]
+de-en = "google/flan-t5-small"
+fr-en = "google/flan-t5-small"
+en-zh = "table-en-zh.npz"
+"""
 MIXED = "Nous devons find a solution avant la fin de la semaine."
 
 

@@ -2,12 +2,13 @@
 
 import * as vscode from "vscode";
 import { showBeside } from "./counterpart";
+import type { Loop } from "./loop";
 import type { Review } from "./review";
-import { type About, cursorOf, isAt, nameOf, rangeOf, type Server } from "./server";
+import { type About, isAt, nameOf, type Server } from "./server";
 
 type Command = (editor: vscode.TextEditor) => Promise<unknown>;
 
-export function editorCommands(server: Server, review: Review): Record<string, Command> {
+export function editorCommands(server: Server, review: Review, loop: Loop): Record<string, Command> {
   /** Asks which, where a source has several targets. */
   async function pairOf({ document }: vscode.TextEditor): Promise<About["pair"] | undefined> {
     const items = (await server.pairsOf(document)).map(({ pair }) => ({ label: nameOf(pair.target), pair }));
@@ -17,21 +18,10 @@ export function editorCommands(server: Server, review: Review): Record<string, C
     return (items[1] ? await vscode.window.showQuickPick(items, { title: "Which translation?" }) : items[0])?.pair;
   }
 
-  async function jump(editor: vscode.TextEditor, command: "cat.next" | "cat.previous"): Promise<void> {
-    const found = await server.run(command, cursorOf(editor));
-    if (found) {
-      const range = rangeOf(found);
-      editor.selection = new vscode.Selection(range.start, range.start);
-      editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-    } else {
-      void vscode.window.showInformationMessage("cat-lsp: Nothing here is stale or untranslated.");
-    }
-  }
-
   /** Gives the new file's editor. */
   async function begin({ document }: vscode.TextEditor, command: "cat.newTranslation" | "cat.newPair") {
     const uri = document.isUntitled ? await vscode.workspace.save(document.uri) : document.uri;
-    const prompt = "A language code, such as de or zh-CN. To name this file's language too, type: en from de";
+    const prompt = "A language or its code, such as German or zh-CN. To name this file's language too, type: en from de";
     const languages = uri && (await vscode.window.showInputBox({ title: "Into which language?", prompt }));
     if (uri && languages) {
       const workspace = vscode.workspace.getWorkspaceFolder(uri)?.uri.toString();
@@ -46,13 +36,14 @@ export function editorCommands(server: Server, review: Review): Record<string, C
   async function copySource(editor: vscode.TextEditor): Promise<void> {
     const [about] = await server.pairsOf(editor.document);
     const source = about && (await vscode.workspace.openTextDocument(vscode.Uri.parse(about.pair.source)));
-    if (source && !editor.document.getText()) {
+    if (source && !editor.document.getText().trim()) {
       const start = new vscode.Position(0, 0);
       await editor.edit((edit) => {
-        edit.insert(start, source.getText());
+        edit.replace(new vscode.Range(0, 0, editor.document.lineCount, 0), source.getText());
       });
       editor.selection = new vscode.Selection(start, start);
       editor.revealRange(editor.selection);
+      await loop.first(editor);
     }
   }
 
@@ -65,8 +56,9 @@ export function editorCommands(server: Server, review: Review): Record<string, C
         await showBeside(isAt(editor.document, pair.target) ? pair.source : pair.target, true);
       }
     },
-    next: (editor) => jump(editor, "cat.next"),
-    previous: (editor) => jump(editor, "cat.previous"),
+    confirm: (editor) => loop.go(editor, "cat.confirm"),
+    next: (editor) => loop.go(editor, "cat.next"),
+    previous: (editor) => loop.go(editor, "cat.previous"),
     async resync(editor) {
       const pair = await pairOf(editor);
       const proposal = pair && (await server.run("cat.proposeResync", pair.target));

@@ -6,7 +6,10 @@ import * as vscode from "vscode";
 import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 import { editorCommands } from "./commands";
 import { Counterpart } from "./counterpart";
+import { Ghost } from "./ghost";
 import { install } from "./install";
+import { Loop } from "./loop";
+import { Menus } from "./menus";
 import { Popup } from "./popup";
 import { findProgram } from "./program";
 import { Review } from "./review";
@@ -23,10 +26,11 @@ let restarts = Promise.resolve();
 export function activate(context: vscode.ExtensionContext): void {
   const outputChannel = vscode.window.createOutputChannel("cat-lsp", { log: true });
   const environment = join(context.globalStorageUri.fsPath, "server");
-  const status = new Status(server);
+  const status = new Status(server, new Menus(server));
   const counterpart = new Counterpart(server);
   const review = new Review(server);
   const popup = new Popup();
+  const ghost = new Ghost();
 
   const follow = soon(() => {
     const editor = vscode.window.activeTextEditor;
@@ -46,6 +50,9 @@ export function activate(context: vscode.ExtensionContext): void {
       },
       handleWorkDoneProgress(token, progress, next) {
         next(token, progress);
+        if (progress.kind === "end") {
+          ghost.askAgain(); // a model may have loaded
+        }
         refresh();
       },
       provideCompletionItem(document, position, trigger, token, next) {
@@ -54,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
       },
       provideInlineCompletionItems(document, position, trigger, token, next) {
         const wanted = vscode.workspace.getConfiguration("cat-lsp").get("ghostText");
-        return wanted ? next(document, position, trigger, token) : undefined;
+        return wanted ? ghost.items(document, position, async (at) => next(document, at, trigger, token)) : undefined;
       },
     },
   };
@@ -71,7 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }
   }
 
-  for (const [name, command] of Object.entries(editorCommands(server, review))) {
+  for (const [name, command] of Object.entries(editorCommands(server, review, new Loop(server, ghost)))) {
     const onActiveEditor = async () => {
       const editor = vscode.window.activeTextEditor;
       await restarts;
@@ -85,6 +92,9 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     counterpart,
     review,
+    ghost,
+    vscode.commands.registerCommand("cat-lsp.replaceCopy", () => ghost.replaceCopy("sentence")),
+    vscode.commands.registerCommand("cat-lsp.replaceCopyByWord", () => ghost.replaceCopy("word")),
     vscode.commands.registerCommand("cat-lsp.applyResync", () => review.apply()),
     vscode.commands.registerCommand("cat-lsp.discardResync", () => review.discard()),
     vscode.commands.registerCommand("cat-lsp.install", installServer),

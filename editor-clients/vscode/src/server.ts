@@ -3,9 +3,11 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient, type Location } from "vscode-languageclient/node";
 
+export type Progress = Record<"confirmed" | "to_review" | "stale" | "untranslated", number>;
+
 export interface About {
   pair: { source: string; target: string; languages: [string, string] };
-  segments: Record<"total" | "in_step" | "out_of_sync" | "untranslated" | "orphaned", number>;
+  progress: Progress;
   model: string | null;
   device: string | null;
   live_sync: boolean;
@@ -18,11 +20,17 @@ export interface Proposal {
   files: { uri: string; text: string }[];
 }
 
+/** A segment to work on. `select` is true for a copy of the source, which typing is to replace. */
+export interface Arrival extends Location {
+  select: boolean;
+}
+
 interface Answers {
   "cat.status": { pairs: About[] };
   "cat.cursor": Location[];
-  "cat.next": Location | null;
-  "cat.previous": Location | null;
+  "cat.next": Arrival | null;
+  "cat.previous": Arrival | null;
+  "cat.confirm": Arrival | null;
   "cat.liveSync": boolean;
   "cat.proposeResync": Proposal | null;
   "cat.acceptResync": null;
@@ -48,8 +56,12 @@ export class Server {
   }
 }
 
+/** The editor's place. A selected segment is named by its start, since its end may be the start of the next. */
 export function cursorOf({ document, selection }: vscode.TextEditor): object {
-  const { line, character } = selection.active;
+  return placeOf(document, selection.start);
+}
+
+export function placeOf(document: vscode.TextDocument, { line, character }: vscode.Position): object {
   return { textDocument: { uri: document.uri.toString() }, position: { line, character } };
 }
 

@@ -2,7 +2,15 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type About, nameOf, type Server } from "./server";
+import type { Menus } from "./menus";
+import { type About, nameOf, type Progress, type Server } from "./server";
+
+const COUNTS: [keyof Progress, string][] = [
+  ["confirmed", "confirmed"],
+  ["to_review", "to review"],
+  ["stale", "stale"],
+  ["untranslated", "untranslated"],
+];
 
 export class Status implements vscode.Disposable {
   /** The active document, if it has a partner. */
@@ -10,7 +18,10 @@ export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("pair", vscode.StatusBarAlignment.Right, 101);
   private latest = 0;
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    private readonly menus: Menus,
+  ) {
     this.item.name = "cat-lsp";
     this.item.command = "workbench.actions.view.problems";
   }
@@ -23,6 +34,7 @@ export class Status implements vscode.Disposable {
       return;
     }
     this.paired = pairs.length ? document : undefined;
+    this.menus.update(document, pairs);
     await vscode.commands.executeCommand("setContext", "cat-lsp.paired", pairs.length > 0);
     if (pairs[0]) {
       this.item.text = summary(pairs[0], pairs);
@@ -38,21 +50,22 @@ export class Status implements vscode.Disposable {
   }
 }
 
+/** The item's text. Of the work that is left, it has only the counts that are not zero. */
 function summary(first: About, pairs: About[]): string {
-  const sum = (count: keyof About["segments"]) => pairs.reduce((total, about) => total + about.segments[count], 0);
+  const sum = (count: keyof Progress) => pairs.reduce((total, about) => total + about.progress[count], 0);
   const [source, target] = first.pair.languages;
   const targets = pairs.length > 1 ? `${pairs.length} languages` : target;
-  const stale = sum("out_of_sync") ? ` · ${sum("out_of_sync")} out of sync` : "";
+  const shown = COUNTS.filter(([count]) => count === "confirmed" || sum(count));
+  const counts = shown.map(([count, label]) => `${sum(count)} ${label}`).join(" · ");
   const live = pairs.some((about) => about.live_sync) ? " · $(sync) live" : "";
   const model = first.model ? ` · ${basename(first.model)}, ${first.device?.split(" ")[0] ?? "cpu"}` : "";
-  return `$(globe) ${source} → ${targets} ${sum("in_step")}/${sum("total")}${stale}${live}${model}`;
+  return `$(globe) ${source} → ${targets} ${counts}${live}${model}`;
 }
 
-function details({ pair, segments, model, device }: About): string {
+function details({ pair, progress, model, device }: About): string {
   return [
     `${nameOf(pair.source)} → ${nameOf(pair.target)}`,
-    `${segments.in_step} in step, ${segments.out_of_sync} out of sync, ` +
-      `${segments.untranslated} untranslated, ${segments.orphaned} orphaned`,
+    COUNTS.map(([count, label]) => `${progress[count]} ${label}`).join(", "),
     model ? `${model} on ${device ?? "cpu"}` : "No model is loaded",
   ].join("\n");
 }
