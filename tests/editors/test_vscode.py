@@ -397,14 +397,12 @@ def test_a_copy_is_replaced_however_its_ghost_text_is_accepted(editor: VSCode) -
 
 
 def test_only_a_paired_file_has_the_menu_entries_and_the_key(editor: VSCode) -> None:
-    editor.show("kitchen.tmx", paired=False)  # of a kind that the server is never given
-    plain = editor.context_menu()
+    editor.show("page.de.txt")
+    until(editor.context_menu, lambda menu: re.search("(?s)Go to Definition.*Go to References.*Source Action", menu))
     editor.show("alone.txt", paired=False)
-    assert editor.context_menu() == plain
+    assert not re.search("Go to|Peek|Source Action", editor.context_menu())  # "Refactor..." is VS Code's own
     editor.press("Control+Home", "Control+Enter")
     until(editor.cursor, "Ln 2, Col 1".__eq__)
-    editor.show("page.de.txt")
-    until(editor.context_menu, lambda menu: re.search("(?s)Go to Definition.*Go to References.*Refactor", menu))
 
 
 def test_catalogs_are_paired_and_other_json_is_not(editor: VSCode) -> None:

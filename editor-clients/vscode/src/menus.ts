@@ -1,5 +1,5 @@
 /**
- * Keeps Go to Definition, Go to References and Refactor out of the menus of a file that has no partner.
+ * Keeps Go to Definition, Go to References and the code actions out of the menus of a file that has no partner.
  *
  * VS Code shows them wherever a provider is registered, so these providers are registered for paired files alone.
  */

@@ -29,6 +29,7 @@ export class Status implements vscode.Disposable {
   async refresh(): Promise<void> {
     const turn = ++this.latest;
     const document = vscode.window.activeTextEditor?.document;
+    this.menus.update(undefined, []); // at once, as a server that has just started is slow to answer
     const pairs = await this.server.pairsOf(document);
     if (turn !== this.latest) {
       return;

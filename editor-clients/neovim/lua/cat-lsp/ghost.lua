@@ -53,7 +53,8 @@ local function rest_of(held)
   end
   local typed = text_between(held.first, here)
   local rest = vim.startswith(held.text, typed) and held.text:sub(#typed + 1) or ''
-  return vim.startswith(vim.api.nvim_get_current_line():sub(here[2] + 1), rest) and '' or rest
+  local is_written = typed ~= '' and vim.startswith(vim.api.nvim_get_current_line():sub(here[2] + 1), rest)
+  return is_written and '' or rest
 end
 
 --- Draws what is left of the offer, and drops an offer that has nothing left.

@@ -28,7 +28,7 @@ local function arrive(range, encoding, mode)
   local steps = [[<C-\><C-n><Cmd>normal! m'<CR>]] .. move_to(first[1], first[2]) .. '<Cmd>normal! zv<CR>'
   if mode == 's' then
     local last_column = vim.o.selection == 'exclusive' and last[2] or last[2] - 1
-    steps = steps .. move_to(last[1], last_column) .. 'gh' .. move_to(first[1], first[2])
+    steps = steps .. 'gh' .. move_to(last[1], last_column) .. '<C-g>o<C-g>'
   elseif mode == 'i' then
     steps = steps .. 'i' .. move_to(first[1], first[2]) -- only now can the cursor stand at the end of a line
   end
