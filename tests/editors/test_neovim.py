@@ -275,12 +275,12 @@ def test_the_loop_over_a_copy(editor: Neovim) -> None:
 
 
 def test_confirm_removes_a_flag_and_leaves_the_typist_in_the_next_message(editor: Neovim) -> None:
-    editor.open("kitchen.de.po")
-    editor.nvim.input("3G$i<C-CR>")
+    editor.open("kitchen.po")
+    editor.nvim.input("6G$i<C-CR>")
     until(editor.ghost, SCHNEIDEN.__eq__)
     editor.nvim.input("<C-Right><Tab>")
     until(lambda: editor.nvim.current.line, f'msgstr "{SCHNEIDEN}"'.__eq__)
-    assert "#, fuzzy" not in editor.lines("kitchen.de.po")
+    assert "#, fuzzy" not in editor.lines("kitchen.po")
 
 
 def test_a_late_answer_is_dropped(editor: Neovim) -> None:

@@ -366,8 +366,8 @@ def test_the_loop_over_a_copy(editor: VSCode) -> None:
 
 
 def test_confirm_removes_a_flag_and_leaves_the_typist_in_the_next_message(editor: VSCode) -> None:
-    editor.show("kitchen.de.po")
-    editor.press("Control+Home", "ArrowDown", "ArrowDown", "End", "ArrowLeft", "Control+Enter")
+    editor.show("kitchen.po")
+    editor.press("Control+Home", *["ArrowDown"] * 5, "End", "ArrowLeft", "Control+Enter")
     until(editor.ghost, SCHNEIDEN.__eq__)
     editor.press("Control+ArrowRight")
     until(editor.ghost, SCHNEIDEN.removeprefix("Die").__eq__)

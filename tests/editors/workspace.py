@@ -27,7 +27,8 @@ FILES = {
     "salad.de.md": "",
     "late.en.md": SALAD,
     "late.de.md": SALAD,
-    "kitchen.de.po": f'#, fuzzy\nmsgid "Serve it."\nmsgstr "Servieren."\n\nmsgid "{CUT}"\nmsgstr ""\n',
+    "kitchen.po": 'msgid ""\nmsgstr "Language: de\\n"\n\n#, fuzzy\nmsgid "Serve it."\nmsgstr "Servieren."\n\n'
+    f'msgid "{CUT}"\nmsgstr ""\n',
     "alone.txt": "The house is very old.\n",
     "pump.en.md": "Check the filter every three weeks.\n\nThe house is very old.\n",
     "pump.de.md": "Prüfen Sie den Filter alle drei Wochen.\n\nDas\n",

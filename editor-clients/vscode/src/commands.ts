@@ -56,9 +56,6 @@ export function editorCommands(server: Server, review: Review, loop: Loop): Reco
         await showBeside(isAt(editor.document, pair.target) ? pair.source : pair.target, true);
       }
     },
-    confirm: (editor) => loop.go(editor, "cat.confirm"),
-    next: (editor) => loop.go(editor, "cat.next"),
-    previous: (editor) => loop.go(editor, "cat.previous"),
     async resync(editor) {
       const pair = await pairOf(editor);
       const proposal = pair && (await server.run("cat.proposeResync", pair.target));

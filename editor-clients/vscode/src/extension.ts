@@ -31,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = new Review(server);
   const popup = new Popup();
   const ghost = new Ghost();
+  const loop = new Loop(server, ghost);
 
   const follow = soon(() => {
     const editor = vscode.window.activeTextEditor;
@@ -78,7 +79,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }
   }
 
-  for (const [name, command] of Object.entries(editorCommands(server, review, new Loop(server, ghost)))) {
+  for (const [name, command] of Object.entries(editorCommands(server, review, loop))) {
     const onActiveEditor = async () => {
       const editor = vscode.window.activeTextEditor;
       await restarts;
@@ -86,6 +87,16 @@ export function activate(context: vscode.ExtensionContext): void {
       refresh();
     };
     context.subscriptions.push(vscode.commands.registerCommand(`cat-lsp.${name}`, onActiveEditor));
+  }
+  for (const step of ["confirm", "next", "previous"] as const) {
+    const go = async () => {
+      const editor = vscode.window.activeTextEditor;
+      if (editor) {
+        await loop.go(editor, `cat.${step}`);
+        refresh();
+      }
+    };
+    context.subscriptions.push(vscode.commands.registerCommand(`cat-lsp.${step}`, go));
   }
   context.subscriptions.push(
     outputChannel,

@@ -12,9 +12,12 @@ export class Loop {
     private readonly ghost: Ghost,
   ) {}
 
-  /** Goes on from the cursor, or says that nothing is left. */
+  /**
+   * Goes on from the cursor, or says that nothing is left.
+   *
+   * Call it with no `await` after the key: on a busy machine, the keys that follow arrive in the same batch.
+   */
   async go(editor: vscode.TextEditor, step: Step): Promise<void> {
-    await this.ghost.replacing; // Tab and Ctrl+Enter come in quick succession
     if (await this.ask(editor, step, cursorOf(editor))) {
       return;
     }
@@ -34,11 +37,12 @@ export class Loop {
 
   /** Whether a segment was found. The cursor goes there unless the user has typed or moved in the meantime. */
   private async ask(editor: vscode.TextEditor, step: Step, place: object): Promise<boolean> {
-    const before = surroundings(editor);
-    const { version } = editor.document;
     const moves: vscode.TextEditorSelectionChangeEvent[] = [];
     const watch = vscode.window.onDidChangeTextEditorSelection((event) => moves.push(event));
     try {
+      await this.ghost.replacing; // Tab and Ctrl+Enter come in quick succession
+      const before = surroundings(editor);
+      const { version } = editor.document;
       const found = await this.server.run(step, place);
       if (!found) {
         return false;
