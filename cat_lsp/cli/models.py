@@ -41,7 +41,7 @@ def download(names: list[str]) -> int:
         try:
             engine = prepare(direction, settings.models.get(direction), _announce, _report)
         except CannotAnswer as error:
-            warn(str(error).partition(" Restart the server")[0])
+            warn(f'{error} Name one under [models] in cat-lsp.toml, as in {direction} = "path/to/folder".')
             status = TROUBLE
         else:
             show(printable(engine.news or f"{direction} is served by {engine.name} on {engine.device}.") + "\n")

@@ -1,5 +1,6 @@
 """`cat.confirm`: the one key that confirms a segment and goes on to the next."""
 
+import asyncio
 from typing import Any
 
 from lsprotocol import types
@@ -11,6 +12,7 @@ from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 
 COMMAND = "cat.confirm"
+_TICK_S, _MOST_TICKS = 0.01, 100
 
 
 async def confirm(ls: Workbench, place: types.TextDocumentPositionParams) -> dict[str, Any] | None:
@@ -27,7 +29,13 @@ async def confirm(ls: Workbench, place: types.TextDocumentPositionParams) -> dic
     if link is None:
         return reading.unfinished(ls, place, 1)
     if link.texts[Side.TARGET]:
+        earlier = session.awaited
         await ls.spawn(commands.telling_failure(ls, commands.confirm(ls, session, link)))
+        # Editors answer an edit, such as a fuzzy flag's removal, before they send the change, which shifts lines.
+        for _ in range(_MOST_TICKS):
+            if session.awaited in (None, earlier):
+                break
+            await asyncio.sleep(_TICK_S)
     following = _next(session, link)
     return reading.arrival(ls, session, side, following) if following else None
 

@@ -154,7 +154,7 @@ class Models:
             if isinstance(self._listener, Retrier):
                 self._listener.tell_no_model(model.problem, partial(self._retry, model, chosen))
             else:
-                self._listener.tell(model.problem, warning=True)
+                self._listener.tell(f"{model.problem} You can name one under [models] in cat-lsp.toml.", warning=True)
         finally:
             model.settled.set()
             self._listener.show_progress(f"cat-{model.id}", None)

@@ -98,11 +98,10 @@ def prepare(
             note.write_text(name, encoding="utf-8")
         return replace(engine, news="" if name == last else " ".join([news, *(f"{p}." for p in problems)]))
     if fetcher.declined:
-        raise CannotAnswer(f"Working without a model for {direction}. Restart the server to be asked again.")
+        raise CannotAnswer(f"Working without a model for {direction}.")
     raise CannotAnswer(
         f"There is no model for {direction}: {'; '.join(problems) or 'the catalogue has none'}. "
-        f"Restart the server to try again, or name a model under [models] in cat-lsp.toml, as in "
-        f'{direction} = "path/to/folder". Drift, hover and navigation work without one.'
+        "Drift, hover and navigation work without one."
     )
 
 

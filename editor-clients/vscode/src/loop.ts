@@ -42,7 +42,6 @@ export class Loop {
     try {
       await this.ghost.replacing; // Tab and Ctrl+Enter come in quick succession
       const before = surroundings(editor);
-      const { version } = editor.document;
       const found = await this.server.run(step, place);
       if (!found) {
         return false;
@@ -50,10 +49,6 @@ export class Loop {
       await hearFromWindow();
       if (moves.some(isByHand) || vscode.window.activeTextEditor !== editor || surroundings(editor) !== before) {
         return true;
-      }
-      if (step === "cat.confirm" && editor.document.version !== version) {
-        // Confirming has edited the file, and the answer may count its lines as they were before.
-        return await this.ask(editor, "cat.next", cursorOf(editor));
       }
       await this.arrive(editor, found);
       return true;

@@ -53,17 +53,11 @@ end
 --- The answer is dropped if the user has typed or moved before it comes.
 local function go(command, point, selects)
   local buffer, before = vim.api.nvim_get_current_buf(), activity()
-  local tick = vim.b.changedtick
   local client, usual_mode = server.client(buffer), is_typing() and 'i' or 'n'
   server.run(buffer, command, client and server.place(client, point), function(found)
     if not found then
       say_nothing_is_left(command, buffer)
-    elseif not vim.deep_equal(before, activity()) then
-      return
-    elseif command == 'cat.confirm' and vim.b.changedtick ~= tick then
-      -- Confirming has edited the buffer, and the answer may count its lines as they were before.
-      go('cat.next', server.cursor(), selects)
-    else
+    elseif vim.deep_equal(before, activity()) then
       arrive(found.range, client.offset_encoding, selects and found.select and 's' or usual_mode)
     end
   end)
