@@ -24,3 +24,21 @@ def test_the_first_heading_of_an_empty_file_goes_past_the_front_matter():
     assert question(desk.set(TARGET, "# ").pair, TARGET, 2, None).link.texts[SOURCE] == "Fruit salad"
     for cursor in desk.type(TARGET, 2, "Obstsalat"):
         assert desk.pair.at(TARGET, cursor).texts[SOURCE] == "Fruit salad"
+
+
+def test_a_long_sentence_that_is_written_as_two_keeps_both():
+    long = "Heat the oven well before you begin, since the dough will not rise in a cold one, and then butter the tin."
+    desk = Desk(f"{long}\n\nThe cake takes 40 minutes.\n\nLet it cool down on a rack.\n", "")
+    first = "Heize den Ofen gut vor, bevor du anfängst, denn in einem kalten Ofen geht der Teig überhaupt nicht auf."
+    list(desk.type(TARGET, 0, f"{first} Fette dann die Form.\n\nDer Kuchen braucht 40 Minuten."))
+    assert desk.links[:2] == [
+        (long, f"{first} Fette dann die Form."),
+        ("The cake takes 40 minutes.", "Der Kuchen braucht 40 Minuten."),
+    ]
+
+
+def test_a_copy_is_cut_as_its_source_is():
+    desk = Desk(*["The pole is 5 ft. The end is red.\n"] * 2)  # German rules read "ft." as no sentence's end
+    desk.set(TARGET, " The end is red.\n")
+    list(desk.type(TARGET, 0, "Der Stab ist 5 Fuß lang."))
+    assert desk.links == [("The pole is 5 ft.", "Der Stab ist 5 Fuß lang."), ("The end is red.", "The end is red.")]

@@ -108,7 +108,7 @@ class _Table:
         skipped = np.concatenate([[0.0], np.where(self.is_boundary, costs.boundary, costs.missing).cumsum()])
         jumped = np.linspace(0, 0.01 * n, n + 1)
         shapes = [(0, 1), (1, 1), (2, 1), (3, 1), (1, 2), (1, 3)]
-        # Half a sentence is too little evidence to send it far ahead.
+        # Half a sentence is too little evidence to send it far ahead, and so is one that continues a block.
         jump = costs.jump_typing if self.typing and (last := self.targets[-1]) and clues(last).finished else costs.jump
         rows: list[Floats] = []
         links: dict[tuple[int, int], Floats] = {}
@@ -131,7 +131,7 @@ class _Table:
             linked = options.min(0)
             near, near_from = _running_best(linked, skipped)
             far, far_from = _running_best(linked, jumped)
-            far += jump
+            far += jump if j == len(self.targets) or self.targets[j] is None else costs.jump
             rows = [*rows[-2:], np.minimum(near, far)]
             trail.append((options.argmin(0).astype(np.int8), np.where(near <= far, near_from, far_from)))
         ends = rows[-1] + np.minimum(skipped[-1] - skipped, 0.0 if self.typing else costs.rest)

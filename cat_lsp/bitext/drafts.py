@@ -45,10 +45,11 @@ class Drafts:
         ended = {link: draft_ended(link) for link in drafts if link.segments[self.side][0].block not in self.blocks}
         if not self.loose:
             return _with_copies_back(self.pair.with_links(ended))
-        dissolved, matches = self.loose, self._matches(self.loose)
+        dissolved = self.loose + self._run_on()
+        matches = self._matches(dissolved)
         if self.side is Side.TARGET and self._unmatched(dissolved, matches):
             # A sentence with no place is a sign that an earlier one took the wrong place.
-            wider = self.loose + self._doubtful()
+            wider = list(dict.fromkeys(dissolved + self._doubtful()))
             if len(dissolved) < len(wider) <= _NEAR:
                 second = self._matches(wider)
                 if len(self._unmatched(wider, second)) < len(self._unmatched(dissolved, matches)):
@@ -82,6 +83,19 @@ class Drafts:
         if link.over_copy:  # it stays with its source for as long as any of the copy is left
             return len(link.segments[1]) > 1 and not has_leftover(link.texts[1], link.texts[0])
         return link.drafting is self.side
+
+    def _run_on(self) -> list[Link]:
+        """The guessed links of the block before the draft, if they reach into a second block of the source.
+
+        That a new block was begun is evidence that its last sentence was only the rest of a long one.
+        """
+        at = self.document.index[self.loose[0].segments[self.side][0].block]
+        if self.side is Side.SOURCE or not at:
+            return []
+        block = self.document.blocks[at - 1]
+        held = [x for x in self.pair.lookup.holding([block]) if all(x.segments) and x.segments[1][0].block is block]
+        guessed = [x for x in held if _is_first_translation(x) and x not in self.loose and not x.over_copy]
+        return guessed if len({link.segments[0][0].block for link in guessed}) > 1 else []
 
     def _doubtful(self) -> list[Link]:
         """Links that are guesses: those of first translations, and those of a paragraph that was seen half written."""

@@ -1,5 +1,6 @@
 """Follows a pair through its edits. Only the links that an edit touches are worked out again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cat_lsp.bitext import keyed, link_styles, pens, rewrites, settling, short_copies
@@ -11,7 +12,7 @@ from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.outline import align_documents
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.renames import squeezed
-from cat_lsp.formats.blocks import Segment
+from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
 from cat_lsp.text.splicing import exchanged
@@ -23,11 +24,20 @@ def first_sight(documents: tuple[Document, Document]) -> Pair:
     """With nothing known about them, two documents are taken to be in step."""
     if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
         return keyed.first_sight((documents[0], documents[1]))
-    sources, targets = ([s for block in document.blocks for s in block.segments] for document in documents)
+    sources, originals = [s for x in documents[0].blocks for s in x.segments], {x.text: x for x in documents[0].blocks}
+    targets = [s for block in documents[1].blocks for s in _cut_like(block, originals.get(block.text))]
     matches = align_documents(sources, targets)
     linked = {segment for match in matches for side in match for segment in side}
     matches += [((s,), ()) for s in sources if s not in linked] + [((), (t,)) for t in targets if t not in linked]
     return short_copies.taken_as_meant(Pair(documents, in_order([first_link(match) for match in matches], documents)))
+
+
+def _cut_like(block: Block, original: Block | None) -> Sequence[Segment]:
+    """A copy's segments. It is in the source's language, whose sentences may end where the target's would not."""
+    if original is None or len(original.segments) <= len(block.segments):
+        return block.segments
+    parts = (segment.part(theirs.start, theirs.end) for segment in block.segments for theirs in original.segments)
+    return [part for part in parts if part]
 
 
 def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:

@@ -21,6 +21,8 @@ _ORDINAL_LEADS = re.compile(
 )
 _ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog|engl|bspw|ggf|evtl|inkl|env")
 
+_PLAIN_WORD = re.compile("me|mich|mag|Art|Bart|vol")  # sentencex takes them for abbreviations, whatever follows
+
 
 def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
     """Only spaces lie between the spans. In `text`, \\x01 stands for a closing tag and \\x02 for an opening one."""
@@ -69,6 +71,8 @@ def _ends_sentence(text: str, match: re.Match[str], after: re.Match[str], langua
         starts_item = match.start() == len(word)
         ordinal = language == "de" and len(word) <= 3 and _ORDINAL_LEADS.fullmatch(lead)
         return not starts_item and not ordinal and _splits(word, following, language)
+    if _PLAIN_WORD.fullmatch(word) and following.istitle():
+        return True
     initial = re.fullmatch(r"(?:[^\W\d]\.)*[A-Za-zÀ-Ý]", word)
     return not initial and not _ABBREVIATION.fullmatch(word) and _splits(word, following, language)
 
