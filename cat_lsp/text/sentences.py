@@ -21,7 +21,13 @@ _ORDINAL_LEADS = re.compile(
 )
 _ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog|engl|bspw|ggf|evtl|inkl|env")
 
-_PLAIN_WORD = re.compile("me|mich|mag|Art|Bart|vol")  # sentencex takes them for abbreviations, whatever follows
+_PLAIN_WORD = re.compile("me|no|mich|mag|Art|Bart|vol")  # sentencex takes them for abbreviations, whatever follows
+
+# Words that are capitalised only at a sentence's start, and abbreviations that lead up to such words all the same.
+_STARTER = re.compile(
+    "The|This|That|These|Those|There|Then|They|Their|He|She|It|Its|We|You|His|Her|But|However|And|If|When|While|In|For"
+)
+_LEAD_IN = re.compile(r"(?i)e\.g|i\.e|eg|ie|cf|viz|vs?|ex|z\.B|B")
 
 
 def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
@@ -72,6 +78,8 @@ def _ends_sentence(text: str, match: re.Match[str], after: re.Match[str], langua
         ordinal = language == "de" and len(word) <= 3 and _ORDINAL_LEADS.fullmatch(lead)
         return not starts_item and not ordinal and _splits(word, following, language)
     if _PLAIN_WORD.fullmatch(word) and following.istitle():
+        return True
+    if _STARTER.fullmatch(following) and not _LEAD_IN.fullmatch(word) and not _ABBREVIATION.fullmatch(word):
         return True
     initial = re.fullmatch(r"(?:[^\W\d]\.)*[A-Za-zÀ-Ý]", word)
     return not initial and not _ABBREVIATION.fullmatch(word) and _splits(word, following, language)
