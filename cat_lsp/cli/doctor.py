@@ -49,7 +49,9 @@ def _section(title: str, lines: list[str]) -> list[str]:
 
 def _settings(settings: Settings) -> list[str]:
     if not settings.root:
-        return [f"No {FILE_NAME}, so the defaults hold. Marks wait until you edit a paired file or ask for something."]
+        return [
+            f"No {FILE_NAME}, so the defaults hold. A model loads once you edit a paired file or ask for something."
+        ]
     plain = [field for field in fields(settings) if field.name not in ("root", "models_on")]
     values = {field.name: (getattr(settings, field.name), field.default) for field in plain}
     lines = [
