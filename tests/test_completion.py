@@ -1,6 +1,7 @@
 import pytest
 
 from cat_lsp.assist.complete import question
+from cat_lsp.assist.habits import Habits
 from cat_models.preparing import prepare
 from cat_models.tasks import Direction
 from desk import SOURCE, TARGET, Desk
@@ -16,7 +17,7 @@ def asked(source, marked, *, start="", language="de", straight_on=False, side=TA
 
 def offered(engine, source, marked, **options):
     found = asked(source, marked, **options)
-    return found.suggestions([word for word, _ in engine.answer(found.task)])
+    return found.suggestions(Habits(options.get("language", "de")).ranked(engine.answer(found.task), found.task))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_a_word_that_is_sure_early_stays_the_first(en_de):
     for end in range(1, len(text)):
         task, rough = asked(BICYCLES, text[:end] + "$0", straight_on=True).task, []
         whole = en_de.answer(task, lambda ranked, sure, rough=rough: rough.append(ranked))
-        first = [next(word for word, _ in ranked if word != task.typed) for ranked in [*rough, whole] if rough]
+        first = [next(word for word, *_ in ranked if word != task.typed) for ranked in [*rough, whole] if rough]
         assert len(set(first)) <= 1, text[:end]
         early += rough[:1]
     assert len(early) >= 3

@@ -1,5 +1,6 @@
 """Ghost text, a project's habits, mixed sentences, the hover and other wordings."""
 
+import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,7 +91,9 @@ def test_an_input_method_turns_pinyin_off(start, write):
 def ranked(text, found, typed="", language="de", source=PASSWORD):
     habits = Habits(language)
     habits.follow(Document("plain", language).edited(text).blocks)
-    return habits.ranked(found, Complete(source, "Später ", "", typed, adjacent=True))
+    return habits.ranked(
+        [(word, score, math.exp(score)) for word, score in found], Complete(source, "Später ", "", typed, adjacent=True)
+    )
 
 
 def test_a_word_of_the_project_ranks_higher():
@@ -126,7 +129,7 @@ def test_so_is_that_of_a_command(language, source, left, polite, wanted):
     for text, first in (("Du siehst dein Bild. Tu vois ton image.", wanted), ("", polite)):
         habits = Habits(language)
         habits.follow(Document("plain", language).edited(text).blocks)
-        assert habits.ranked([(polite, -0.1)], Complete(source, left, "", "", adjacent=True))[0] == first
+        assert habits.ranked([(polite, -0.1, 0.9)], Complete(source, left, "", "", adjacent=True))[0] == first
 
 
 @pytest.mark.parametrize(

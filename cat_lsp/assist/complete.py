@@ -10,7 +10,7 @@ from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.messages import Message
-from cat_lsp.text.sentences import is_finished
+from cat_lsp.text.elision import APOSTROPHES
 from cat_lsp.text.words import typed_before
 from cat_models.letters import UNIT, UNSPACED, is_unspaced, untyped
 from cat_models.tasks import Complete, Continue
@@ -32,7 +32,10 @@ class Question:
         return self.message.escaped(text) if self.message else text
 
     def suggestions(self, words: list[str], more: str = "") -> list[str]:
-        """The model's words, then the source's names, numbers and code. `more` may follow the first word."""
+        """The model's words, then the source's names, numbers and code. `more` may follow the first word.
+
+        The typed letters are among them only where they come first, as a finished word.
+        """
         typed, atoms = self.task.typed, self.standins.atoms
         names = re.findall(rf"[^\W_{UNSPACED}]+", self.task.source)
         written = self.standins.counts(f"{self.task.left} {self.task.right}")
@@ -45,7 +48,7 @@ class Question:
             and untyped(typed, letters) == ""
         ]
         found: dict[str, str] = {}
-        words = [word for word in words if word != typed]
+        words = words[:1] + [word for word in words[1:] if word != typed]
         for word in [*([words[0] + more] if more else []), *words[: _OFFERED - min(len(names), 2)], *names]:
             used = self.standins.pattern.findall(word)
             if all(name in spelt and name in atoms for name in used) and (not used or not typed or word in names):
@@ -53,20 +56,17 @@ class Question:
         return list(found.values())[:_OFFERED]
 
     def continuation(self, words: list[str]) -> Continue | None:
-        """More words than one are offered only before a letter is typed."""
+        """More words than one are offered only before a letter is typed, or after an elision."""
         task = self.task
-        if not words or task.typed or _starts_alike(words[0], task.right):
+        if not words or starts_alike(words[0], task.right):
+            return None
+        if task.typed and not (task.adjacent and words[0].endswith(APOSTROPHES)):
             return None
         return Continue(task.source, task.left + words[0], task.right)
 
-    def ghost(self, best: str, before: str, after: str) -> str:
-        """What `best` adds between two characters of the buffer. Ghost text cannot replace letters, such as pinyin."""
-        task = self.task
-        inside_word = after.isalnum() and before.isalnum() and not is_unspaced(after)
-        finished = not task.typed and (is_finished(task.left.rstrip()) or before in tuple(",;:"))
-        if inside_word or finished or _starts_alike(best, task.right) or not best.startswith(task.typed):
-            return ""
-        return best[len(task.typed) :] + " " * (after.isalnum() and not is_unspaced(after) and best[-1] not in "'’")
+    def before_letters(self) -> "Question":
+        """What was asked before the first letter of this word."""
+        return replace(self, task=replace(self.task, typed="", adjacent=True))
 
     def first_task(self) -> Complete:
         """One that does most of the work of any first letter here."""
@@ -136,7 +136,7 @@ def opening(link: Link, *, pinyin: bool = True) -> Question:
     return Question(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
 
 
-def _starts_alike(a: str, b: str) -> bool:
+def starts_alike(a: str, b: str) -> bool:
     return UNIT.findall(a.lower())[:1] == UNIT.findall(b.lower())[:1]
 
 

@@ -1,23 +1,28 @@
-"""How a project writes one locale: the words that it uses, and whether it says du or Sie, tu or vous."""
+"""How a project writes one locale: its words, its apostrophe, and whether it says du or Sie, tu or vous."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from cat_lsp.assist import imperatives
+from cat_lsp.assist.whole_words import whole_words
 from cat_lsp.formats.blocks import Block
+from cat_lsp.text import elision
 from cat_lsp.text.locales import bare
 from cat_lsp.text.splicing import exchanged
-from cat_models.letters import UNSPACED, is_unspaced, untyped
-from cat_models.tasks import Complete
+from cat_models.letters import UNSPACED, WORD, is_unspaced, untyped
+from cat_models.tasks import Candidate, Complete
 
 Scored = list[tuple[str, float]]
 _USED = 1.5  # what a word gains, in nats, for having been written before
+_USED_ODDS = 1.7  # how much likelier such a word is to be right, as fitted on news
 _RECALLED = -4.0  # the score of such a word that no model proposes
 _OTHER_ADDRESS = -4.0
 _POLITE_COMMAND = -2.0  # it may be a noun or an infinitive after all
 _TERM = re.compile(rf"[^\W\d_{UNSPACED}]{{5,}}")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _RUN = re.compile(f"[{UNSPACED}]+")
 # Each formal word, and the informal ones that stand for it.
 _ADDRESS = {
@@ -35,6 +40,7 @@ class Habits:
         self._blocks: tuple[Block, ...] = ()
         self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character
         self._formality = 0  # formal words less informal ones
+        self._curliness = 0  # curly apostrophes less straight ones
 
     def follow(self, blocks: Iterable[Block]) -> None:
         """Only the blocks that came or went are read."""
@@ -43,6 +49,8 @@ class Habits:
             words, short = Counter[str](), Counter[tuple[str, str]]()
             for text in (block.text for block in changed if not block.is_opaque):
                 han = [run[i : i + n] for run in _RUN.findall(text) for n in (2, 3, 4) for i in range(len(run) - n + 1)]
+                marks = _APOSTROPHE.findall(text)
+                self._curliness += sign * (marks.count("’") - marks.count("'"))
                 words.update(_TERM.findall(text) + han)
                 short.update(re.findall(r"(^|[.!?:] )?\b(\w{2,6})\b", text) if self._address else ())
             for word, count in words.items():
@@ -56,10 +64,18 @@ class Habits:
                 self._formality += sign * count * (formal - (word.lower() in self._informal))
         self._blocks = now
 
-    def ranked(self, found: Scored, task: Complete) -> list[str]:
-        """The model's words, reordered, with the project's own where enough of one is typed."""
+    @property
+    def apostrophe(self) -> str:
+        return "’" if self._curliness > 0 else "'"
+
+    def ranked(self, found: Sequence[Candidate], task: Complete) -> list[str]:
+        """The model's words, reordered, with the project's own where enough of one is typed.
+
+        The typed letters come first if they are the likeliest word, and are else left out.
+        """
         scores: dict[str, float] = {}
-        for word, score in found:
+        found = self._whole_words(found, task)
+        for word, score, _ in found:
             for form, change in self._addressed(word, task):
                 scores[form] = max(score + change + _USED * self._is_used(form, task), scores.get(form, -1e9))
         if len(task.typed) >= 3:
@@ -69,7 +85,42 @@ class Habits:
         for word in self._informal if self._formality < 0 and task.typed else ():
             if task.fits(word) and re.search(r"\b[Yy]our?\b", task.source):
                 scores[word] = max(scores.get(word, -1e9), -1.0 - 0.1 * len(word))
-        return sorted(scores, key=lambda word: -scores[word])
+        words = sorted(scores.keys() - {task.typed}, key=lambda word: (-scores[word], word))
+        chances = self._chances(found, task) if task.typed in scores else {}
+        if chances and chances[task.typed] == max(chances.values()):
+            return [task.typed, *words]
+        return words
+
+    def chances(self, found: Sequence[Candidate], task: Complete) -> dict[str, float]:
+        """For each word, the probability that a writer with these habits is writing it."""
+        return self._chances(self._whole_words(found, task), task)
+
+    def continued(self, word: str, more: str) -> str:
+        """What the model would write after `word`, as far as it suits the project and ends in a whole word."""
+        for match in WORD.finditer(more):
+            if self._is_other_address(match[0]):
+                more = more[: match.start()]
+                break
+        phrase = elision.without_open_end((word + more).rstrip(" -"), self._language)
+        return _APOSTROPHE.sub(self.apostrophe, phrase)[len(word) :]
+
+    def _whole_words(self, found: Sequence[Candidate], task: Complete) -> list[Candidate]:
+        return whole_words(found, task, self._language, self.apostrophe, lambda word: self._is_used(word, task))
+
+    def _chances(self, found: Sequence[Candidate], task: Complete) -> dict[str, float]:
+        chances: dict[str, float] = {}
+        for word, _, chance in found:
+            for form, change in self._addressed(word, task):
+                own = chance * math.exp(change)
+                if self._is_used(form, task):
+                    own = own * _USED_ODDS / (own * _USED_ODDS + 1 - own)
+                chances[form] = max(own, chances.get(form, 0.0))
+        return chances
+
+    def _is_other_address(self, word: str) -> bool:
+        if self._formality < 0:
+            return word in self._address or word.lower() in self._address
+        return self._formality > 0 and word.lower() in self._informal
 
     def _is_used(self, word: str, task: Complete) -> bool:
         """Elsewhere than in this sentence, where a word seldom comes twice."""

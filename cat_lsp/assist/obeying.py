@@ -13,7 +13,7 @@ from cat_lsp.text.positions import Replacement, replaced
 from cat_models.joining import assembled
 from cat_models.tasks import CannotAnswer, Infill, Resync, Task, Translate
 
-_ARTICLES = {"de": "d(?:e[rmns]|ie|as)|k?ein(?:e[rmns]?)?|diese[rmns]?", "fr": "l[ea'’]|une?|cet?|cette"}
+ARTICLES = {"de": "d(?:e[rmns]|ie|as)|k?ein(?:e[rmns]?)?|diese[rmns]?", "fr": "l[ea'’]|une?|cet?|cette"}
 
 
 def obeying(ask: Ask, glossary: Glossary) -> Ask:
@@ -37,6 +37,10 @@ def obeying(ask: Ask, glossary: Glossary) -> Ask:
         return answers
 
     return ask_with_terms if glossary.terms else ask
+
+
+def obeys(glossary: Glossary, source: str, target: str) -> bool:
+    return not _broken(glossary, source, target)
 
 
 def _broken(glossary: Glossary, source: str, target: str) -> set[Term]:
@@ -67,7 +71,7 @@ async def _forced(
 
 async def _agreeing(source: str, before: str, term: str, after: str, language: str, ask: Ask) -> str:
     """`before` and the term, with the article that the term takes. A stand-in has no gender."""
-    articles = _ARTICLES.get(language)
+    articles = ARTICLES.get(language)
     if articles and (found := re.search(rf"(?i)\b(?:{articles}) ?\Z", before)):
         head = before[: found.start()]
         for (article,) in await ask(Infill(source, (head, f" {term}{after}"), 3)):

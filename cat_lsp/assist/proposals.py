@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from cat_lsp.assist import fixes, matches
 from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.obeying import obeys
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats import front_matter
@@ -22,22 +23,19 @@ async def proposal(pair: Pair, link: Link, side: Side, known: Sequence[Match], g
     """The best match that fits, or else the model's translation. Empty where neither follows the glossary."""
     source, fix = link.texts[side.other], fixes.Fix(fixes.Action.TRANSLATE, side)
 
-    def will_do(text: str) -> bool:
-        return not glossary.unfollowed(source, text) and not glossary.forbidden(source, text)
-
     for match in known:
-        if match.score == 100 and will_do(match.target):
+        if match.score == 100 and obeys(glossary, source, match.target):
             return _placed(pair, link, fixes.reusing(link, fix, match.target))
     if known and known[0].score < 100:
         sentences = [segment.text for segment in link.segments[side.other]]
         with suppress(CannotAnswer):
             offer = await matches.repaired(known[0], sentences, pair.documents[side], ask)
             # A repair that changes nothing has missed what sets the two sources apart.
-            if offer.text != offer.match.target and will_do(offer.text):
+            if offer.text != offer.match.target and obeys(glossary, source, offer.text):
                 return _placed(pair, link, fixes.reusing(link, fix, offer.text))
     with suppress(CannotAnswer):
         translated = await fixes.worked_out(pair, link, fix, ask)
-        if will_do(translated.text or ""):
+        if obeys(glossary, source, translated.text or ""):
             return _placed(pair, link, translated)
     return ""
 

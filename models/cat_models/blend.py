@@ -10,14 +10,17 @@ from cat_models import complete
 from cat_models.letters import is_unspaced
 from cat_models.table import Floats
 from cat_models.table_completion import TableCompleter
-from cat_models.tasks import Complete
+from cat_models.tasks import Candidate, Complete
 from cat_models.translator import Translator
 from cat_models.word_prediction import at_place, word_tokens
 
 Ranked = list[tuple[str, float]]
-SoFar = Callable[[Ranked, bool], None]  # takes a rough answer, and whether its first word is likely to stay
+SoFar = Callable[[list[Candidate], bool], None]  # takes a rough answer, and whether its first word is likely to stay
 _PROPOSED = 12  # by each model
+_WEIGHED = 3  # of the blend's best words, those that may be sure enough for ghost text
 _FLOOR = -9.0  # the least that a model can say for a word
+_UNFOUND = 0.001  # the probability of words with the typed letters that no search finds; more makes ghost text shyer
+_FINISHED = 0.5  # how likely the typed letters must be as the next word, after a jump, to be taken for a whole one
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,32 @@ class Completer:
     predictor: Translator | None = None  # with the word prediction model's adapter
     table: TableCompleter | None = None
 
-    def complete(self, task: Complete, so_far: SoFar = lambda ranked, sure: None) -> Ranked:
-        """Words with their log-probabilities, the best first."""
+    def complete(self, task: Complete, so_far: SoFar = lambda found, sure: None) -> list[Candidate]:
+        """The best to offer first."""
         if not self.table and (not self.predictor or (self.translator and task.adjacent)):
             assert self.translator
-            return _ranked(complete.complete(self.translator, task, lambda early: so_far(_ranked(early), True)))
+            scores = complete.complete(self.translator, task, lambda early: so_far(_searched(task, early), True))
+            found = _searched(task, scores)
+        else:
+            found = self._blended(task, so_far)
+        if self.translator and not self.table and not task.adjacent:
+            return _with_finished_word(self.translator, task, found)
+        return found
+
+    def _blended(self, task: Complete, so_far: SoFar) -> list[Candidate]:
         words, traits = self.candidates(task, so_far)
         weights = WITHOUT_TABLE if not self.table else ADJACENT_WITH_TABLE if task.adjacent else WITH_TABLE
         alone = not self.translator and not (self.table and self.predictor)
         scores = traits[:, :3].sum(1) if alone else traits @ astuple(weights)
-        return _ranked(dict(zip(words, scores.tolist(), strict=True)))
+        found = _by_share(dict(zip(words, scores.tolist(), strict=True)))
+        if task.typed:
+            return found
+        # Before a letter, the right word is seldom among those found, and only a translation model knows the order.
+        follows = {}
+        if self.translator and (best := [word for word, _, _ in found[:_WEIGHED]]):
+            spelt = [word_tokens(self.translator, word) for word in best]
+            follows = dict(zip(best, map(math.exp, complete.wanted(self.translator, task, spelt)), strict=True))
+        return [(word, score, min(share, follows.get(word, 0.0))) for word, score, share in found]
 
     def candidates(self, task: Complete, so_far: SoFar) -> tuple[list[str], Floats]:
         predicts = self.predictor and not (task.adjacent and self.translator)
@@ -59,7 +78,7 @@ class Completer:
         predicted = {w: s for w, s in place.words(task.typed).items() if task.fits(w)} if place else {}
         tabled = self.table.complete(task, predicted) if self.table else {}
         if quick := tabled or predicted:
-            so_far(_ranked(quick), False)
+            so_far(_by_share(quick), False)
         # A table knows where a Chinese word ends, which a translation model does not, so it proposes the words.
         searched = complete.complete(self.translator, task) if self.translator and not self.table else {}
         proposed = (word for scores in (predicted, tabled, searched) for word, _ in _ranked(scores)[:_PROPOSED])
@@ -75,6 +94,29 @@ class Completer:
         sizes = np.array([3 * len(word) if is_unspaced(word[0]) else len(word) for word in words])
         columns = [_shares(scores, words) for scores in (searched, predicted, tabled)]
         return words, np.stack([*columns, sizes <= 3, np.log((sizes - len(task.typed)).clip(min=1))], 1)
+
+
+def _searched(task: Complete, scores: dict[str, float]) -> list[Candidate]:
+    """The answer from a translation model's scores. Next to the left context, these hold its true probabilities."""
+    if not task.adjacent:
+        return _by_share(scores)
+    weights = {
+        word: math.exp(score - complete.ADJACENT_WORD.saves * complete.saving(word, task.typed))
+        for word, score in scores.items()
+    }
+    total = sum(weights.values()) + _UNFOUND if task.typed else max(sum(weights.values()), 1.0)
+    return [(word, score, weights[word] / total) for word, score in _ranked(scores)]
+
+
+def _by_share(scores: dict[str, float]) -> list[Candidate]:
+    return [(word, score, math.exp(score)) for word, score in _ranked(scores)]
+
+
+def _with_finished_word(model: Translator, task: Complete, found: list[Candidate]) -> list[Candidate]:
+    """A search over a gap takes the typed letters for the start of a word, but they may be all of the next one."""
+    if len(task.typed) < 2 or (chance := complete.next_word_chance(model, task)) < _FINISHED:
+        return found
+    return [(task.typed, 0.0, chance), *((word, score, share * (1 - chance)) for word, score, share in found)]
 
 
 def _shares(scores: dict[str, float], words: Sequence[str]) -> Floats:

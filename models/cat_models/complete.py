@@ -85,6 +85,25 @@ def _scores(task: Complete, found: Candidates) -> Scores:
     return {max(cases, key=cases.__getitem__): math.log(sum(cases.values()) + 1e-300) for cases in forms.values()}
 
 
+def saving(word: str, typed: str) -> float:
+    """The log of the keys that picking the word saves."""
+    return math.log(max(_keys(word) - len(typed), 1))
+
+
+def _keys(word: str) -> int:
+    return 3 * len(word) if is_unspaced(word[0]) else len(word)
+
+
+def next_word_chance(model: Translator, task: Complete) -> float:
+    """The probability that the typed letters, as a whole word, directly follow the left context."""
+    left, whole = model.target_tokens(task.left), model.target_tokens(task.left + task.typed)
+    if whole[: len(left)] != left:
+        return 0.0
+    log_probs = model.log_probs(model.tree(task.source), [whole[:end] for end in range(len(left), len(whole) + 1)])[0]
+    spelt = log_probs[range(len(whole) - len(left)), list(whole[len(left) :])].sum()
+    return float(spelt.exp() * (log_probs[-1].exp() @ model.ends_word))
+
+
 def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[float]:
     """For words from elsewhere: their log-probability at the cursor, or over all slots.
 
@@ -144,14 +163,14 @@ def _weighed(model: Translator, task: Complete, found: list[Found], slots: list[
     context = [set(WORD.findall(text.lower())) for text in (task.left, task.right, task.source)]
     traits = []
     for f, join in zip(found, joins, strict=False):
-        word, size = f.word.lower(), 3 * len(f.word) if is_unspaced(f.word[0]) else len(f.word)
+        word, size = f.word.lower(), _keys(f.word)
         traits.append(
             (
                 f.log_prob,
                 join,
                 *(word in words for words in context),
                 size <= 3,
-                math.log(max(size - len(task.typed), 1)),
+                saving(f.word, task.typed),
                 2 * len(task.typed) > size,
                 not word.startswith(task.typed.lower()) and not is_unspaced(word[0]),
                 math.log(len(f.tokens) - len(slots[f.slot])),

@@ -37,7 +37,7 @@ class Engine:
     news: str = ""  # what the user has not been told yet about the choice of this model
 
     @torch.inference_mode()
-    def answer(self, task: Task, so_far: SoFar = lambda ranked, sure: None) -> list[Any]:
+    def answer(self, task: Task, so_far: SoFar = lambda found, sure: None) -> list[Any]:
         """`so_far` may get a rough answer first."""
         if isinstance(task, Complete):
             return self.completer.complete(task, so_far)

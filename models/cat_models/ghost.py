@@ -25,8 +25,9 @@ def go_on(model: Translator, task: Continue) -> list[str]:
                 text, word = text + word, ""
         total += float(log_probs[token])
         piece = vocabulary.texts[token]
-        if total < _SURE or piece in ("", UNKNOWN) or (not text + word and not vocabulary.ends_word[token]):
+        lengthens_left = not text + word and not vocabulary.ends_word[token] and not task.left.endswith(("'", "’"))
+        if total < _SURE or piece in ("", UNKNOWN) or lengthens_left:
             break
         tokens, word = (*tokens, token), word + piece
-    text = text.rstrip(" '’-")
+    text = text.rstrip(" -")
     return [text] if WORD.search(text) or (text and not next_unit) else []

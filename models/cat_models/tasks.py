@@ -20,11 +20,16 @@ class Direction:
         return f"{self.source}-{self.target}"
 
 
+# A word, its score, and the probability that it is the one being written. The scores are log-probabilities that add
+# up to one and favour the words that save keys; the probabilities leave room for the words that were not found.
+Candidate = tuple[str, float, float]
+
+
 @dataclass(frozen=True)
 class Complete:
     """The word that starts with `typed`, somewhere between `left` and `right`.
 
-    Answer: words with their log-probabilities, the best first. Typing straight on, one may be `typed` itself.
+    Answer: a `Candidate` for each word, the best to offer first. One may be `typed` itself.
     """
 
     source: str

@@ -95,6 +95,13 @@ def tune_resync(given: Namespace) -> None:
     tune_resync(given.files, given.n, given.part)
 
 
+def tune_ghost(given: Namespace) -> None:
+    from cat_models.tasks import Direction
+    from cat_training.measure_ghost import measure_ghost
+
+    print(measure_ghost(given.file, Direction(*given.direction.split("-")), given.n))
+
+
 def tune_mixed(given: Namespace) -> None:
     from cat_training.tuning import tune_mixed
 

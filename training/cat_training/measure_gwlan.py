@@ -75,7 +75,7 @@ def _systems(direction: Direction, names: Sequence[str], material: Material) -> 
 
 
 def _first(completer: Completer, task: Complete) -> str:
-    return next((word for word, _ in completer.complete(task)), "")
+    return next((word for word, *_ in completer.complete(task)), "")
 
 
 def _trans_table(table: Table, task: Complete) -> str:
