@@ -4,7 +4,7 @@ from lsprotocol import types
 
 from cat_lsp.bitext import durable
 from cat_lsp.formats.document import FORMATS
-from cat_lsp.server import completion, files
+from cat_lsp.server import anticipation, files
 from cat_lsp.server.session import Buffer
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.settings import FILE_NAME
@@ -21,7 +21,7 @@ def did_open(ls: Workbench, params: types.DidOpenTextDocumentParams) -> None:
     if (path := files.path_of(document.uri)) and path.suffix.lower() in FORMATS:
         ls.project.open(path, Buffer(document.uri, document.version, Lines(document.text)))
         ls.watch()
-        completion.on_open(ls, document.uri)
+        anticipation.on_open(ls, document.uri)
 
 
 def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None:
@@ -50,7 +50,7 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
         buffer.apply(waiting)
     buffer.version = params.text_document.version
     ls.project.edited(path)
-    completion.anticipate(ls, buffer)
+    anticipation.on_edit(ls, buffer)
     for listener in ls.edit_listeners:
         listener(path)
 

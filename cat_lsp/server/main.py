@@ -11,11 +11,13 @@ from lsprotocol import types
 from cat_lsp.bitext import durable
 from cat_lsp.server import (
     actions,
+    anticipation,
     commands,
     completion,
     confirmation,
     documents,
     faults,
+    ghost,
     hover,
     reading,
     recall,
@@ -28,7 +30,7 @@ from cat_lsp.server.workbench import Workbench
 
 
 async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
-    completion.on_cursor(ls, params)
+    anticipation.on_code_actions(ls, params)
     menus = [await part.code_actions(ls, params) for part in (actions, faults, reuse, writing)]
     return [action for menu in menus for action in menu] + terms.code_actions(ls, params)
 
@@ -75,7 +77,7 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.feature(types.SHUTDOWN)(documents.shutdown)
     ls.feature(types.EXIT)(leave)
     ls.feature(types.TEXT_DOCUMENT_COMPLETION, completion.OPTIONS)(completion.complete)
-    ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(completion.ghost_text)
+    ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(ghost.ghost_text)
     ls.feature(types.TEXT_DOCUMENT_HOVER)(hover.hover)
     ls.feature(types.TEXT_DOCUMENT_DEFINITION)(reading.definition)
     ls.feature(
