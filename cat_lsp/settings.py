@@ -20,7 +20,7 @@ from cat_models.tasks import Direction
 FILE_NAME = "cat-lsp.toml"
 VERSION = 1
 CHECKS = (
-    *("placeholder", "tag", "link", "code-span", "number", "term", "source-text", "inconsistent"),
+    *("placeholder", "tag", "link", "code-span", "number", "term", "pinyin", "source-text", "inconsistent"),
     *("broken-anchor", "broken-emphasis", "mismatch", "mixed-language"),
 )
 _LARGEST_FILE, _LONGEST_NAME = 1_000_000, 255  # bytes

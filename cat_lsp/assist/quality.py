@@ -27,6 +27,7 @@ SEVERITIES = {
     "code-span": Severity.WARNING,
     "number": Severity.WARNING,
     "term": Severity.WARNING,
+    "pinyin": Severity.WARNING,
     "source-text": Severity.INFORMATION,
     "inconsistent": Severity.INFORMATION,
 }
@@ -132,6 +133,7 @@ def faults(link: Link, glossary: Glossary) -> Iterator[Fault]:
     yield from number_check.faults(source, target)
     yield from wording_checks.term_faults(source, target, glossary)
     yield from wording_checks.untranslated([s.text for s in link.segments[0]], target, glossary.direction.source)
+    yield from wording_checks.leftover_pinyin(source, target, glossary.direction.target)
     if form.startswith("msgstr") and with_outer_breaks(messages[0].value, originals[0].value) != messages[0].value:
         message = "gettext needs this to start and end with \\n exactly where its source does."
         yield Fault("placeholder", message, fix=Replacement(0, 0, ""))

@@ -1,4 +1,4 @@
-"""Terms that a translation does not follow, and text that it left untranslated."""
+"""Terms that a translation does not follow, text that it left untranslated, and leftover pinyin."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,18 @@ from cat_lsp.assist.faults import Fault
 from cat_lsp.formats.protected import blanked
 from cat_lsp.memory.terms import Glossary, Rule
 from cat_lsp.text.languages import guess_language
+from cat_lsp.text.lexicon import lexicon
+from cat_lsp.text.locales import bare
+from cat_lsp.text.pinyin import is_pinyin
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened
-from cat_models.letters import WORD
+from cat_models.letters import HAN, WORD
 
 _CODE = re.compile(r"[{}=;#$]|\w\(|>>>|//|::|--\w")
+_HAN = re.compile(f"[{HAN}]")
+# Not a part of a name, a path or an option. Pinyin in brackets or quotation marks is there to be read.
+_LATIN_WORD = re.compile(r"(?<![A-Za-z_/\\.@$%&'(（“\"-])[a-z]+(?:'[a-z]+)*(?![A-Za-z_/\\@=()）”\"'-]|\.\w)")
+_ENGLISH_COUNT = 300  # in a hundred million words; English text has rarer ones too, as Chinese names
 _FEWEST_WORDS = 5  # fewer may be a name or a title
 
 
@@ -50,6 +57,18 @@ def untranslated(sentences: Sequence[str], target: str, language: str) -> Iterat
         if len(words) >= _FEWEST_WORDS and not _CODE.search(prose) and guess_language(prose) == language:
             message = f"This is not translated: {shortened(sentence)}"
             yield Fault("source-text", message, (start, start + len(sentence)))
+
+
+def leftover_pinyin(source: str, target: str, locale: str) -> Iterator[Fault]:
+    """Pinyin in a Chinese target that was never turned into characters. A word that may be English is let be."""
+    if bare(locale) != "zh" or not _HAN.search(target):
+        return
+    english = lexicon("en")
+    for match in _LATIN_WORD.finditer(blanked(target)):
+        word = match[0]
+        is_english = len(word) > 2 and english is not None and english.words.get(word, 0) >= _ENGLISH_COUNT
+        if is_pinyin(word) and word not in source.lower() and not is_english:
+            yield Fault("pinyin", f"“{word}” looks like pinyin that was not turned into characters.", match.span())
 
 
 def _either(words: list[str]) -> str:
