@@ -69,6 +69,7 @@ class Session:
     looked_up: tuple[Hashable, list[Match]] | None = None  # the memory's last answer, which each key asks for again
     repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
     proposed: tuple[str, str] | None = None  # the last whole sentence that was ghost text, after what it translates
+    open_term: tuple[Side, str] | None = None  # words for the glossary whose counterpart is yet to be selected
     is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
 

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from cat_lsp.bitext import disk, starting
-from cat_lsp.server import commands, fences, files, reading
+from cat_lsp.server import anticipation, commands, fences, files, reading
 from cat_lsp.server.live import LiveSync
 from cat_lsp.server.review import Review
 from cat_lsp.server.workbench import Workbench
@@ -44,6 +44,7 @@ def register(ls: Workbench) -> None:
         """Tells where the cursor is, and gives the counterparts to highlight. It loads no model."""
         for session, side in ls.located(place.text_document.uri):
             live.cursor_moved(session, side, ls.offset(session.pair.documents[side].lines, place.position))
+        anticipation.on_cursor(ls, place.text_document.uri, place.position)
         return reading.counterparts(ls, place)
 
     @ls.command("cat.next")
