@@ -9,6 +9,7 @@ from cat_lsp.memory.terms import Glossary, Rule, Term
 from cat_lsp.text.positions import replaced
 from cat_lsp.text.saved import BrokenFile
 from cat_models.tasks import Direction
+from driving import messages, opened
 
 EN_DE = Direction("en", "de")
 TERMS = [Term("valve", "Ventil"), Term("valve", "Klappe", Rule.FORBIDDEN), Term("Acme", "Acme", Rule.KEEP)]
@@ -126,3 +127,40 @@ def test_a_forbidden_word_counts_only_for_its_source_and_outside_allowed_terms()
     assert [(place.start, place.end) for place in glossary.forbidden("valves", "阀门和阀")] == [(3, 4)]
     assert not glossary.forbidden("A warlord", "军阀")
     assert glossary.turned().terms == (Term("阀门", "valve"),)
+
+
+class TestANewTerm:
+    ENGLISH, GERMAN = "Please open a pull request today.\n", "Bitte öffnen Sie heute einen Antrag auf Übernahme.\n"
+
+    @pytest.fixture
+    def pair(self, write):
+        return write("a.en.md", self.ENGLISH), write("a.de.md", self.GERMAN)
+
+    def action(self, editor, path, words):
+        start = editor.texts[path].index(words)
+        return editor.actions(path, (start, start + len(words)), only=["refactor.term"])[0]
+
+    def test_the_choices_have_whole_phrases(self, start, write, pair, en_de):
+        write("cat-lsp.toml", 'source = "en"')
+        editor = opened(start(), *pair)
+        editor.run(self.action(editor, pair[0], "pull request"))
+        (*_, asked) = [params for method, params in editor.received if method == "window/showMessageRequest"]
+        assert "Antrag auf Übernahme" in [action["title"] for action in asked["actions"]]
+
+    def test_other_words_are_selected_in_the_counterpart(self, start, write, root, pair):
+        write("cat-lsp.toml", 'source = "en"\nmodels = "off"')
+        editor = opened(start(), *pair)
+        editor.consents = False  # it takes the last choice
+        editor.run(self.action(editor, pair[0], "pull request"))
+        assert "Select the words for “pull request” in a.de.md" in messages(editor)[-1]
+        editor.change(pair[1], self.GERMAN.replace("Antrag auf", "Wunsch nach"))
+        editor.run(self.action(editor, pair[1], "Wunsch nach Übernahme"))
+        assert "pull request,Wunsch nach Übernahme" in (root / ".cat/terms.de.csv").read_text(encoding="utf-8")
+        assert self.action(editor, pair[1], "heute")["title"].startswith("Add")
+
+    def test_a_client_may_give_the_words(self, start, write, root, pair):
+        write("cat-lsp.toml", 'source = "en"\nmodels = "off"')
+        editor = opened(start(), *pair)
+        (order,) = self.action(editor, pair[0], "pull request")["command"]["arguments"]
+        editor.execute("cat.addTerm", order | {"text": " Bitte um\nAufnahme "})
+        assert "pull request,Bitte um Aufnahme" in (root / ".cat/terms.de.csv").read_text(encoding="utf-8")
