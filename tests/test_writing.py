@@ -228,6 +228,33 @@ def test_the_hover_marks_words_and_proposes_the_edit(start, write):
     assert "**Proposed (de):** Das Ventil öffnet, wenn der Tank **leer** ist." in hover(editor, target, 0)
 
 
+def test_the_first_hover_has_its_rows_where_the_cursor_has_rested(start, write):
+    write("cat-lsp.toml", '[models]\nde-en = "google/flan-t5-small"')
+    write("a.en.md", "It rains.\n\nWe wait.\n\nNight falls.\n\nWe sleep.\n\nThe tank is full.\n")
+    german = "Es regnet.\n\nWir warten.\n\nEs wird Nacht.\n\nWir schlafen.\n\nDer Tank ist voll.\n"
+    editor = opened(start(), target := write("a.de.md", german))
+    shown = editor.at("hover", target, 4)["contents"]["value"]
+    assert "**Model (de):**" in shown and "…" not in shown
+    editor.settle()
+    editor.execute("cat.cursor", editor.place(target, german.index("Tank")))
+    editor.settle()
+    shown = editor.at("hover", target, german.index("voll"))["contents"]["value"]
+    assert "is **full**" in shown and "**Model (de):**" in shown and "**Back (en):**" in shown and "…" not in shown
+
+
+def test_leftover_pinyin_is_marked(start, write):
+    write("cat-lsp.toml", 'source = "en"\nmodels = "off"')
+    write("a.en.md", "Start the container.\n\nRun sudo with the `name` option in Beijing.\n")
+    editor = opened(start(), target := write("a.zh.md", ""))
+    typed(editor, target, "启动rongqi。\n\n在 beijing 用 `name` 选项（xuanxiang）运行 sudo 的 page。\n")
+    editor.save(target)
+    editor.settle()
+    (mark,) = [each for each in editor.diagnostics[target] if each["code"] == "pinyin"]
+    assert editor.span(target, mark["range"]) == (2, 8)
+    typed(editor, target, editor.texts[target].replace("rongqi", "容器"))
+    assert ("pinyin", 2) not in marks(editor, target)
+
+
 def test_other_wordings_fit_the_sentence(start, write):
     write("a.en.md", PASSWORD)
     editor = opened(start(), target := write("a.fr.md", "Vous pouvez changer votre *mot de passe* plus tard.\n"))

@@ -1,4 +1,4 @@
-"""The work that is done ahead of the next key. It loads no model."""
+"""The work that is done ahead of the next key or hover. It loads no model."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ from lsprotocol import types
 from cat_lsp.assist import matches
 from cat_lsp.assist.complete import Question, next_word, opening
 from cat_lsp.bitext.links import Link, Side
-from cat_lsp.server import places, proposals
+from cat_lsp.server import hover, places, proposals
 from cat_lsp.server.models import Model, Priority
 from cat_lsp.server.session import Buffer, Session
 from cat_lsp.server.workbench import Workbench
@@ -16,10 +16,14 @@ from cat_lsp.text.sentences import is_finished
 
 
 def on_open(ls: Workbench, uri: str) -> None:
-    """Has the model read the first sentence to translate while the user does."""
+    """Has the model read the first sentence, and the first to translate, while the user does."""
     for session, side in ls.located(uri):
         if side is Side.TARGET and session.awake:
             _read_next(ls, session, None)
+    for session, side in ls.located(uri)[:1]:
+        first = next((link for link in session.pair.links if link.segments[side] and link.has_prose), None)
+        if first and session.awake:
+            hover.prepare(ls, session, side, first)
 
 
 def on_edit(ls: Workbench, buffer: Buffer) -> None:
@@ -40,11 +44,14 @@ def on_code_actions(ls: Workbench, params: types.CodeActionParams) -> None:
 
 
 def on_cursor(ls: Workbench, uri: str, position: types.Position) -> None:
-    """Has the model read the sentence that the cursor has come to, so that the first key there is answered at once."""
+    """Has the model read the sentence that the cursor has come to, for the first key and the first hover there."""
     place = places.requested(ls, uri, position)
-    if not place or (place.buffer.typed and place.buffer.typed[1] == place.cursor):
+    if place and place.buffer.typed and place.buffer.typed[1] == place.cursor:
         return
-    if model := places.ready_model(ls, place, load=False):
+    for session, side in ls.located(uri)[:1]:
+        if link := session.pair.at(side, ls.offset(session.pair.documents[side].lines, position)):
+            hover.prepare(ls, session, side, link)
+    if place and (model := places.ready_model(ls, place, load=False)):
         ls.newest.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
         if place.side is Side.TARGET and place.asked.link and matches.wants_translation(place.asked.link):
             proposals.prepare(ls, place.session, place.asked.link)

@@ -1,4 +1,4 @@
-"""The hover. It answers at once with what is ready; the models go on, and the next hover has the rest."""
+"""The hover. It answers at once with what is ready, so the rows around the cursor are prepared ahead."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -29,6 +29,7 @@ from cat_models.tasks import CannotAnswer, Locate
 
 _PATIENCE_S = 0.035
 _REPAIR_S = 10.0
+_LONG = 400  # characters of a link; finding the counterparts of all words of a longer one would hold up a key
 _TERMS, _MATCHES = 10, 100  # the places of their first rows
 
 
@@ -47,16 +48,40 @@ async def hover(ls: Workbench, params: types.HoverParams) -> types.Hover | None:
     work = [ls.spawn(job()) for sheet in sheets for job in sheet.jobs]
     ls.newest.replace("hover", work)
     late = (await asyncio.wait(work, timeout=_PATIENCE_S))[1] if work else ()
+    for sheet in sheets:
+        sheet.load_way_back()
     parts = [preview([row for _, row in sorted(sheet.rows.items())], markdown=markdown) for sheet in sheets]
     text = ("\n\n---\n\n" if markdown else "\n\n").join(parts) + "\n\nMore on the next hover…" * bool(late)
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
     return types.Hover(types.MarkupContent(kind, text), span)
 
 
-class _Sheet:
-    """The rows for one pair, by their place. Each job adds to them."""
+def prepare(ls: Workbench, session: Session, side: Side, link: Link) -> None:
+    """Has the loaded models work out the rows of a link and its neighbours, while they have nothing else to do."""
 
-    def __init__(self, ls: Workbench, session: Session, side: Side, link: Link, cursor: int, load: bool) -> None:
+    async def work() -> None:
+        if not (model := ls.model(session, Side.TARGET, load=False)):
+            return
+        await model.settled.wait()
+        for each in nearby:
+            if model.translates and each in session.pair.index:
+                for job in _Sheet(ls, session, side, each, None, load=False).jobs:
+                    await job()
+
+    neighbours = (session.pair.neighbour(link, side, step) for step in (1, -1))
+    nearby = [each for each in (link, *neighbours) if each and _is_worth_preparing(each)]
+    ls.newest.restart("next hover", work)
+
+
+def _is_worth_preparing(link: Link) -> bool:
+    return link.has_prose and link.kind not in OPAQUE_KINDS and max(map(len, link.texts)) <= _LONG
+
+
+class _Sheet:
+    """The rows for one pair, by their place. Each job adds to them. With no cursor, they are only being prepared."""
+
+    def __init__(self, ls: Workbench, session: Session, side: Side, link: Link, cursor: int | None, load: bool) -> None:
+        self._priority = Priority.IDLE if cursor is None else Priority.ASKED
         self._ls, self._session, self._side, self._link, self._load = ls, session, side, link, load
         self._pair: Pair = session.pair
         self._languages = [document.language for document in self._pair.documents]
@@ -66,19 +91,36 @@ class _Sheet:
         }
         jobs: list[Callable[[], Awaitable[None]]] = []
         if foreign := mixing.hinted(text, self._languages[side], self._languages[side.other], counterpart):
-            jobs.append(partial(self._unmixed, foreign))
+            if cursor is not None:
+                jobs.append(partial(self._unmixed, foreign))
         else:
             if before and link.changed(side.other):
                 self.rows[1] = Row("Changed", summary(before, counterpart))
-            if counterpart and (at := self._pair.text_offset(link, side, cursor)) is not None:
+            at = 0 if cursor is None else self._pair.text_offset(link, side, cursor)
+            if counterpart and text and at is not None:
                 jobs.append(partial(self._marked, at))
-            jobs += [self._proposed] * (fixes.stale_side(link) is not None)
-            jobs += [partial(self._translated, into) for into in (Side.TARGET, Side.SOURCE)[: 1 + side]]
-        jobs = [self._terms, self._matches, *jobs * session.settings.models_on]
+            if fixes.stale_side(link) is not None:
+                jobs.append(self._proposed)
+            jobs.append(partial(self._translated, Side.TARGET))
+            if side is Side.TARGET and self._has_way_back():
+                jobs.append(partial(self._translated, Side.SOURCE))
+        if not session.settings.models_on:
+            jobs = []
+        if cursor is not None:
+            jobs = [self._terms, self._matches, *jobs]
         self.jobs = [partial(_quietly, job) for job in jobs]
 
-    def _ask(self, into: Side, *, load: bool = True) -> Ask:
-        return self._ls.lazy_asker(self._session, into, Priority.ASKED, load=load and self._load)
+    def load_way_back(self) -> None:
+        """The first hover on a target loads the model for its last row, which no hover is said to wait for."""
+        if self._side is Side.TARGET and self._load and not self._has_way_back():
+            self._ls.newest.restart("way back", partial(self._translated, Side.SOURCE))
+
+    def _has_way_back(self) -> bool:
+        model = self._ls.model(self._session, Side.SOURCE, load=False)
+        return bool(model and model.name)
+
+    def _ask(self, into: Side) -> Ask:
+        return self._ls.lazy_asker(self._session, into, self._priority, load=self._load)
 
     async def _terms(self) -> None:
         glossary = await self._ls.library.glossary(self._session)
@@ -120,14 +162,17 @@ class _Sheet:
         source, target = (standins.mask(each).plain for each in self._link.texts)
         plain, other = (source, target)[self._side], (source, target)[self._side.other]
         at = masked_offset(text, plain, at)
-        if not (word := next((m.span() for m in UNIT.finditer(plain) if m.start() <= at < m.end()), None)):
+        # One task about all words of the source serves each word of both sides, and needs no second model.
+        words = tuple(m.span() for m in UNIT.finditer(source) if m[0].isalnum())
+        if self._side is Side.SOURCE and not _is_worth_preparing(self._link):
+            words = tuple((start, end) for start, end in words if start <= at < end)
+        if not words or not target.strip():
             return
+        places = list(zip(words, await self._ask(Side.TARGET)(Locate(source, target, words)), strict=True))
         if self._side is Side.SOURCE:
-            spans = await self._ask(Side.TARGET)(Locate(source, target, (word,)))
-        else:  # the same model, asked about each word of the source, so that no second model is needed
-            words = tuple(m.span() for m in UNIT.finditer(source) if m[0].isalnum())
-            places = await self._ask(Side.TARGET)(Locate(source, target, words))
-            spans = [span for span, (a, b) in zip(words, places, strict=True) if a <= word[0] < b]
+            spans = [place for (start, end), place in places if start <= at < end]
+        else:
+            spans = [word for word, (start, end) in places if start <= at < end]
         marks = [(masked_offset(other, counterpart, a), masked_offset(other, counterpart, b)) for a, b in spans]
         self.rows[0] = Row(
             self.rows[0].label,
