@@ -9,6 +9,7 @@ from cat_models.letters import is_unspaced
 from cat_models.tasks import Candidate, Complete
 
 _FAR_BEHIND = 5.0  # nats below the best word. Less drops rare words that no list has, and more lets in misspellings.
+_SHORT = 4  # letters; a longer start of a better word is often a word too, as Menschenrecht is
 # The count in a hundred million that a word of one, two or three letters needs, since lists have such fragments too.
 _LEAST_COUNT = {1: 40_000, 2: 1000, 3: 200}
 
@@ -28,8 +29,8 @@ def whole_words(
             continue
         is_start = any(better.startswith(word) for better, _, _ in found[:rank])
         is_far = score < found[0][1] - _FAR_BEHIND
-        # With no list of words, either alone is true of too many real ones.
-        is_doubtful = (is_start or is_far) if known else (is_start and is_far)
+        # With no list, most real words that are far behind would be lost too.
+        is_doubtful = (is_far or (is_start and len(word) <= _SHORT)) if known else (is_start and is_far)
         if not is_doubtful:
             kept.append((word, score, chance))
     return kept
