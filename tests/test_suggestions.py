@@ -175,10 +175,11 @@ def test_a_phrase_does_not_end_in_half_an_elision(more, kept):
     assert Habits("fr").continued("un", more) == kept
 
 
-def test_with_no_model_the_popup_has_no_words_of_other_files(desk, write):
+def test_with_no_model_the_popup_has_no_words_of_other_projects(desk, write):
     editor, target = desk("The overflow fails.\n\nCheck it.\n", settings='models = "off"')
-    write("b.en.md", "The surprise is big.\n")
-    opened(editor, write("b.de.md", "Die Überraschung ist groß.\n"))
+    write("other/cat-lsp.toml", 'source = "en"\nmodels = "off"')
+    write("other/b.en.md", "The surprise is big.\n")
+    opened(editor, write("other/b.de.md", "Die Überraschung ist groß.\n"))
     labels(editor, target, "Der Überlauf versagt.\n\nDen ")
     assert labels(editor, target, "Der Überlauf versagt.\n\nDen Übe") == ["Überlauf"]
 

@@ -106,9 +106,9 @@ async def recalled(ls: Workbench, place: Place) -> dict[str, matches.Offer]:
 async def _suggestions(ls: Workbench, place: Place) -> list[str]:
     asked, began, habits = place.asked, time.monotonic(), places.habits(ls, place)
     if not (model := places.ready_model(ls, place)):
-        # Nothing says which of the other files' words might fit this sentence.
-        own = place.buffer.lines.text
-        return asked.suggestions([word for word in habits.ranked([], asked.task) if word in own])
+        texts = places.related_texts(ls, place)
+        words = [word for word in habits.ranked([], asked.task) if any(word in text for text in texts)]
+        return asked.suggestions(words)
     search = started(ls, model, asked.task)
     words = habits.ranked(await _in_time(ls, model, asked.task, search), asked.task)
     more = []

@@ -51,3 +51,14 @@ def ready_model(ls: Workbench, place: Place, *, load: bool = True) -> Model | No
 
 def habits(ls: Workbench, place: Place) -> Habits:
     return ls.habits(place.locale, follow=not place.asked.task.typed[1:])  # once a word is enough
+
+
+def related_texts(ls: Workbench, place: Place) -> list[str]:
+    """The place's own document, and those in its locale that are open in the same project."""
+    texts, own = [place.buffer.lines.text], ls.library.holdings(place.session)
+    for session in ls.project.sessions.values():
+        if own.is_project and ls.library.holdings(session).root == own.root:
+            texts += [
+                session.pair.documents[side].text for side in Side if session.pairing.locales[side] == place.locale
+            ]
+    return texts
