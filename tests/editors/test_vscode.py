@@ -249,6 +249,19 @@ def test_popup_where_tab_accepts_and_enter_breaks_the_line(editor: VSCode, name:
     until(editor.popup, lambda words: not words)
 
 
+def test_the_popup_has_no_words_of_the_other_language(editor: VSCode) -> None:
+    editor.show("quiet.en.md")
+    editor.show("quiet.de.md")
+    editor.press("Control+End")
+    shown = []
+    for key in "Die xylopho Trom":
+        editor.keys.type(key, delay=100)
+        shown += editor.popup()
+    until(editor.popup, lambda words: "Trommeln" in words)
+    editor.press("Escape")
+    assert "xylophones" not in shown
+
+
 def test_ghost_text_is_accepted_with_tab(editor: VSCode) -> None:
     editor.show("ghost.de.md")
     editor.wait_for_model()

@@ -29,6 +29,9 @@ FILES = {
     "late.de.md": SALAD,
     "kitchen.po": 'msgid ""\nmsgstr "Language: de\\n"\n\n#, fuzzy\nmsgid "Serve it."\nmsgstr "Servieren."\n\n'
     f'msgid "{CUT}"\nmsgstr ""\n',
+    "plain/cat-lsp.toml": 'models = "off"\n',
+    "plain/quiet.en.md": "Drums are big.\n\nThe xylophones are loud.\n",
+    "plain/quiet.de.md": "Trommeln sind groß.\n\n",
     "alone.txt": "The house is very old.\n",
     "pump.en.md": "Check the filter every three weeks.\n\nThe house is very old.\n",
     "pump.de.md": "Prüfen Sie den Filter alle drei Wochen.\n\nDas\n",
@@ -74,6 +77,7 @@ def lay_out(home: Path, patch: pytest.MonkeyPatch) -> Path:
     folder = home / "project"
     folder.mkdir()
     for name, text in FILES.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     return folder
 

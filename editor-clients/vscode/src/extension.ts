@@ -10,7 +10,7 @@ import { Ghost } from "./ghost";
 import { install } from "./install";
 import { Loop } from "./loop";
 import { Menus } from "./menus";
-import { Popup } from "./popup";
+import { Popup, withNoForeignWords } from "./popup";
 import { findProgram } from "./program";
 import { Review } from "./review";
 import { Server } from "./server";
@@ -56,9 +56,10 @@ export function activate(context: vscode.ExtensionContext): void {
         }
         refresh();
       },
-      provideCompletionItem(document, position, trigger, token, next) {
+      async provideCompletionItem(document, position, trigger, token, next) {
         popup.cancel();
-        return next(document, position, trigger, token);
+        const answer = await next(document, position, trigger, token);
+        return document === status.paired ? withNoForeignWords(answer, document, position) : answer;
       },
       provideInlineCompletionItems(document, position, trigger, token, next) {
         const wanted = vscode.workspace.getConfiguration("cat-lsp").get("ghostText");

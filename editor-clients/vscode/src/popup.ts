@@ -38,3 +38,18 @@ export class Popup {
     clearTimeout(this.timer);
   }
 }
+
+type Answer = vscode.CompletionList | vscode.CompletionItem[] | null | undefined;
+
+/**
+ * VS Code fills an empty answer with the words of all open files, the other language's among them. An item that fits
+ * no word is never shown, and keeps them out.
+ */
+export function withNoForeignWords(answer: Answer, document: vscode.TextDocument, cursor: vscode.Position): Answer {
+  const items = Array.isArray(answer) ? answer : answer?.items;
+  const word = document.getWordRangeAtPosition(cursor);
+  if (items?.length || !word?.start.isBefore(cursor)) {
+    return answer;
+  }
+  return new vscode.CompletionList([new vscode.CompletionItem(" ")], true);
+}
