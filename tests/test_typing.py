@@ -9,7 +9,7 @@ from desk import SOURCE, TARGET, Desk
 from typist import Typist
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CAT_TYPISTS", 60))))
+@pytest.mark.parametrize("seed", sorted({973, *range(int(os.environ.get("CAT_TYPISTS", 60)))}))
 def test_each_sentence_keeps_the_link_of_what_it_replaced(root, seed):
     typist = Typist(root, seed)
     for i, cursor in typist.translate():

@@ -108,7 +108,7 @@ def awaited(pair: Pair, link: Link, offset: int) -> Link | None:
 
 
 def _overwritten(pair: Pair, edit: Replacement) -> Link | None:
-    """The one link that the edit touches, if that is a copy or loses most of its text."""
+    """The one link that the edit touches, if that is a copy or loses half its text or more."""
     document = pair.documents[Side.TARGET]
     first, last = document.block_before(edit.start), document.block_before(edit.end)
     held = pair.lookup.holding(block for block in (first, last) if block)
@@ -125,7 +125,7 @@ def _overwritten(pair: Pair, edit: Replacement) -> Link | None:
         return None  # its whole block went, and what is typed there begins the next one
     lost = min(end, edit.end) - max(start, edit.start)
     is_cut = lost > 0 and any(segment.whole for segment in link.segments[Side.TARGET])
-    return link if link.state is State.COPY or link.over_copy or is_cut or 2 * lost > end - start else None
+    return link if link.state is State.COPY or link.over_copy or is_cut or 2 * lost >= end - start else None
 
 
 def _is_moved_text(pair: Pair, edit: Replacement) -> bool:
