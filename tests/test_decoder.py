@@ -165,7 +165,7 @@ def test_a_marian_folder_serves_every_task(marian, monkeypatch, tmp_path):
 
 
 def test_a_missing_model_is_explained(tmp_path):
-    with pytest.raises(CannotAnswer, match=r"no such folder.*cat-lsp\.toml"):
+    with pytest.raises(CannotAnswer, match=r"no model for en-de: .*nothing cannot be used: there is no such folder"):
         prepare(Direction("en", "de"), str(tmp_path / "nothing"))
 
 

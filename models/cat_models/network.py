@@ -101,7 +101,8 @@ class Network:
         if second is not None:
             distances = distances + (second[..., None, :] != second[..., -count:, None]) * (2 * MAX_TOKENS + 1)
         bias = self.decoder.distance_bias.flatten(1).index_select(1, distances.flatten()).view(-1, *distances.shape)
-        bias = bias.masked_fill(~sees, -torch.inf).view(self.heads, -1, *distances.shape[-2:]).transpose(0, 1)
+        bias = bias.to(encoded.keys_values[0].dtype).masked_fill(~sees, -torch.inf)
+        bias = bias.view(self.heads, -1, *distances.shape[-2:]).transpose(0, 1)
         x = self.decoder.embed(tokens, positions[..., -count:]).expand(encoded.keys_values[0].shape[1], -1, -1)
         for depth, (layer, source) in enumerate(zip(self.decoder.layers, encoded.keys_values, strict=True)):
             assert layer.cross

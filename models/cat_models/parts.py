@@ -64,16 +64,20 @@ class Parts:
         if not self.adapter:
             return lambda tokens: functional.embedding(tokens, table).to(self.dtype)
         marks = self.adapter["marks"].to(self.backend.device, self.dtype)
-        return lambda tokens: torch.where(
-            tokens[..., None] < 0, marks[(-1 - tokens).clamp(min=0)], table[tokens].to(self.dtype)
-        )
+
+        def embed(tokens: Tensor) -> Tensor:
+            marked = functional.embedding((-1 - tokens).clamp(min=0), marks)
+            return torch.where(tokens[..., None] < 0, marked, table[tokens].to(self.dtype))
+
+        return embed
 
     def distance_bias(self, own: Tensor, decoder: bool) -> Tensor:
         bias = own.to(self.backend.device)[:, None].expand(-1, 2, -1)
         if self.adapter and decoder:
             nearest = torch.arange(-MAX_TOKENS, MAX_TOKENS + 1).clamp(-NEAR, NEAR) + NEAR
             bias = bias + self.adapter["distances"].to(self.backend.device)[..., nearest]
-        return bias.to(self.dtype).contiguous()
+        # The decoder's learns, from the sum of very many gradients, which bf16 cannot hold.
+        return bias.to(torch.float32 if decoder else self.dtype).contiguous()
 
 
 def _classify(weight: Tensor, states: Tensor) -> Tensor:

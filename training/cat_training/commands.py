@@ -7,7 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
-from cat_training.corpus import Row, read_rows
+from cat_training.corpus import DataError, Row, read_rows
+
+_LONGEST = 250  # characters in a sentence that a model translates to make training text
 
 
 def adapt(given: Namespace) -> None:
@@ -20,7 +22,7 @@ def train(given: Namespace) -> None:
     from cat_training.runs import Run, run_training
     from cat_training.trainer import Schedule
 
-    names = ("steps", "minutes", "tokens", "rate", "warmup", "rank", "seed", "checkpoint_seconds")
+    names = ("steps", "minutes", "tokens", "rate", "warmup", "rank", "seed", "checkpoint_seconds", "workers")
     schedule = Schedule(**{name: getattr(given, name) for name in names})
     tasks = {name: float(share or 1) for name, _, share in (task.partition("=") for task in given.tasks)}
     run = Run(given.base, given.out, tasks, schedule, not given.one_way, given.start, given.material)
@@ -52,12 +54,29 @@ def lexicon(given: Namespace) -> None:
     train_lexicon(_rows(given), given.out)
 
 
+def distil(given: Namespace) -> None:
+    from cat_models.tasks import Direction
+    from cat_training.distillation import distilled
+    from cat_training.opening import Named
+
+    random = Random(0)
+    rows = [row.masked() for row in _rows(given) if len(row.texts[0]) < _LONGEST and random.random() < row.weight]
+    if not rows:
+        raise DataError(f"there is no sentence under {_LONGEST} characters to translate")
+    teacher = Named.of(given.model).model(Direction(rows[0].languages[0], given.to))
+    sources = list(dict.fromkeys(" ".join(row.texts[0].split()) for row in rows if row.texts[0]))
+    lines = [f"{source}\t{target}\n" for source, target in distilled(teacher, sources)]
+    given.out.write_text("".join(lines), encoding="utf-8")
+    print(f"{given.out}: {len(lines)} translations of {len(sources)} sentences")
+
+
 def round_trips(given: Namespace) -> None:
     from cat_models.tasks import Direction
     from cat_training.opening import Named
     from cat_training.round_trips import round_trips
 
-    random, rows = Random(0), [row for row in _rows(given) if max(map(len, row.texts)) < 250]
+    random = Random(given.seed)
+    rows = [row for row in _rows(given) if max(map(len, row.texts)) < _LONGEST]
     rows = [row.masked() for row in dict.fromkeys(random.choices(rows, [row.weight for row in rows], k=given.n))]
     direction = Direction(*rows[0].languages)
     forth, back = Named.of(given.models[0]).model(direction), Named.of(given.models[1]).model(direction.reversed)

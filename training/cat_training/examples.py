@@ -8,6 +8,7 @@ from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+from torch.utils.data import DataLoader, Dataset
 
 from cat_training.corpus import Row
 
@@ -36,7 +37,7 @@ Teacher = Callable[[Row, Random], Example | None]
 Batch = list[Example]
 
 
-class Batches:
+class Batches(Dataset[list[Batch]]):
     """Rounds of batches of up to `tokens` each. A round depends only on the seed and its number."""
 
     def __init__(self, rows: Sequence[Row], teacher: Teacher, tokens: int, seed: int) -> None:
@@ -47,10 +48,17 @@ class Batches:
         self._round_size = _ROUND * tokens // 64
         self._epoch = lru_cache(maxsize=2)(self._shuffled)
 
-    def after(self, first_round: int, done: int) -> Iterator[tuple[int, int, Batch]]:
-        """Each batch, with the place at which to resume once it is done."""
-        for number in count(first_round):
-            batches = self._round(number)
+    def after(self, first_round: int, done: int, workers: int = 0) -> Iterator[tuple[int, int, Batch]]:
+        """Each batch, with the place at which to resume once it is done. `workers` make rounds ahead."""
+        rounds = DataLoader(
+            self,
+            batch_size=None,
+            sampler=count(first_round),
+            num_workers=workers,
+            collate_fn=list,
+            multiprocessing_context="fork" if workers else None,  # a teacher cannot be pickled
+        )
+        for number, batches in enumerate(rounds, first_round):
             for index in range(done if number == first_round else 0, len(batches)):
                 yield number, index + 1, batches[index]
 
@@ -60,7 +68,7 @@ class Batches:
         places = np.searchsorted(self._weights.cumsum(), np.arange(self._epoch_size) + random.random(self._epoch_size))
         return random.permutation(places.clip(max=len(self._rows) - 1))
 
-    def _round(self, number: int) -> list[Batch]:
+    def __getitem__(self, number: int) -> list[Batch]:
         random = Random(f"{self._seed} {number}")
         draws = (divmod(number * self._round_size + i, self._epoch_size) for i in range(self._round_size))
         made = (self._teacher(self._rows[self._epoch(epoch)[i]], random) for epoch, i in draws)

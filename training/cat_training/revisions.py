@@ -1,18 +1,20 @@
 """Edits that look like a writer's: an old source, its translation, and the pair as it is now."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 
 from cat_models.letters import UNIT
 from cat_models.table import Table
 from cat_training.corpus import Row
-from cat_training.phrases import Aligned, replaced, word_spans
+from cat_training.phrases import Aligned, Span, replaced, word_spans
 
 Texts = tuple[str, ...]
 _KEY = 14  # sentences that start or end in as many equal characters are compared
 _COMPARED = 40
+_REINFLECTED = 0.25  # how often a word beside a changed phrase changes its form too
 
 
 class Neighbours:
@@ -43,7 +45,7 @@ class Reviser:
     """Makes up how a pair of one direction read before: both sides lacked a phrase, had one more, or had another."""
 
     def __init__(self, forth: Table, back: Table, sample: Sequence[Texts]) -> None:
-        self._forth, self._back = forth, back
+        self._forth, self._back, self._forms = forth, back, cache(self._other_forms)
         self._stock: dict[object, list[Texts]] = {}
         random = Random(0)
         for texts in sample:
@@ -100,7 +102,29 @@ class Reviser:
         if spans is None:
             return texts
         new = change(tuple(text[a:b] for text, (a, b) in zip(texts, spans, strict=True)))
-        return tuple(replaced(text, span, phrase) for text, span, phrase in zip(texts, spans, new, strict=True))
+        source, target = (replaced(text, span, phrase) for text, span, phrase in zip(texts, spans, new, strict=True))
+        return source, self._reinflected(target, (spans[1][0], spans[1][0] + len(new[1])), random)
+
+    def _reinflected(self, text: str, phrase: Span, random: Random) -> str:
+        """Words beside a phrase agree with it, so they may have had other forms when the phrase was another."""
+        spans = word_spans(text)
+        before, after = [s for s in spans if s[1] <= phrase[0]], [s for s in spans if s[0] >= phrase[1]]
+        for span in reversed(before[-2:] + after[:1]):
+            if random.random() < _REINFLECTED and (forms := self._forms(text[slice(*span)])):
+                text = replaced(text, span, random.choices(list(forms), list(forms.values()))[0])
+        return text
+
+    def _other_forms(self, word: str) -> dict[str, float]:
+        """Translations of the same source word that differ from `word` only in their endings, with their chances."""
+        if not (behind := self._back.translations(word)) or len(word) < 2:
+            return {}
+        forms = {}
+        for other, chance in self._forth.translations(max(behind, key=behind.__getitem__)).items():
+            stem = Prefix.similarity(word.lower(), other.lower())
+            is_akin = stem >= max(len(word) - 2, len(other) - 2, 1) and other.lower() != word.lower()
+            if is_akin and chance > 0.02 and len(other) > 1:
+                forms[word[:stem] + other[stem:]] = chance
+        return forms
 
 
 def _keys(row: Row) -> list[tuple[object, ...]]:

@@ -14,6 +14,7 @@ TASKS = {
     "edit-levt": "Edit-LevT",
     "levt": "LevT without the initial deletion, its baseline",
     "dual": "the dual decoder: on mixed text made from two columns, or on three columns as they are",
+    "unmix": "one language from mixed text, by which the dual decoder's versions are ranked",
     "independent": "the same with decoders that do not see each other, its baseline",
     "bidirectional": "the dual decoder, writing one translation from both ends",
 }

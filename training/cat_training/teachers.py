@@ -57,6 +57,8 @@ class Lessons:
         model, (source, target) = self._reader(*row.languages), row.texts
         if task in ("translate", "trans-npe"):
             return layouts.translation(model, source, target, task == "translate")
+        if task == "unmix":
+            return layouts.translation(model, self._mixed(row, random), target)
         if task.startswith("wpm"):
             context = task.partition("-")[2] or random.choice(CONTEXTS)
             cases = make_cases(source, target, context, random, _WORDS_ASKED)
@@ -77,10 +79,13 @@ class Lessons:
         else:
             row = row if oriented(Direction(*row.languages)).source == row.languages[0] else row.reversed()
             model, (second, first) = self._reader(*row.languages), row.texts
-            source = mixed(Aligned(self._material.table(*row.languages), row.texts), random, random.choice((1, 3, 5)))
+            source = self._mixed(row, random)
         order = -1 if task == "bidirectional" else 1
         outputs = model.target_tokens(first), model.target_tokens(second)[::order]
         return layouts.dual(model, source, *outputs, coupled=task != "independent")
+
+    def _mixed(self, row: Row, random: Random) -> str:
+        return mixed(Aligned(self._material.table(*row.languages), row.texts), random, random.choice((1, 3, 5)))
 
     def _revision(self, row: Row, turned: bool, fuzzy: bool, random: Random) -> Example | None:
         older = self._neighbours.near(row, 0.5 if fuzzy else 0.62, random) if fuzzy or random.random() < 0.6 else None

@@ -33,6 +33,7 @@ class Schedule:
     rank: int = 32  # of the adapter; zero trains every weight
     seed: int = 0
     checkpoint_seconds: float = 120.0
+    workers: int = 0  # processes that make batches; they do not change the result
 
 
 @dataclass
@@ -58,6 +59,7 @@ def train(
     """Resumes from `checkpoint` if it is there, and removes it after `save`. Only the first process gets a result."""
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[unused])
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and no two batches share one
     torch.manual_seed(schedule.seed)
     learner = Learner(folder, schedule.rank, accelerator.device)
     if start:
@@ -66,7 +68,8 @@ def train(
     purpose = json.dumps([purpose, len(rows), schedule.rank, schedule.seed, schedule.tokens])
     progress = _resume(checkpoint, purpose, learner, optimizers) if checkpoint.exists() else Progress()
     model = accelerator.prepare(learner)
-    stream = Batches(rows, teacher, schedule.tokens, schedule.seed).after(progress.round, progress.batch)
+    batches = Batches(rows, teacher, schedule.tokens, schedule.seed)
+    stream = batches.after(progress.round, progress.batch, schedule.workers)
 
     def share_done() -> float:
         return progress.step / schedule.steps if schedule.steps else progress.seconds / (60 * schedule.minutes)
