@@ -34,6 +34,8 @@ class AlignmentCosts:
     gaps: float = 2.0  # a draft that has its full stop, but still lacks words
     rest: float = 4.0  # such a run at the end
     other_kind: float = 3.5  # a heading against a paragraph
+    heading: float = 0.0  # what that costs besides, while a source of the right sort is free; see `_heading_costs`
+    passing: float = 0.02  # with such a cost, each item that a heading goes past to the next heading of its level
     firm: float = 1.0  # reward for a shared token, times its rarity
     loose: float = 0.8
     unshared: float = 0.5  # a firm token that only one side has
@@ -58,6 +60,10 @@ def align(
     if not sources or not targets:
         return [], costs.extra * len(targets)
     return _Table(_with_boundaries(sources), _with_boundaries(targets), typing, away, costs).best()
+
+
+def is_heading(segment: Segment) -> bool:
+    return segment.block.kind.startswith("heading")
 
 
 def _with_boundaries(segments: Sequence[Segment]) -> list[Segment | None]:
@@ -89,6 +95,7 @@ class _Table:
         self.finished = np.array([bool(c and c.finished) for c in found])
         self.away = np.array([costs.away * (segment in away) for segment in sources], np.float32)
         self.kinds, self.kind_of = np.unique([s.block.kind if s else "" for s in sources], return_inverse=True)
+        self.is_heading = np.array([bool(segment and is_heading(segment)) for segment in sources])
         in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))
         holders: dict[tuple[bool, str], list[int]] = {}
         for is_firm in (True, False):
@@ -129,7 +136,7 @@ class _Table:
                     if b <= j and a <= n:
                         options[shape, a:] = rows[-b][:-a] + links[a, b][j - b - first]
             linked = options.min(0)
-            near, near_from = _running_best(linked, skipped)
+            near, near_from = _running_best(linked, self._skipped_before(j, skipped))
             far, far_from = _running_best(linked, jumped)
             far += jump if j == len(self.targets) or self.targets[j] is None else costs.jump
             rows = [*rows[-2:], np.minimum(near, far)]
@@ -145,6 +152,14 @@ class _Table:
                 matches.append(match)
             i, j = i - a, j - b
         return matches[::-1], float(ends.min())
+
+    def _skipped_before(self, j: int, usual: Floats) -> Floats:
+        """The running cost of leaving source items out. A heading goes past all but its like nearly for free."""
+        coming = self.targets[j + 1] if j + 1 < len(self.targets) and self.targets[j] is None else None
+        if not self.costs.heading or coming is None or not is_heading(coming):
+            return usual
+        is_alike = (self.kinds == coming.block.kind)[self.kind_of]
+        return np.concatenate([[0.0], np.where(is_alike, self.costs.missing, self.costs.passing).cumsum()])
 
     def _evidence(self, targets: list[Segment | None]) -> tuple[Floats, Floats]:
         """For each target item and source item, the reward for the tokens that they share, and how many are firm."""
@@ -171,6 +186,8 @@ class _Table:
             :, None
         ]
         evidence, places = self._evidence(targets), self._kind_costs(targets) + self.away
+        if costs.heading:
+            places += self._heading_costs(targets)
         tables = {}
         for a, b in ((a, b) for a, b in shapes if a <= len(self.sources) and b <= len(targets)):
             source_length, length = _windows(self.lengths, a) + 4, _windows(lengths, b) + 4
@@ -194,6 +211,18 @@ class _Table:
             cost += (a - 1) * costs.merge + (b - 1) * costs.split + _NEVER * crossed
             tables[a, b] = cost + places[: len(cost), a - 1 :]
         return tables
+
+    def _heading_costs(self, targets: list[Segment | None]) -> Floats:
+        """Keeps a heading from the body and a finished sentence from a heading, while its own sort is free in order."""
+        is_body, in_order = ~self.is_heading & ~self.is_boundary, self.away == 0
+        table = np.zeros((len(targets), len(self.sources)), np.float32)
+        for row, target in zip(table, targets, strict=True):
+            if target and is_heading(target):
+                if (self.is_heading & in_order).any():
+                    row[is_body] = self.costs.heading
+            elif target and clues(target).finished and (is_body & in_order).any():
+                row[self.is_heading & ~self.finished] = self.costs.heading
+        return table
 
     def _kind_costs(self, targets: list[Segment | None]) -> Floats:
         """For each target item and source item."""

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 from dataclasses import replace
+from itertools import pairwise
 
-from cat_lsp.bitext.alignment import COSTS, Match, align
+from cat_lsp.bitext.alignment import COSTS, Match, align, is_heading
+from cat_lsp.bitext.clues import clues
 from cat_lsp.bitext.leftovers import has_leftover
 from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, is_in
 from cat_lsp.bitext.order import ordered
@@ -17,6 +19,9 @@ _TYPED = 40  # more new segments than this were pasted or pulled
 # Text that nobody saw being written, or that may be new in a two-way pair, needs shared tokens to translate a source
 # somewhere else.
 _AWAY_UNSEEN = 9.0
+_HEADING_TYPED = 30.0  # more than any shared tokens earn
+_SHIFTED = 30  # guessed links around a draft that may move to make room for it
+_CHANCE = 1  # shared tokens that guesses may lose to get in order, since one may be shared by chance
 
 
 def first_link(match: Match, *, added: bool = False) -> Link:
@@ -33,8 +38,9 @@ def first_link(match: Match, *, added: bool = False) -> Link:
 class Drafts:
     """Joins the links that `side` has just gained to links that lack that side."""
 
-    def __init__(self, pair: Pair, touched: list[Link], side: Side, *, typing: bool = True) -> None:
-        self.costs = COSTS if typing else replace(COSTS, away=_AWAY_UNSEEN)
+    def __init__(self, pair: Pair, touched: list[Link], side: Side, *, typing: bool, two_way: bool) -> None:
+        away = COSTS.away if typing and not two_way else _AWAY_UNSEEN
+        self.typing, self.costs = typing, replace(COSTS, away=away, heading=_HEADING_TYPED if typing else 0.0)
         self.pair, self.side, self.document = pair, side, pair.documents[side]
         self.blocks = {segment.block for link in touched for segment in link.segments[side]}
         self.loose = [link for link in touched if self._is_loose(link)]
@@ -47,14 +53,56 @@ class Drafts:
             return _with_copies_back(self.pair.with_links(ended))
         dissolved = self.loose + self._run_on()
         matches = self._matches(dissolved)
-        if self.side is Side.TARGET and self._unmatched(dissolved, matches):
-            # A sentence with no place is a sign that an earlier one took the wrong place.
-            wider = list(dict.fromkeys(dissolved + self._doubtful()))
-            if len(dissolved) < len(wider) <= _NEAR:
-                second = self._matches(wider)
-                if len(self._unmatched(wider, second)) < len(self._unmatched(dissolved, matches)):
-                    dissolved, matches = wider, second
+        if self.side is Side.TARGET:
+            # A sentence with no place, or an unlikely one, is a sign that an earlier one took the wrong place.
+            if self.typing and self._count_misplaced(dissolved, matches):
+                dissolved, matches = self._guessed_anew(dissolved, matches, self._nearest(self._doubtful()))
+            if self._unmatched(dissolved, matches):
+                dissolved, matches = self._guessed_anew(dissolved, matches, self._doubtful())
         return _with_copies_back(self._relinked(dissolved, matches, ended))
+
+    def _guessed_anew(
+        self, dissolved: list[Link], matches: list[Match], guesses: list[Link]
+    ) -> tuple[list[Link], list[Match]]:
+        """With these guesses dissolved too, if that gives better matches."""
+        wider = list(dict.fromkeys(dissolved + guesses))
+        if len(dissolved) < len(wider) <= _NEAR:
+            second = self._matches(wider)
+            if self._is_better(wider, second, dissolved, matches):
+                return wider, second
+        return dissolved, matches
+
+    def _nearest(self, links: list[Link]) -> list[Link]:
+        """Those of them that stand nearest to the draft."""
+        index = self.document.index
+        at = index[self.loose[0].segments[self.side][0].block]
+        return sorted(links, key=lambda link: abs(index[link.segments[self.side][0].block] - at))[:_SHIFTED]
+
+    def _is_better(self, wider: list[Link], second: list[Match], dissolved: list[Link], first: list[Match]) -> bool:
+        """Whether the second matches place more sentences, or put more in order and keep their shared tokens."""
+        if len(self._unmatched(wider, second)) < len(self._unmatched(dissolved, first)):
+            return True
+        if not self.typing:
+            return False
+        first = first + [link.segments for link in wider if link not in dissolved]
+        keeps_evidence = _count_shared(second) >= _count_shared(first) - _CHANCE
+        return keeps_evidence and self._count_misplaced(wider, second) < self._count_misplaced(wider, first)
+
+    def _count_misplaced(self, links: list[Link], matches: list[Match]) -> int:
+        """The sentences of these links that have no source, one of another level, or one that is out of order."""
+        other_level = sum(_level(originals[0]) != _level(written[0]) for originals, written in matches)
+        return len(self._unmatched(links, matches)) + other_level + self._count_crossing(links, matches)
+
+    def _count_crossing(self, links: list[Link], matches: list[Match]) -> int:
+        """The matches whose source is out of order with that of the translation before or after them."""
+        source, target = self.pair.documents
+        freed, near = set(links), dict.fromkeys(matches)
+        for _, written in matches:
+            at = target.index[written[0].block]
+            held = self.pair.lookup.holding(target.blocks[max(at - 1, 0) : at + 2])
+            near |= dict.fromkeys(link.segments for link in held if all(link.segments) and link not in freed)
+        places = [source.order(x[0][0]) for x in sorted(near, key=lambda x: target.order(x[1][0]))]
+        return sum(first > second for first, second in pairwise(places))
 
     def _copies_beside(self) -> set[Link]:
         """Many translators write in a paragraph under the copied one, and delete that afterwards."""
@@ -109,6 +157,7 @@ class Drafts:
             link
             for link in lookup.sorted(self.pair.where(_is_first_translation) + here * unsure)
             if link.state is State.IN_STEP and all(link.segments) and link not in self.loose and not link.over_copy
+            if link.recorded.basis is not Basis.CONFIRMED
         ]
 
     def _written(self, links: list[Link]) -> list[Segment]:
@@ -211,6 +260,20 @@ class Drafts:
         return pair.with_links(
             {link: drafted(replace(link, segments=(link.segments[0], segments)), Side.TARGET, start)}
         )
+
+
+def _level(segment: Segment) -> str:
+    return segment.block.kind if is_heading(segment) else "body"
+
+
+def _count_shared(matches: list[Match]) -> int:
+    """The tokens that both sides of a match have. A number or a code span counts twice."""
+    count = 0
+    for match in matches:
+        firm = [{token for segment in side for token in clues(segment).firm} for side in match]
+        loose = [{token for segment in side for token in clues(segment).loose} for side in match]
+        count += 2 * len(firm[0] & firm[1]) + len(loose[0] & loose[1])
+    return count
 
 
 def _may_translate(original: Segment, written: list[Segment]) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cat_lsp.bitext.clues import clues
-from cat_lsp.bitext.links import Link, Side, State, Stretch, has_pen, same
+from cat_lsp.bitext.links import Basis, Link, Side, State, Stretch, has_pen, same
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.settling import is_half_written
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.text.positions import Replacement
@@ -125,7 +126,14 @@ def _overwritten(pair: Pair, edit: Replacement) -> Link | None:
         return None  # its whole block went, and what is typed there begins the next one
     lost = min(end, edit.end) - max(start, edit.start)
     is_cut = lost > 0 and any(segment.whole for segment in link.segments[Side.TARGET])
-    return link if link.state is State.COPY or link.over_copy or is_cut or 2 * lost >= end - start else None
+    is_replaced = 2 * lost >= end - start and not _is_false_start(link)
+    return link if link.state is State.COPY or link.over_copy or is_cut or is_replaced else None
+
+
+def _is_false_start(link: Link) -> bool:
+    """Whether it is the beginning of a draft whose source is a guess. Typing over that does not make it sure."""
+    is_guess = link.drafting is Side.TARGET and link.recorded.basis is Basis.SUPPOSED
+    return is_guess and is_half_written(link, Side.TARGET)
 
 
 def _is_moved_text(pair: Pair, edit: Replacement) -> bool:

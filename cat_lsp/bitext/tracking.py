@@ -1,12 +1,12 @@
 """Follows a pair through its edits. Only the links that an edit touches are worked out again."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from cat_lsp.bitext import keyed, link_styles, pens, rewrites, settling, short_copies
 from cat_lsp.bitext.drafts import Drafts, first_link
 from cat_lsp.bitext.identity import Recognition
-from cat_lsp.bitext.links import Link, Side, has_pen, merged, same, unmerged
+from cat_lsp.bitext.links import Link, Side, Texts, has_pen, merged, same, unmerged
 from cat_lsp.bitext.moves import with_moves_noted
 from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.outline import align_documents
@@ -40,17 +40,27 @@ def _cut_like(block: Block, original: Block | None) -> Sequence[Segment]:
     return [part for part in parts if part]
 
 
-def resumed(stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
+def reopened(stored: Pair, documents: tuple[Document, Document]) -> Pair:
+    """`resumed`, for an editor's own links. A draft that reads as it did stays where the editor placed it."""
+    placed = {link.texts for link in stored.links if link.drafting is not None}
+    return resumed(stored, documents, placed=placed)
+
+
+def resumed(
+    stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
+) -> Pair:
     """Stored links, on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
-    return edited_elsewhere(stored, fresh, two_way=two_way)
+    return edited_elsewhere(stored, fresh, two_way=two_way, placed=placed)
 
 
-def edited_elsewhere(old: Pair, documents: tuple[Document, Document], *, two_way: bool = False) -> Pair:
+def edited_elsewhere(
+    old: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
+) -> Pair:
     """The pair after changes that nobody was seen to make, and that nobody can be asked about."""
     if not _is_as_stored(old, documents[Side.TARGET]):
         old = pens.lifted(old)
-    pair = edited(old, documents, two_way=two_way, typing=False)
+    pair = edited(old, documents, two_way=two_way, typing=False, placed=placed)
     seen = {link.id: link.texts[Side.TARGET] for link in old.links}
     written = {link for link in pair.links if not same(link.texts[Side.TARGET], seen.get(link.id, ""))}
     pair = pair.with_links({link: settling.supposed(link) for link in written})
@@ -61,8 +71,15 @@ def edited_elsewhere(old: Pair, documents: tuple[Document, Document], *, two_way
     return settling.saved(short_copies.taken_as_meant(pair), Side.TARGET)
 
 
-def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = False, typing: bool = True) -> Pair:
-    """The pair after a change to one of its documents or both."""
+def edited(
+    pair: Pair,
+    documents: tuple[Document, Document],
+    *,
+    two_way: bool = False,
+    typing: bool = True,
+    placed: Collection[Texts] = (),
+) -> Pair:
+    """The pair after a change to one of its documents or both. Drafts with the `placed` texts keep their sources."""
     if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
         return keyed.edited(pair, (documents[0], documents[1]), two_way=two_way)
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
@@ -84,7 +101,8 @@ def edited(pair: Pair, documents: tuple[Document, Document], *, two_way: bool = 
         result = result.with_parts(dict.fromkeys(result.where(_is_gone)[:-_KEPT_DELETIONS], ()))
         result = ordered(result, result.since(pair), added)
     for side in reversed(sides):
-        result = Drafts(result, result.since(pair), side, typing=typing and not two_way).placed()
+        touched = [link for link in result.since(pair) if link.texts not in placed]
+        result = Drafts(result, touched, side, typing=typing, two_way=two_way).placed()
     return link_styles.followed(result) if Side.SOURCE in sides else result
 
 
