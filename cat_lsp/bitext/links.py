@@ -122,6 +122,7 @@ class Link:
     shapes: Texts | None = None  # of its two blocks when they last agreed, if they may have changed since
     moved: bool = False  # in the source
     passed_over: int = 0  # the updates of the page that left this change of its code unanswered
+    languages: Texts = ("", "")  # of its documents, while its segments are detached
     id: int = field(default_factory=lambda: next(_ids))
 
     @cached_property
@@ -178,8 +179,8 @@ class Link:
         return Edit(old, self.texts[side], self.language(side))
 
     def language(self, side: Side) -> str:
-        """Empty where the side is, or is in no document."""
-        return self.segments[side][0].block.language if self.segments[side] else ""
+        """Empty where the side is."""
+        return (self.segments[side][0].block.language or self.languages[side]) if self.segments[side] else ""
 
     @property
     def needs_review(self) -> bool:

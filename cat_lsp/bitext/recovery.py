@@ -20,6 +20,7 @@ from cat_lsp.bitext.pairing import Pairing
 from cat_lsp.bitext.renames import Abandoned
 from cat_lsp.bitext.replay import Rivals
 from cat_lsp.bitext.shared import Shared
+from cat_lsp.formats.document import Document
 from cat_lsp.formats.stamp import Stamp, stamp_of
 from cat_lsp.settings import Settings
 from cat_lsp.text.words import similarity
@@ -65,11 +66,12 @@ class Past:
         The blocks that they have in common with `like` are neither parsed nor held a second time.
         """
         documents = self.pairing.documents(self.steps[0], like.documents if like else ())
+        own = [_in_languages_of(documents, link) for link in own]
         if self.pairing.format == "po":
             pair = former_sources.recalled(tracking.first_sight(documents), lambda text: [self.former.get(text, "")])
             return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])
         if own and not self.is_known:
-            return applied(tracking.resumed(self._detached(own), documents), decisions)
+            return applied(tracking.reopened(self._detached(own), documents), decisions)
         linked = [decision for decision in decisions if decision.ruling is Ruling.LINKED]
         if self.shared and self.from_shared:
             pair = tracking.resumed(self._detached(self.shared.links_for(documents)), documents)
@@ -90,12 +92,12 @@ class Past:
         return Pair(self.pairing.documents(("", "")), tuple(links))
 
     def _with_typed_links(self, pair: Pair, own: Sequence[Link]) -> Pair:
-        """History only aligns what the user was seen to type in a link's place, and may do so differently."""
+        """History only aligns what the editor followed key by key, and may do so differently."""
         known = {link.texts for link in pair.links}
-        if not any(x.baseline.basis is Basis.WRITTEN and x.texts not in known for x in own):
+        typed = {link.texts for link in own if link.texts not in known and _was_typed(link)}
+        if not typed:
             return pair
-        seen = tracking.resumed(self._detached(own), pair.documents)
-        typed = {link.texts for link in own if link.baseline.basis is Basis.WRITTEN} - known
+        seen = tracking.reopened(self._detached(own), pair.documents)
         differing = [link for link in seen.links if link.texts not in known]
         if not any(link.texts in typed for link in differing):
             return pair
@@ -135,6 +137,18 @@ class Past:
             kept = replace(mine, segments=link.segments, parts=()) if better else replace(link, id=mine.id)
             changed[link] = replace(kept, moved=layout.moved, shapes=layout.shapes)
         return pair.with_links(changed)
+
+
+def _in_languages_of(documents: tuple[Document, Document], link: Link) -> Link:
+    """A stored link has no languages, and needs them to tell whether its target answers its source's change."""
+    if link.recorded.texts == link.texts:
+        return link
+    return replace(link, languages=(documents[0].language, documents[1].language))
+
+
+def _was_typed(link: Link) -> bool:
+    """Whether its target was written in the place of another text, or as a first translation."""
+    return link.baseline.basis is Basis.WRITTEN or link.baseline.repaired == (Side.TARGET, "")
 
 
 def stamp_in(text: str, settings: Settings) -> Stamp | None:
