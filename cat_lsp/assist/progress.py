@@ -2,7 +2,7 @@
 
 from cat_lsp.assist import findings
 from cat_lsp.bitext import keyed
-from cat_lsp.bitext.links import Link, State
+from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 
@@ -19,9 +19,11 @@ _CODES = {
 
 
 def by_code(pair: Pair, *, two_way: bool) -> dict[str, int]:
-    """The segments under each code of a mark."""
+    """The segments under each code of a mark. The total is that of the source's segments and the orphans."""
     codes = "in_step", "needs_review", "out_of_sync", "untranslated", "orphaned"
     counts = {code: pair.lookup.mask(_counts_as, code, two_way).count(1) for code in codes}
+    for link in pair.where(_has_several_sources):
+        counts[_code(link, two_way)] += _size(link) - 1
     return {"total": sum(counts.values())} | counts
 
 
@@ -33,7 +35,7 @@ def by_work(pair: Pair, *, two_way: bool) -> dict[str, int]:
         "confirmed": counts["in_step"],
         "to_review": counts["needs_review"],
         "stale": findings.count_drift(pair),
-        "untranslated": sum(not findings.has_drifted(pair, link) for link in untranslated),
+        "untranslated": sum(_size(link) for link in untranslated if not findings.has_drifted(pair, link)),
     }
 
 
@@ -56,5 +58,18 @@ def _is_unfinished(link: Link, two_way: bool) -> bool:
 
 
 def _counts_as(link: Link, code: str, two_way: bool) -> bool:
-    is_settled_code = link.kind in OPAQUE_KINDS and link.state is State.IN_STEP
-    return any(link.segments) and not is_settled_code and _code(link, two_way) == code
+    return _size(link) > 0 and _code(link, two_way) == code
+
+
+def _has_several_sources(link: Link) -> bool:
+    return _size(link) > 1
+
+
+def _size(link: Link) -> int:
+    """How many segments it counts as. A frame is never work, and nor is code that only the target ever had."""
+    if link.kind == "frame":
+        return 0
+    if link.segments[Side.SOURCE]:
+        return len(link.segments[Side.SOURCE])
+    is_own_code = link.kind in OPAQUE_KINDS and link.state is State.IN_STEP
+    return 1 if link.segments[Side.TARGET] and not is_own_code else 0
