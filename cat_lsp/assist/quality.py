@@ -11,7 +11,7 @@ from cat_lsp.assist.faults import Fault
 from cat_lsp.assist.findings import Finding, Severity
 from cat_lsp.bitext import keyed
 from cat_lsp.bitext.decisions import Decision
-from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.bitext.links import Basis, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.catalog_writing import messages_of, with_outer_breaks
 from cat_lsp.memory.terms import Glossary
@@ -131,16 +131,24 @@ def faults(link: Link, glossary: Glossary) -> Iterator[Fault]:
     form = messages[0].key[-1] if messages else ""
     yield from markup_check.faults(source, target, originals[0].raw if form.startswith("msgstr[") else "")
     yield from number_check.faults(source, target)
-    yield from wording_checks.term_faults(source, target, glossary)
-    yield from wording_checks.untranslated([s.text for s in link.segments[0]], target, glossary.direction.source)
+    if not _is_confirmed_copy(link):
+        yield from wording_checks.term_faults(source, target, glossary)
+        yield from wording_checks.untranslated([s.text for s in link.segments[0]], target, glossary.direction.source)
     yield from wording_checks.leftover_pinyin(source, target, glossary.direction.target)
     if form.startswith("msgstr") and with_outer_breaks(messages[0].value, originals[0].value) != messages[0].value:
         message = "gettext needs this to start and end with \\n exactly where its source does."
         yield Fault("placeholder", message, fix=Replacement(0, 0, ""))
 
 
+def _is_confirmed_copy(link: Link) -> bool:
+    """Whether a person said that it stays in the source's language, so that its wording is no fault."""
+    return link.baseline.basis is Basis.CONFIRMED and same(*link.texts)
+
+
 def _sameness(link: Link) -> str:
     """A word or two may mean several things, and a context or a plural form asks for its own wording."""
+    if _is_confirmed_copy(link):
+        return ""
     messages = messages_of(link.segments[0])
     if len(WORD.findall(link.texts[0])) < 3 or (messages and messages[0].key[-1].startswith("msgstr")):
         return ""
