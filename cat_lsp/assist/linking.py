@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from cat_lsp.bitext import joining
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
-from cat_lsp.text.words import shortened
+from cat_lsp.text.words import joined, shortened
 
 Span = tuple[int, int]
 _AROUND = 2  # links before and after
@@ -35,6 +36,20 @@ def relinkings(pair: Pair, link: Link, side: Side, offset: int) -> list[Relinkin
         source, target = (_joint_span(pair, [link, *neighbours], side) for side in Side)
         if neighbours and source and target:
             found.append(Relinking(f"Join this link with the {name}", (source, target)))
+    return found
+
+
+def joinings(pair: Pair, link: Link) -> list[Relinking]:
+    """A translation as that of the untranslated sentences beside it too. `link` is the translation or one of those."""
+    beside = [] if link.segments[Side.TARGET] else [pair.neighbour(link, Side.TARGET, step) for step in (-1, 1)]
+    found = []
+    for translated in filter(None, beside or [link]):
+        for run in joining.possible(pair, translated):
+            if link in run:
+                others = joined(x.texts[Side.SOURCE] for x in run if x is not translated)
+                source = pair.place(run[0], Side.SOURCE)[0], pair.place(run[-1], Side.SOURCE)[1]
+                title = f"Confirm “{shortened(translated.texts[Side.TARGET], 30)}” also for “{shortened(others, 60)}”"
+                found.append(Relinking(title, (source, pair.place(translated, Side.TARGET))))
     return found
 
 

@@ -10,7 +10,7 @@ from lsprotocol import types
 from cat_lsp.assist import findings
 from cat_lsp.assist.asking import no_model
 from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
-from cat_lsp.assist.linking import relinkings
+from cat_lsp.assist.linking import Relinking, joinings, relinkings
 from cat_lsp.assist.replacements import heirloom_for
 from cat_lsp.assist.sync import bulk_fixes
 from cat_lsp.bitext.doubt import is_uncertain
@@ -76,6 +76,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
         start, end = ls.offset(lines, params.range.start), ls.offset(lines, params.range.end)
         if not only or types.CodeActionKind.QuickFix in only:
             actions += await ls.spawn(_quick_fixes(ls, session, side, start, end, automatic))
+            actions += _joinings(ls, session, side, start, end)
         # Not for a bare `source`, which is what an editor asks for when it runs every source action on save.
         wanted = not only or SOURCE_RESYNC in only or ("source" in only and not automatic)
         if wanted and bulk_fixes(session.pair, two_way=session.settings.two_way):
@@ -85,17 +86,28 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
         if not automatic and (link := session.pair.at(side, start)) and link.kind != "message":
             doubtful = link.state in (State.EXTRA, State.MISSING) or is_uncertain(session.pair, link)
             if {RELINK, "refactor"}.intersection(only) if only else doubtful and start == end:
-                actions += _relinkings(ls, session, link, side, start)
+                actions += _relinkings(ls, session, link, relinkings(session.pair, link, side, start), RELINK)
     return actions
 
 
-def _relinkings(ls: Workbench, session: Session, link: Link, side: Side, offset: int) -> list[types.CodeAction]:
+def _joinings(ls: Workbench, session: Session, side: Side, start: int, end: int) -> list[types.CodeAction]:
+    """For the sentence at the cursor, or else for the first mark in the range."""
+    pair = session.pair
+    for link in filter(None, [pair.at(side, start), *marked_in(pair, side, start, end)[:1]]):
+        if options := joinings(pair, link):
+            return _relinkings(ls, session, link, options, types.CodeActionKind.QuickFix)
+    return []
+
+
+def _relinkings(
+    ls: Workbench, session: Session, link: Link, options: list[Relinking], kind: str
+) -> list[types.CodeAction]:
     target, texts = ls.uri(session.pairing.paths[Side.TARGET]), digest(*(d.text for d in session.pair.documents))
     actions = []
-    for option in relinkings(session.pair, link, side, offset):
-        order = Order(target, link.id, texts, "link", side, spans=[at for span in option.spans for at in span])
+    for option in options:
+        order = Order(target, link.id, texts, "link", Side.TARGET, spans=[at for span in option.spans for at in span])
         command = types.Command(option.title, FIX, arguments=[vars(order)])
-        actions.append(types.CodeAction(option.title, RELINK, command=command))
+        actions.append(types.CodeAction(option.title, kind, command=command))
     return actions
 
 

@@ -14,6 +14,7 @@ from cat_lsp.assist.fixes import Action, Fix
 from cat_lsp.assist.linking import segments_in
 from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch, Oversight, Progress
+from cat_lsp.bitext import joining
 from cat_lsp.bitext.decisions import Decision, Ruling, confirmed, relinked
 from cat_lsp.bitext.links import Basis, Link, Side
 from cat_lsp.bitext.pair import Pair
@@ -25,7 +26,7 @@ from cat_lsp.server.models import Priority
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
 from cat_lsp.text.positions import Replacement
-from cat_lsp.text.words import joined
+from cat_lsp.text.words import joined, shortened
 from cat_models.tasks import CannotAnswer
 
 
@@ -85,6 +86,23 @@ async def confirm(ls: Workbench, session: Session, link: Link) -> None:
     batch = Batch(session.pair, two_way=False)
     batch.confirm(link)
     await send(ls, session, batch)
+    await _ask_about_join(ls, session, link.id)
+
+
+async def _ask_about_join(ls: Workbench, session: Session, link_id: int) -> None:
+    """Where a confirmed sentence seems to translate its untranslated neighbours too."""
+    link = session.pair.link(link_id)
+    if link is None or not (run := joining.likely(session.pair, link)):
+        return
+    others = joined(other.texts[Side.SOURCE] for other in run if other is not link)
+    if not await ls.agrees(f"Does this sentence also translate “{shortened(others)}”?", "Yes", "No"):
+        return
+    link = session.pair.link(link_id)
+    now = joining.likely(session.pair, link) if link else []
+    if link is None or [x.texts for x in now] != [x.texts for x in run]:
+        raise Outdated
+    pair, decision = joining.confirmed(session.pair, link, now)
+    ls.project.decide(session, [decision], pair)
 
 
 def _relink(ls: Workbench, order: Order, spans: list[int]) -> None:

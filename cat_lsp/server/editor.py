@@ -143,6 +143,14 @@ class Editor(LanguageServer):
             return await self.window_show_message_request_async(params) == accept
         return False
 
+    async def agrees(self, question: str, yes: str, no: str) -> bool:
+        """A question that is dismissed, or that the editor cannot show, is answered with no."""
+        accept, decline = types.MessageActionItem(yes), types.MessageActionItem(no)
+        with suppress(JsonRpcException):
+            params = types.ShowMessageRequestParams(types.MessageType.Info, _shown(question), [accept, decline])
+            return await self.window_show_message_request_async(params) == accept
+        return False
+
     @contextmanager
     def cancellable(self, token: str) -> Iterator[None]:
         """The progress under this token gets a button that cancels the present task, and ends with the block."""
