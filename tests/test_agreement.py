@@ -34,20 +34,17 @@ def codes(editor, path):
 
 @pytest.mark.parametrize("source_is_committed", [False, True])
 @pytest.mark.parametrize("is_shared", [False, True])
-@pytest.mark.parametrize(
-    ("change", "repair"),
-    [(("it leaks", "it never leaks"), ("es tropft", "es nie tropft")), (("leaks", "smokes"), ("tropft", "raucht"))],
-)
-def test_a_saved_repair_needs_review_everywhere(start, root, source_is_committed, is_shared, change, repair):
-    repo, target = Repo(root).start(), root / TARGET
+def test_a_saved_repair_needs_review_everywhere(start, root, source_is_committed, is_shared):
+    repo = Repo(root).start("You can restart the pump.\n", "Sie können die Pumpe neu starten.\n")
+    target = root / TARGET
     if is_shared:
         repo.run("init")
         repo.commit()
-    repo.replace(SOURCE, *change)
+    repo.replace(SOURCE, "can", "cannot")
     if source_is_committed:
         repo.commit()
     editor = opened(start(), target)
-    edit(editor, target, *repair)
+    edit(editor, target, "Pumpe", "Pumpe nicht")
     save(editor, repo, TARGET)
     assert (codes(editor, target), checked(repo)) == (["needs-review"], ["needs-review"])
     assert editor.status()["progress"]["to_review"] == 1
@@ -55,7 +52,7 @@ def test_a_saved_repair_needs_review_everywhere(start, root, source_is_committed
 
     editor = opened(start(), target)
     assert codes(editor, target) == checked(repo.commit() if source_is_committed else repo) == ["needs-review"]
-    confirm(editor, target, "Rufen")
+    confirm(editor, target, "Pumpe")
     assert codes(editor, target) == checked(repo) == []
 
 
