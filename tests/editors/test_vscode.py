@@ -8,6 +8,7 @@ import subprocess
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -376,6 +377,41 @@ def test_the_loop_over_a_copy(editor: VSCode) -> None:
     until(editor.notifications, lambda text: "Nothing is left" in text)
     assert "".join(editor.lines("salad.de.md")) == f"# Obstsalat{WASCHEN} Die Birnen hacken."
     until(editor.status, lambda status: "3 confirmed · t5-" in status)
+
+
+def test_a_first_key_that_would_wrap_the_copy_replaces_it(editor: VSCode) -> None:
+    def go_on(line: int) -> None:
+        editor.run("cat-lsp: Go to Next")
+        until(editor.cursor, f"Ln {line + 1}, Col 17 (16 selected)".__eq__)
+
+    def saved(line: int) -> str:
+        editor.press("Control+s")
+        return (editor.project / "signs.de.md").read_text().splitlines()[line]
+
+    editor.show("signs.de.md")
+    editor.press("Control+End")
+    for number, keys in enumerate([*'[*`"(_', "**Warte** kurz", "_Warte"]):
+        go_on(2 * number)
+        editor.keys.type(keys)  # with no pause, so the later keys come before the extension's edit
+        until(partial(saved, 2 * number), keys.__eq__)
+        assert editor.cursor() == f"Ln {2 * number + 1}, Col {len(keys) + 1}"
+    go_on(16)
+    dead_key = editor.page.context.new_cdp_session(editor.page)
+    dead_key.send("Input.imeSetComposition", {"text": "`", "selectionStart": 1, "selectionEnd": 1})
+    editor.keys.insert_text("`")
+    until(partial(saved, 16), "`".__eq__)
+    editor.press("Control+End", "ArrowUp", "ArrowUp", "Shift+End", "*")  # the user's own selection is still wrapped
+    until(partial(saved, 18), "*Wait 19 minutes.*".__eq__)
+
+
+def test_the_loop_offers_the_code_that_comes_next(editor: VSCode) -> None:
+    editor.show("fresh.de.md")
+    editor.press("Control+End", "Control+Enter")
+    until(editor.ghost, lambda text: "make" in text)
+    editor.press("Tab", "Control+s")
+    until(
+        (editor.project / "fresh.de.md").read_text, lambda text: text.endswith(":\n\n  ```sh\n  make\n    all\n  ```")
+    )
 
 
 def test_confirm_removes_a_flag_and_leaves_the_typist_in_the_next_message(editor: VSCode) -> None:

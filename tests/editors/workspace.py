@@ -20,6 +20,7 @@ WASH, WASCHEN = "Wash the apples in cold water.", "Die Äpfel (alle) kalt wasche
 CUT, SCHNEIDEN = "Cut the pears into small pieces.", "Die Birnen klein schneiden."
 UNIT = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
 SALAD = "# Fruit salad for all\n\nWash the apples in\ncold water. Cut the pears into small pieces.\n"
+SIGNS = "".join(f"Wait {n} minutes.\n\n" for n in range(10, 20))
 
 FILES = {
     "kitchen.tmx": f"<tmx><body>{UNIT.format(WASH, WASCHEN)}{UNIT.format(CUT, SCHNEIDEN)}</body></tmx>",
@@ -27,6 +28,10 @@ FILES = {
     "salad.de.md": "",
     "late.en.md": SALAD,
     "late.de.md": SALAD,
+    "signs.en.md": SIGNS,
+    "signs.de.md": SIGNS,
+    "fresh.en.md": "Wait 5 minutes.\n\n- Run it:\n\n  ```sh\n  make\n    all\n  ```\n",
+    "fresh.de.md": "Warte 5 Minuten.\n\n- Starte es:",
     "kitchen.po": 'msgid ""\nmsgstr "Language: de\\n"\n\n#, fuzzy\nmsgid "Serve it."\nmsgstr "Servieren."\n\n'
     f'msgid "{CUT}"\nmsgstr ""\n',
     "plain/cat-lsp.toml": 'models = "off"\n',

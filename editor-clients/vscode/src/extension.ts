@@ -15,6 +15,7 @@ import { findProgram } from "./program";
 import { Review } from "./review";
 import { Server } from "./server";
 import { Status } from "./status";
+import { Surround } from "./surround";
 
 // By name, since the language of a .po or .srt file depends on the other extensions that are installed.
 const FILES = "**/*.{md,MD,markdown,mdx,txt,TXT,text,po,xlf,xliff,json,srt,SRT}";
@@ -31,7 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = new Review(server);
   const popup = new Popup();
   const ghost = new Ghost();
-  const loop = new Loop(server, ghost);
+  const surround = new Surround();
+  const loop = new Loop(server, ghost, surround);
 
   const follow = soon(() => {
     const editor = vscode.window.activeTextEditor;
@@ -105,6 +107,7 @@ export function activate(context: vscode.ExtensionContext): void {
     counterpart,
     review,
     ghost,
+    surround,
     vscode.commands.registerCommand("cat-lsp.replaceCopy", () => ghost.replaceCopy("sentence")),
     vscode.commands.registerCommand("cat-lsp.replaceCopyByWord", () => ghost.replaceCopy("word")),
     vscode.commands.registerCommand("cat-lsp.applyResync", () => review.apply()),

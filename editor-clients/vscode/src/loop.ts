@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { Ghost } from "./ghost";
 import { type Arrival, cursorOf, placeOf, rangeOf, type Server } from "./server";
+import type { Surround } from "./surround";
 
 type Step = "cat.confirm" | "cat.next" | "cat.previous";
 
@@ -10,6 +11,7 @@ export class Loop {
   constructor(
     private readonly server: Server,
     private readonly ghost: Ghost,
+    private readonly surround: Surround,
   ) {}
 
   /**
@@ -59,6 +61,9 @@ export class Loop {
 
   private async arrive(editor: vscode.TextEditor, arrival: Arrival): Promise<void> {
     const range = rangeOf(arrival);
+    if (arrival.select) {
+      this.surround.watch(editor, range);
+    }
     editor.selection = new vscode.Selection(range.start, arrival.select ? range.end : range.start);
     editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     if (arrival.select || range.isEmpty) {
