@@ -246,3 +246,44 @@ def test_a_translated_comment_is_not_lost_or_doubled(new, target):
     desk = Desk("Do 1.\n\n```\n// Start the pump.\ngo()\n```", f"Tu 1.\n\n```\n{target}\n```")
     text = desk.set(SOURCE, f"Do 1.\n\n```\n{new}\n```").resync_all()
     assert text.count("Starte die Pumpe.\n") == 1 and "Start the" not in text and "Done" not in text
+
+
+def translated(source, answers):
+    """`answers` stand in for the model's, by what it is asked."""
+
+    async def ask(task):
+        return answers[task.source]
+
+    return asyncio.run(translation([source], ask))
+
+
+@pytest.mark.parametrize(
+    ("source", "answers", "wanted"),
+    [
+        ("Wait (if you can).", ["Warte (wenn es geht."], "Warte (wenn es geht)."),
+        ("(Wait a bit.)", ["(Warte kurz."], "(Warte kurz.)"),
+        ("Wait (a bit) here.", ["Warte (kurz hier.", "Warte (kurz) hier."], "Warte (kurz) hier."),
+        ("Wait (a bit).", ["Warte ( kurz ) ."], "Warte (kurz)."),
+        ("See [Vite](a.md).", ["Siehe Vite ."], "Siehe [Vite](a.md)."),
+        ('Ask "why?"', ['Frage " warum? "'], 'Frage "warum?"'),
+        ('Say "yes" or "no".', ["Sag „ja “ oder „nein“."], "Sag „ja“ oder „nein“."),
+        ('Say "yes".', ['Sag "ja.', 'Sag "ja".'], 'Sag "ja".'),
+        ('Say "yes"!', ["Dites « oui » !"], "Dites « oui » !"),
+        ("Use .NET and so on...", ["Nimm .NET und so ..."], "Nimm .NET und so ..."),
+        ('Type " - " there.', ['Tippe dort " - ".'], 'Tippe dort " - ".'),
+    ],
+)
+def test_brackets_quotes_and_stops_come_through(source, answers, wanted):
+    assert translated(source, {source.replace("[Vite](a.md)", "Vite"): answers}) == wanted
+
+
+@pytest.mark.parametrize("number", ["1. ", "3) ", "2.3 ", "1.2.3. "])
+@pytest.mark.parametrize("answer", ["Installation", "1 Installation"])
+def test_a_leading_number_comes_through(number, answer):
+    answers = {f"{number}Install": [answer], "Install": ["Installieren"]}
+    assert translated(f"{number}Install", answers) == f"{number}Installieren"
+
+
+@pytest.mark.parametrize(("source", "answer"), [("3. Mai", "May 3"), ("2.5 Million users", "2,5 Millionen Nutzer")])
+def test_a_date_or_a_quantity_is_no_numbering(source, answer):
+    assert translated(source, {source: [answer]}) == answer

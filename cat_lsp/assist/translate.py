@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cat_lsp.assist.asking import Ask
+from cat_lsp.assist.brackets import keeps_brackets, with_closed_brackets, without_stray_spaces
 from cat_lsp.assist.masking import Masked, Standins
 from cat_lsp.assist.tags import with_tags
 from cat_lsp.assist.typography import in_house_style, with_closed_emphasis
@@ -23,6 +24,7 @@ _VALUE = re.compile(
       [-\ ,./:]*+)++""",
     re.VERBOSE,
 )
+_NUMBERING = re.compile(r"(\d+(?:\.\d+)*)(?:[.):]|(?= [A-Z])) ")  # of a section or a step: `1.`, `3)`, `2.3`
 _SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
 
 
@@ -33,11 +35,27 @@ async def translation(sentences: Sequence[str], ask: Ask, document: str = "", *,
     """
     found = []
     for sentence in sentences:
-        greedy = await _sentence(sentence, ask, document, 1) if quick else None
-        if (text := greedy or await _sentence(sentence, ask, document, _BEAM)) is None:
+        greedy = await _numbered(sentence, ask, document, 1) if quick else None
+        if (text := greedy or await _numbered(sentence, ask, document, _BEAM)) is None:
             raise CannotAnswer("The model found no whole translation that keeps this sentence's code and markup.")
         found.append(text)
     return joined(found)
+
+
+async def _numbered(text: str, ask: Ask, document: str, beam: int) -> str | None:
+    """Where the model drops or damages a leading number, the rest is translated without it."""
+    found, number = await _sentence(text, ask, document, beam), _NUMBERING.match(text)
+    if not number or (found and _keeps_number(found, number)):
+        return found
+    rest = await _sentence(text[number.end() :], ask, document, beam)
+    return number[0] + rest if rest else found
+
+
+def _keeps_number(found: str, number: re.Match[str]) -> bool:
+    """A date may move into the sentence, a quantity may get a decimal comma, and French has a space before a colon."""
+    digits = number[1].replace(".", "[.,]")
+    sign = re.escape(number[0].removeprefix(number[1]).strip())
+    return bool(re.match(rf"{digits}\s?{sign}|.*[^\W\d].*\b{digits}(?!\d)", found))
 
 
 async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None:
@@ -47,7 +65,9 @@ async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None
     text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
     standins = Standins(text)
     source = standins.mask(text)
-    for found in await ask(Translate(source.plain, beam)):
+    answers = await ask(Translate(source.plain, beam))
+    for answer in sorted(answers, key=lambda answer: not keeps_brackets(answer, source.plain)):
+        found = without_stray_spaces(with_closed_brackets(answer, source.plain), source.plain)
         if _keeps_literals(found, source.plain, standins) and not _is_copy(found, source.plain):
             tags = [tag for tag in source.tags if tag.open != "&shy;"]
             target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
