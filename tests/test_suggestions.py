@@ -47,6 +47,90 @@ def test_an_empty_segment_has_the_whole_sentence_with_its_markup(desk):
     assert "`ls -l`" in whole and "**neuen**" in whole and whole.endswith(".")
 
 
+@pytest.mark.parametrize(
+    ("source", "typed", "whole"),
+    [
+        ("## 1. The garden", "", "## 1. Der Garten"),
+        ("## The garden {#garden}", "## ", "Der Garten {#garden}"),
+        (f"> {HOUSE}", "", f"> {HAUS}"),
+        (":::tip[The garden]\nHi.\n:::", "", ":::tip[Der Garten]"),
+        (":::tip[The garden]\nHi.\n:::", ":::tip[", "Der Garten]"),
+        (":::tip[The garden]\nHi.\n:::", ":::tip[$0]", "Der Garten"),
+        ("::: tip The garden\nHi.\n:::", "", "::: tip Der Garten"),
+    ],
+)
+def test_the_sentence_has_its_blocks_syntax(desk, source, typed, whole):
+    assert ghost(*desk(source), typed) == whole
+
+
+class TestFrontMatter:
+    PAGE = f'---\ntitle: The garden\ndescription: "{HOUSE}"\nweight: 3\n---\n\n{VALVE}\n'
+    TITLE, DESCRIPTION = "title: Der Garten", f'description: "{HAUS}"'
+
+    def test_an_empty_file_gets_all_of_it(self, desk):
+        editor, target = desk(self.PAGE)
+        whole = ghost(editor, target, "")
+        assert whole == f"---\n{self.TITLE}\n{self.DESCRIPTION}\nweight: 3\n---"
+        assert "Ventil" in ghost(editor, target, f"{whole}\n\n")
+
+    @pytest.mark.parametrize("end", ["", "\n---\n"], ids=["unclosed", "closed"])
+    def test_a_field_comes_with_its_key_and_a_key_gets_its_value(self, desk, end):
+        editor, target = desk(self.PAGE)
+        assert ghost(editor, target, f"---\n$0{end}") == self.TITLE
+        for typed, rest in {
+            "": self.DESCRIPTION,
+            "desc": self.DESCRIPTION.removeprefix("desc"),
+            "description:": f' "{HAUS}"',
+            "description: ": f'"{HAUS}"',
+            "description: '": f"{HAUS}'",
+            "description: Das H": HAUS.removeprefix("Das H"),
+            "weight: ": "3" if end else "3\n---",
+            "author: ": "",
+            f"{self.DESCRIPTION}\n": "weight: 3" if end else "weight: 3\n---",
+        }.items():
+            assert ghost(editor, target, f"---\n{self.TITLE}\n{typed}$0{end}") == rest, typed
+
+    def test_the_body_follows_the_closing_fence(self, desk):
+        editor, target = desk(self.PAGE)
+        text = "---\n"
+        for _ in range(3):
+            text += ghost(editor, target, text) + "\n"
+        assert text.endswith("\n---\n") and "Ventil" in ghost(editor, target, text + "\n")
+
+    def test_a_finished_value_is_not_followed_by_the_body(self, desk):
+        editor, target = desk(f"---\ndescription: {HOUSE}\n---\n\n{VALVE}\n")
+        for end in ("", "\n---\n"):
+            assert ghost(editor, target, f"---\ndescription: {HAUS} $0{end}") == ""
+
+    def test_a_value_gets_quotes_where_yaml_needs_them(self, desk, write):
+        write(".cat/old.de.po", 'msgid "The garden"\nmsgstr "Draußen: der Garten"\n')
+        editor, target = desk(self.PAGE)
+        assert ghost(editor, target, "---\n") == 'title: "Draußen: der Garten"'
+        assert ghost(editor, target, "---\ntitle: ") == '"Draußen: der Garten"'
+
+
+class TestCode:
+    CODE = "```sh\nmake\n```\n\n:::note"
+    PAGE = f"{HOUSE}\n\n{CODE}\nThe garden\n:::\n\n{VALVE}\n"
+
+    def test_it_is_offered_where_it_comes_next(self, desk):
+        editor, target = desk(self.PAGE)
+        assert ghost(editor, target, f"{HAUS}\n") == f"\n{self.CODE}"
+        assert ghost(editor, target, f"{HAUS}\n\n") == self.CODE
+        assert ghost(editor, target, f"{HAUS}\n\n{self.CODE}\n") == "Der Garten"
+        assert ghost(editor, target, f"{HAUS}\n\n{self.CODE}\nDer Garten\n") == ":::"
+
+    def test_behind_a_sentence_only_when_asked_for(self, desk):
+        editor, target = desk(self.PAGE, settings='models = "off"')
+        assert ghost(editor, target, HAUS) == ""
+        assert items(editor, target, len(HAUS), INVOKED)[0]["insertText"] == f"\n\n{self.CODE}"
+
+    def test_at_the_start_of_a_page_and_in_a_list(self, desk):
+        editor, target = desk("<Tabs>\n\n- Run 1:\n\n  ```sh\n  make\n  ```\n- `ls`\n", settings='models = "off"')
+        assert ghost(editor, target, "") == "<Tabs>"
+        assert ghost(editor, target, "<Tabs>\n\n- Starte 1:\n\n  ") == "```sh\n  make\n  ```\n- `ls`"
+
+
 def test_the_sentence_follows_the_glossary(desk):
     editor, target = desk(VALVE, terms="en,de\nvalve,Absperrschieber\n")
     whole = ghost(editor, target, "")

@@ -1,6 +1,5 @@
 """A proposal is the whole translation that ghost text offers for a segment with none of the translator's words."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -15,8 +14,6 @@ from cat_lsp.formats.wrapping import continuation
 from cat_lsp.memory.memory import Match
 from cat_lsp.memory.terms import Glossary
 from cat_models.tasks import CannotAnswer
-
-_MARKER = re.compile(r"(?:#+|\s*[-*+]|\s*\d+[.)]) +")
 
 
 async def proposal(pair: Pair, link: Link, side: Side, known: Sequence[Match], glossary: Glossary, ask: Ask) -> str:
@@ -48,19 +45,27 @@ def copy_beside(pair: Pair, cursor: int) -> Link | None:
     return None
 
 
-def marker(link: Link, side: Side) -> str:
-    """The `## ` or `- ` with which a translation on a line of its own has to start."""
-    first = link.segments[side.other][0]
-    has_marker = first.block.kind == "item" or first.block.kind.startswith("heading")
-    if has_marker and first.start == 0 and _MARKER.fullmatch(first.block.lead):
-        return first.block.lead
-    return ""
+def with_syntax(text: str, link: Link, side: Side, typed: str, after: str) -> str:
+    """A translation with its block's own syntax, such as `## `, `> `, `:::tip[` and `]`, or a heading's anchor.
+
+    `typed` and `after` are what its line has on either side of the cursor. What they have already is left out.
+    """
+    first, last = link.segments[side.other][0], link.segments[side.other][-1]
+    block = first.block
+    if isinstance(block, Message) or block.kind == "cell" or block.kind.startswith("field"):
+        return text
+    if first.start == 0 and block.lead.startswith(typed):
+        text, typed = block.lead.removeprefix(typed) + text, block.lead
+    has_lead = typed.split() == block.lead.split() or (block.kind.startswith("heading") and typed.startswith("#"))
+    if has_lead and last.end == len(last.block.text) and not after.strip():
+        text += last.block.trail.rstrip()
+    return text
 
 
 def _placed(pair: Pair, link: Link, fix: fixes.Fix) -> str:
-    """The fix's text as it can be inserted. Empty for a front-matter value that would need quotes around it."""
+    """The fix's text as it can be inserted. Empty in place of a front-matter value, if it would need quotes."""
     text, block = fix.text or "", (link.segments[fix.side] or link.segments[fix.side.other])[0].block
-    if block.kind.startswith("field") and front_matter.needs_quotes(text, block.lead):
+    if block.kind.startswith("field") and link.segments[fix.side] and front_matter.needs_quotes(text, block.lead):
         return ""
     if isinstance(block, Message):
         return text

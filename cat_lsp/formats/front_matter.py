@@ -61,14 +61,19 @@ def carried(original: str, own: str, language: str) -> tuple[list[str], str]:
     own = own or f"{fence}\n{fence}"
     present, end = _fields(own), own.rfind("\n") + 1
     tables = next((own.index("\n" + text) + 1 for _, text in present if text[0] == "["), end)
-    known = {*_ADDRESSES, *(key for key, _ in present)}
-    missing = [
-        (key, re.sub(r"(?<=[:=])([ \t\"']*)[\w-]+", rf"\g<1>{language}", text, count=1) if key in _LANGUAGES else text)
-        for key, text in _fields(original)
-        if own.startswith(fence) and key not in known and not _FIELD.match(text)
-    ]
+    missing = untranslated(original, own, language)
     keys, sections = ("".join(text for _, text in missing if (text[0] == "[") == last) for last in (False, True))
     return [key for key, _ in missing], own[:tables] + keys + own[tables:end] + sections + own[end:]
+
+
+def untranslated(original: str, own: str, language: str) -> list[tuple[str, str]]:
+    """The fields that are not for readers and that `own` lacks, each as its key and its lines."""
+    known = {*_ADDRESSES, *(key for key, _ in _fields(own))}
+    return [
+        (key, re.sub(r"(?<=[:=])([ \t\"']*)[\w-]+", rf"\g<1>{language}", text, count=1) if key in _LANGUAGES else text)
+        for key, text in _fields(original)
+        if own.startswith(original[:3]) and key not in known and not _FIELD.match(text)
+    ]
 
 
 def _fields(text: str) -> list[tuple[str, str]]:

@@ -2,17 +2,19 @@
 
 from lsprotocol import types
 
-from cat_lsp.assist import ghost
+from cat_lsp.assist import fields, gaps, ghost
 from cat_lsp.assist.complete import Question
 from cat_lsp.assist.obeying import obeys
-from cat_lsp.assist.proposals import copy_beside, marker
+from cat_lsp.assist.proposals import copy_beside, with_syntax
 from cat_lsp.bitext.links import Side
+from cat_lsp.formats.front_matter import needs_quotes
 from cat_lsp.formats.messages import Message
 from cat_lsp.memory.terms import Glossary
-from cat_lsp.server import completion, places, proposals
+from cat_lsp.server import completion, field_ghost, places, proposals
 from cat_lsp.server.models import Model
 from cat_lsp.server.places import Place
 from cat_lsp.server.workbench import Workbench
+from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.words import gap_between
 from cat_models.tasks import Candidate
 
@@ -24,6 +26,8 @@ async def ghost_text(ls: Workbench, params: types.InlineCompletionParams) -> typ
     """One item or none. Only an invoked request replaces anything, and then only an untouched copy of the source."""
     invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
     if invoked and (item := await _over_copy(ls, params)):
+        return types.InlineCompletionList([item])
+    if item := await _structure(ls, params, invoked=invoked):
         return types.InlineCompletionList([item])
     place = places.requested(ls, params.text_document.uri, params.position)
     if not place or not (invoked or place.session.awake):
@@ -54,13 +58,40 @@ async def _over_copy(ls: Workbench, params: types.InlineCompletionParams) -> typ
     return None
 
 
+async def _structure(
+    ls: Workbench, params: types.InlineCompletionParams, *, invoked: bool
+) -> types.InlineCompletionItem | None:
+    """The front matter, code or markup that comes next. Only an invoked request starts a new line for code."""
+    for session, side in ls.located(params.text_document.uri):
+        pair, document = session.pair, session.pair.documents[side]
+        cursor, text = ls.offset(document.lines, params.position), ""
+        if not (invoked or session.awake):
+            continue
+        if draft := fields.draft_at(pair, side, cursor):
+            ls.wake(session)
+            text = LINE_END.sub(document.line_end, await field_ghost.at_cursor(ls, session, side, draft))
+        elif not cursor and not document.text.strip() and fields.fence(pair, side):
+            ls.wake(session)
+            text = LINE_END.sub(document.line_end, await field_ghost.whole(ls, session, side))
+        elif side is Side.TARGET:
+            text = gaps.code_at(pair, cursor, on_new_line=invoked)
+        if text and session.pair.documents[side].text == document.text:
+            ls.input_method.offered([text])
+            return types.InlineCompletionItem(text, range=ls.range(document.lines, cursor, cursor))
+    return None
+
+
 async def _at_cursor(ls: Workbench, place: Place) -> str:
-    text, at, link = place.buffer.lines.text, place.cursor, place.asked.link
+    lines, at, link = place.buffer.lines, place.cursor, place.asked.link
+    text = lines.text
     before, after = text[at - 1 : at], text[at : at + 1]
-    is_empty = link and not link.texts[place.side] and not place.asked.task.typed
+    is_empty = link and not link.texts[place.side] and not place.asked.task.typed and not any(place.asked.around)
     if link and is_empty and (whole := await proposals.offer(ls, place.session, link, place.side)):
-        lead = marker(link, place.side) if before in ("", "\n") else ""
-        return lead + whole + (gap_between(whole, after) if after.isalnum() else "")
+        start, end = lines.span(lines.number(at))
+        if link.kind.startswith("field") and needs_quotes(whole, link.segments[place.side.other][0].block.lead):
+            return ""
+        whole = with_syntax(whole, link, place.side, text[start:at], text[at:end])
+        return whole + (gap_between(whole, after) if after.isalnum() else "")
     if rest := proposals.rest(place.session, place.side, place.asked):
         return rest
     if not ghost.has_room(place.asked, before, after):
