@@ -3,7 +3,7 @@
 import pytest
 
 from commanding import place, run
-from driving import edit, marks, opened, titled, workers
+from driving import edit, marks, messages, opened, titled, workers
 from repository import Repo
 
 EN = "# Fruit salad for all\n\nWash the apples in cold water. Cut the pears into pieces.\n\n- Serve with cream.\n"
@@ -37,6 +37,56 @@ def test_confirm_takes_no_empty_place_for_an_omission(start, pair, write):
     editor = opened(start(), target := write("de/a.md", ""))
     assert run(editor, "cat.confirm", place(target, 0, 0))["select"] is False
     assert editor.status()["progress"]["untranslated"] == 4
+
+
+def confirmed_at(editor, path, offset):
+    """The offset that the answer leads to."""
+    return editor.span(path, run(editor, "cat.confirm", editor.place(path, offset))["range"])[0]
+
+
+@pytest.mark.parametrize("back", [0, 1], ids=["at the end of the line", "as in Vim's Normal mode"])
+def test_confirm_goes_on_past_missing_sentences_and_round_the_page(start, write, back):
+    write("cat-lsp.toml", 'models = "off"')
+    source = write("en/a.md", "Wait 5 minutes. Add 2 eggs.\n\nBake for 40 minutes.\n\nServe with cream.\n")
+    target = write("de/a.md", text := "Warte 5 Minuten. Gib 2 Eier dazu.\n\nBacke 40 Minuten.\n\nServe with cream.\n")
+    editor = opened(start(), source, target)
+    edit(editor, source, "5 minutes.", "5 minutes. Stir well. Let it cool.")
+    edit(editor, source, "40 minutes.", "40 minutes.\n\nOpen the oven.")
+    stops, at = [], 0
+    for _ in range(4):
+        stops.append(at := confirmed_at(editor, target, at - back * (text[at] in " \n")))
+        if text[at] == "S":
+            edit(editor, target, "Serve with cream.", "Sahne dazu reichen.")
+    assert stops == [text.index(" Gib"), text.index("\n\nServe"), text.index("Serve"), text.index(" Gib")]
+
+
+def test_passing_a_missing_sentence_does_not_confirm_its_neighbour(start, write):
+    write("cat-lsp.toml", 'models = "off"')
+    source = write("en/a.md", "Wait 5 minutes.\n\nAdd 2 eggs.\n")
+    editor = opened(start(), source, target := write("de/a.md", "Warte 5 Minuten.\n\nGib 2 Eier dazu.\n"))
+    edit(editor, source, "5 minutes.", "7 minutes.\n\nStir well.")
+    gap = editor.span(target, run(editor, "cat.next", place(target, 0, 0))["range"])[0]
+    assert (confirmed_at(editor, target, gap), editor.status()["progress"]["stale"]) == (0, 2)
+
+
+def test_confirm_waits_for_the_closing_fence(start, write):
+    write("cat-lsp.toml", 'models = "off"')
+    write("en/a.md", "---\ntitle: Fruit\n---\n\nWash the apples.\n")
+    editor = opened(start(), target := write("de/a.md", ""))
+    edit(editor, target, "", text := "---\ntitle: Obst")
+    assert confirmed_at(editor, target, len(text)) == len(text) and "Close the front" in messages(editor)[-1]
+
+
+@pytest.mark.parametrize("written", ["", "# Obstsalat für alle\n"])
+def test_a_run_of_missing_blocks_is_inserted_whole(start, write, written):
+    write("cat-lsp.toml", 'models = "off"')
+    rest = "\n:::tip\nWash them. Dry them.\n:::\n\n```sh\nmake\n```\n\n| Fruit | Count |\n|---|---|\n| Pear | 2 |\n"
+    write("en/a.md", (heading := "# Fruit salad for all\n") + rest)
+    editor = opened(start(), target := write("de/a.md", written))
+    editor.run(titled(editor, target, "Insert what is missing"))
+    editor.settle()
+    assert editor.texts[target] == (written or heading) + rest
+    assert {mark["message"] for mark in editor.diagnostics[target]} == {"Still a copy of en/a.md."}
 
 
 def test_the_status_agrees_with_the_marks_and_with_check(start, root):

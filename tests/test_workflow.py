@@ -179,7 +179,7 @@ def test_a_run_with_no_translation_has_one_menu_and_keeps_its_code(start, write)
     editor = opened(start(), target := write("a.de.md", "Warten Sie 5 Minuten.\n"))
     titles = [action["title"] for action in editor.actions(target) if action["kind"] == "quickfix"]
     assert len(titles) == len(set(titles)) > 1
-    editor.run(titled(editor, target, "Insert what is missing"))
+    editor.run(titled(editor, target, "Insert only this block"))
     editor.settle()
     assert editor.texts[target] == "Warten Sie 5 Minuten.\n\n```\nmake\n```\n"
     assert editor.status()["segments"]["untranslated"] == 2

@@ -10,6 +10,7 @@ from lsprotocol import types
 from cat_lsp.assist import findings
 from cat_lsp.assist.asking import no_model
 from cat_lsp.assist.fixes import Action, Fix, has_room, offered, stale_side, with_resync
+from cat_lsp.assist.gaps import gap_from
 from cat_lsp.assist.linking import relinkings
 from cat_lsp.assist.replacements import heirloom_for
 from cat_lsp.assist.sync import bulk_fixes
@@ -24,6 +25,7 @@ from cat_models.tasks import CannotAnswer
 
 FIX, REMEDY, RESYNC_ALL = "cat.fix", "cat.remedy", "cat.resync"
 SOURCE_RESYNC = "source.resync"  # not `source.fixAll`, which editors run unseen on save
+FILL_GAP = "fill"  # the action of an order that copies a whole run of missing links
 RELINK = "refactor.link"
 KINDS = [types.CodeActionKind.QuickFix, SOURCE_RESYNC, RELINK]
 _WORKED_OUT = 5  # links in one menu whose resync is shown; the others are worked out when chosen
@@ -103,6 +105,7 @@ async def _quick_fixes(
     ls: Workbench, session: Session, side: Side, start: int, end: int, automatic: bool
 ) -> list[types.CodeAction]:
     pair, actions = session.pair, []
+    in_gaps: set[Link] = set()
     for rank, link in enumerate(marked_in(pair, side, start, end)[:_MOST_LINKS]):
         menu = offered(pair, link)
         if (stale := stale_side(link)) is not None and rank < _WORKED_OUT:
@@ -122,7 +125,13 @@ async def _quick_fixes(
             x for x in findings.drift(shown, side, session.name(side.other)) if x.link is link and link.texts[side]
         ]
         diagnostics = [ls.diagnostic(session, side, finding) for finding in marks]
-        titles = [_title(link, fix, session.name(fix.side) if fix.side is not side else None) for fix in menu]
+        gap = [] if link in in_gaps else gap_from(pair, link)
+        if len(gap) > 1:
+            in_gaps.update(gap)
+        titles = [
+            _title(link, fix, session.name(fix.side) if fix.side is not side else None, is_alone=link not in in_gaps)
+            for fix in menu
+        ]
         for i, (fix, title) in enumerate(zip(menu, titles, strict=True)):
             fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
             if fits and title not in titles[:i] and _is_possible(ls, session, link, fix):
@@ -133,6 +142,10 @@ async def _quick_fixes(
                 command = types.Command(title, FIX, arguments=[vars(order)])
                 kind = types.CodeActionKind.QuickFix
                 actions.append(types.CodeAction(title, kind, diagnostics or None, fix.preferred, command=command))
+        if len(gap) > 1:
+            where = "" if side is Side.TARGET else f" in {session.name(Side.TARGET)}"
+            title = f"Insert what is missing{where}: a copy of all {len(gap)} segments"
+            actions.append(action_of(title, order_for(ls, session, link, FILL_GAP)))
     return actions
 
 
@@ -161,7 +174,8 @@ def marked_in(pair: Pair, side: Side, start: int, end: int) -> list[Link]:
     return [link for link in found if link not in gaps or firsts[gaps[link]] is link]
 
 
-def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
+def _title(link: Link, fix: Fix, elsewhere: str | None, *, is_alone: bool) -> str:
+    """`is_alone` is false for one of a run of missing links."""
     where = f" in {elsewhere}" if elsewhere else ""
     match fix.action:
         case Action.RESYNC:
@@ -190,10 +204,8 @@ def _title(link: Link, fix: Fix, elsewhere: str | None) -> str:
         case Action.COPY:
             if link.texts[fix.side]:
                 return f"Copy the source anew{where}"
-            return (
-                f"Insert a copy of the source to overwrite{where}"
-                if link.has_prose
-                else f"Insert what is missing{where}"
-            )
+            if link.has_prose:
+                return f"Insert a copy of the source to overwrite{where}"
+            return f"Insert what is missing{where}" if is_alone else f"Insert only this block{where}"
         case Action.REMOVE:
             return "Remove the orphan" + (f" from {elsewhere}" if elsewhere else "")

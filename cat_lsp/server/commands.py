@@ -11,6 +11,7 @@ from lsprotocol import types
 from cat_lsp.assist import fixes, moved_sections, replacements
 from cat_lsp.assist.findings import count_drift
 from cat_lsp.assist.fixes import Action, Fix
+from cat_lsp.assist.gaps import copies, gap_from
 from cat_lsp.assist.linking import segments_in
 from cat_lsp.assist.stamping import stamp_edits
 from cat_lsp.assist.sync import Batch, Oversight, Progress
@@ -20,7 +21,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.store import StoreError
 from cat_lsp.cli.listing import documents_under
 from cat_lsp.formats.writing import UnsafeEdit
-from cat_lsp.server.actions import Order, digest
+from cat_lsp.server.actions import FILL_GAP, Order, digest
 from cat_lsp.server.models import Priority
 from cat_lsp.server.session import Session
 from cat_lsp.server.workbench import Workbench
@@ -62,6 +63,8 @@ async def _fix(ls: Workbench, order: Order) -> None:
     if order.spans:
         return _relink(ls, order, order.spans)
     session, link = ordered_link(ls, order)
+    if order.action == FILL_GAP:
+        return await _fill_gap(ls, session, link)
     chosen = Fix(
         Action(order.action), Side(order.side), text=order.text, basis=Basis(order.basis) if order.basis else None
     )
@@ -76,6 +79,18 @@ async def _fix(ls: Workbench, order: Order) -> None:
         result = "translates this into the same words that are there" if chosen.action is Action.TRANSLATE else result
         raise CannotAnswer(f"The model {result}. If you agree, choose “Still correct”.")
     await send(ls, session, batch)
+
+
+async def _fill_gap(ls: Workbench, session: Session, first: Link) -> None:
+    """Copies a run of missing links from the source, as one edit."""
+    pair = session.pair
+    batch = Batch(pair, two_way=session.settings.two_way)
+    await batch.add_all(copies(pair, gap_from(pair, first)))
+    if [d.text for d in session.pair.documents] != [d.text for d in pair.documents]:
+        raise Outdated
+    await send(ls, session, batch)
+    if batch.refusals:
+        ls.tell("Not everything could be inserted. The rest stays marked.", once=False)
 
 
 async def confirm(ls: Workbench, session: Session, link: Link) -> None:

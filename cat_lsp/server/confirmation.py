@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from cat_lsp.assist import progress
+from cat_lsp.assist import fields, progress
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.server import commands, reading
 from cat_lsp.server.session import Session
@@ -25,7 +25,16 @@ async def confirm(ls: Workbench, place: types.TextDocumentPositionParams) -> dic
     session, side = located[0]
     ls.wake(session)
     pair = session.pair
-    link = pair.at(side, ls.offset(pair.documents[side].lines, place.position))
+    cursor = ls.offset(pair.documents[side].lines, place.position)
+    if gap := _gap_arrived_at(session, side, cursor):
+        following = _next(session, gap)
+        return reading.arrival(ls, session, side, following) if following else None
+    if (draft := fields.draft_at(pair, side, cursor)) and not draft.is_closed:
+        # Until then its lines read as a paragraph, which would be confirmed for a sentence of the body.
+        ls.tell(f"Close the front matter with {fields.fence(pair, side)} first.", warning=True, once=False)
+        here = ls.location(session, side, (cursor, cursor))
+        return {"uri": here.uri, "range": here.range, "select": False}
+    link = pair.at(side, cursor)
     if link is None:
         return reading.unfinished(ls, place, 1)
     if link.texts[Side.TARGET]:
@@ -38,6 +47,27 @@ async def confirm(ls: Workbench, place: types.TextDocumentPositionParams) -> dic
             await asyncio.sleep(_TICK_S)
     following = _next(session, link)
     return reading.arrival(ls, session, side, following) if following else None
+
+
+def _gap_arrived_at(session: Session, side: Side, cursor: int) -> Link | None:
+    """The last of the missing links that the loop has put the cursor at, if nothing was typed since.
+
+    They have no text of their own, so the cursor touches a neighbour, which the user does not mean to confirm.
+    """
+    pair = session.pair
+    if not session.arrival or session.arrival[1:] != (side, pair.documents[side].text):
+        return None
+    link = pair.link(session.arrival[0])
+    if link is None or link.segments[side]:
+        return None
+    place = pair.place(link, side)
+    if cursor not in (place[0], place[0] - 1):  # Vim's cursor cannot go to the end of a line
+        return None
+    for later in pair.following(link):
+        if later.segments[side] or pair.place(later, side) != place:
+            break
+        link = later
+    return link
 
 
 def _next(session: Session, link: Link) -> Link | None:

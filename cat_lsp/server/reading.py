@@ -52,6 +52,7 @@ def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int
 
 def arrival(ls: Workbench, session: Session, side: Side, link: Link) -> dict[str, Any]:
     """A link's location. A copy of the source is to be selected, so that typing replaces it."""
+    session.arrival = link.id, side, session.pair.documents[side].text
     location = ls.location(session, side, session.pair.place(link, side))
     return {"uri": location.uri, "range": location.range, "select": side is Side.TARGET and link.state is State.COPY}
 

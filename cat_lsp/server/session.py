@@ -70,6 +70,7 @@ class Session:
     repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
     is_one_of_many: bool = False  # its source has other targets
     proposed: tuple[str, str] | None = None  # the last whole sentence that was ghost text, after what it translates
+    arrival: tuple[int, Side, str] | None = None  # the link that the loop last went to, its side and that side's text
     open_term: tuple[Side, str] | None = None  # words for the glossary whose counterpart is yet to be selected
     is_seen: bool = False  # the workbench has heard of it
     is_stocked: bool = False  # its terms and its memory have been asked for
