@@ -3,10 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
-from cat_lsp.cli.client import Client
-from cat_models.preparing import prepare
+from cat_lsp.cli.lsp_client import Client
+from cat_models.catalogue.prepare import prepare
 from cat_models.tasks import Direction
-from driving import DE, EN
+from support.sample_pair import DE, EN
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.register_profile("long", deadline=None, database=None, max_examples=5000)

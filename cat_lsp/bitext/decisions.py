@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from cat_lsp.bitext import settling
+from cat_lsp.bitext import baseline_rules
 from cat_lsp.bitext.links import Baseline, Basis, Link, Side, State, Texts, same
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Segment
@@ -82,7 +82,7 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
 def confirmed(pair: Pair, link: Link, decisions: Sequence[Decision]) -> Pair:
     """After `Decision.confirming`. Only this link is looked at, where that is enough."""
     if decisions[0].ruling is Ruling.IN_STEP:
-        return settling.confirmed(pair, link)
+        return baseline_rules.confirmed(pair, link)
     return applied(pair, decisions)
 
 
@@ -108,10 +108,12 @@ def _ruled(link: Link, decisions: list[Decision]) -> Link:
     source, target = link.texts
     if basis := _basis(decisions, source):
         if link.state not in (State.IN_STEP, State.RESHAPED):
-            return settling.accepted(link, link.baseline.basis if _keeps_doubt(link, basis) else basis)
+            return baseline_rules.accepted(link, link.baseline.basis if _keeps_doubt(link, basis) else basis)
         was = link.baseline.basis
         is_news = basis is not was and basis is not Basis.SUPPOSED and was is not Basis.CONFIRMED
-        return settling.accepted(link, basis) if is_news and not (basis.needs_review and was.needs_review) else link
+        return (
+            baseline_rules.accepted(link, basis) if is_news and not (basis.needs_review and was.needs_review) else link
+        )
     if link.state is State.SOURCE_DELETED and all(last := decisions[-1].texts) and not link.baseline.is_witnessed:
         return replace(link, recorded=link.baseline.then(last, basis=_basis(decisions, last[0])))
     if link.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED):

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from cat_lsp.bitext.links import Link, Side, State, is_in
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats.catalog import Catalog
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages.message_file import Catalog
 
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7}) \S")
 _FENCE = re.compile(r"`{3,}|~{3,}")

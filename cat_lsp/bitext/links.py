@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import count, islice
 from typing import TypeVar
 
-from cat_lsp.bitext import formatting, minor_changes, repairs
-from cat_lsp.bitext.repairs import Answer, Edit
-from cat_lsp.formats import verbatim
+from cat_lsp.bitext.changes import manual_repair, markup_style, minor
+from cat_lsp.bitext.changes.manual_repair import Answer, Edit
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
-from cat_lsp.formats.srt import Cue
+from cat_lsp.formats.messages.srt import Cue
+from cat_lsp.formats.prose import verbatim
 from cat_lsp.text.words import canonical, is_typo_fix, joined
 
 T = TypeVar("T")
@@ -143,12 +143,12 @@ class Link:
         """In the formatting that the texts have now."""
         for side in Side:
             old, new = baseline.texts[side], self.texts[side]
-            if old and new and not same(old, new) and formatting.is_restyled(old, new, self.kind):
+            if old and new and not same(old, new) and markup_style.is_restyled(old, new, self.kind):
                 baseline = replace(baseline, texts=side.put(new, baseline.texts))
         source, target = baseline.texts
         if self.kind in OPAQUE_KINDS or same(source, target):
             return baseline
-        respelt = formatting.in_style_of(source, self.texts[Side.SOURCE])
+        respelt = markup_style.in_style_of(source, self.texts[Side.SOURCE])
         return baseline if respelt == source else replace(baseline, texts=(respelt, target))
 
     def _answered(self, baseline: Baseline) -> Baseline:
@@ -159,7 +159,7 @@ class Link:
             return baseline.then(self.texts, (Side.TARGET, old_target), meant=baseline.meant)
         if same(source, target) or (same(old_source, target) and not baseline.meant and self.has_prose):
             return baseline
-        judge = repairs.answer_in_code if self.kind in OPAQUE_KINDS else repairs.answer
+        judge = manual_repair.answer_in_code if self.kind in OPAQUE_KINDS else manual_repair.answer
         change, whole = self._edit(Side.SOURCE, old_source), self._edit(Side.TARGET, old_target)
         answer, before = judge(change, whole), old_target
         # What was polished before the source changed is no answer to that, unless it has the very literals.
@@ -171,7 +171,7 @@ class Link:
             return baseline.then(self.texts, repaired)
         if answer is Answer.SUPPOSED:
             return baseline.then(self.texts, repaired, basis=Basis.REPAIRED)
-        if rest := repairs.partly_answered(change, whole):
+        if rest := manual_repair.partly_answered(change, whole):
             return replace(baseline, texts=(rest, target))
         return baseline
 
@@ -196,7 +196,7 @@ class Link:
         if self.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED) or self.kind in OPAQUE_KINDS:
             return False
         old, new = self.baseline.texts[Side.SOURCE], self.texts[Side.SOURCE]
-        return len(new) < _LONGEST_COMPARED and minor_changes.is_minor(old, new, *map(self.language, Side))
+        return len(new) < _LONGEST_COMPARED and minor.is_minor(old, new, *map(self.language, Side))
 
     def changed(self, side: Side) -> bool:
         return not same(self.texts[side], self.baseline.texts[side])
@@ -252,7 +252,7 @@ class Link:
         if self.kind == "frame" or not (source or target) or (meant and not source_changed and not target_changed):
             return State.IN_STEP
         if self.kind in OPAQUE_KINDS:  # each side may have its own code, but what happens to the source's counts
-            if not target and (not old_source or (source_changed and formatting.DEFINITION.fullmatch(source))):
+            if not target and (not old_source or (source_changed and markup_style.DEFINITION.fullmatch(source))):
                 return State.SOURCE_ADDED
             if source and not target and not old_target:
                 return State.MISSING

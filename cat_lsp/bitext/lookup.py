@@ -7,7 +7,7 @@ import numpy as np
 
 from cat_lsp.bitext.links import Link
 from cat_lsp.formats.blocks import Block
-from cat_lsp.text.splicing import Overlay, numbered, renumbered
+from cat_lsp.text.spliced_sequences import Overlay, numbered, renumbered
 
 Splice = tuple[int, int, Sequence[Link]]  # the links from one place up to another, and what stands there now
 Test = Callable[..., object]

@@ -7,12 +7,12 @@ from functools import cached_property
 
 from cat_lsp.bitext.links import Link, Side, has_pen, has_side
 from cat_lsp.bitext.lookup import Lookup, Splice, Test
-from cat_lsp.bitext.moves import misplaced
+from cat_lsp.bitext.track.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
-from cat_lsp.formats.catalog import BILINGUAL
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages.message_file import BILINGUAL
 from cat_lsp.text.sentences import is_finished
-from cat_lsp.text.splicing import exchanged
+from cat_lsp.text.spliced_sequences import exchanged
 from cat_models.tasks import Direction
 
 

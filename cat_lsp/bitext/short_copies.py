@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cat_lsp.bitext.changes import words
+from cat_lsp.bitext.changes.sentence_diff import words
 from cat_lsp.bitext.links import Link, Side, State, is_in, same
 from cat_lsp.bitext.pair import Pair
 

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from cat_lsp.assist.asking import Ask, no_model
 from cat_lsp.cli.console import warn
-from cat_lsp.server.models import Models, Priority
-from cat_lsp.settings import Settings
+from cat_lsp.inference.ask import Ask, no_model
+from cat_lsp.inference.worker_client import Models, Priority
+from cat_lsp.project.settings import Settings
 from cat_models.tasks import Direction, Task
 
 

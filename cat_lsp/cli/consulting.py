@@ -3,10 +3,11 @@
 from contextlib import closing
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.cli import indexing, pairs
+from cat_lsp.cli import pairs
 from cat_lsp.cli.console import warn
-from cat_lsp.memory.holdings import Holdings
-from cat_lsp.memory.memory import Match, Memory, MemoryUnusable
+from cat_lsp.memory.translations.database import Match, Memory, MemoryUnusable
+from cat_lsp.project import memory_update
+from cat_lsp.project.resources import Holdings
 from cat_models.tasks import Direction
 
 
@@ -25,7 +26,7 @@ class Memories:
                     if key not in self._usable:
                         directions = {pairing.direction(): pairing.rivals}
                         targets = [] if holdings.is_project else [pairing.paths[1]]
-                        for fault in indexing.update(memory, holdings, directions, targets, whole=True):
+                        for fault in memory_update.update(memory, holdings, directions, targets, whole=True):
                             warn(str(fault))
                     self._usable[key] = True
                     return memory.exact(text, pairing.direction(into))

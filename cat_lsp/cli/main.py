@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from cat_lsp.cli import setup
+from cat_lsp.cli import setup_arguments
 from cat_lsp.cli.console import TROUBLE, UsageError, warn
 
 
@@ -51,34 +51,36 @@ def _parser() -> argparse.ArgumentParser:
 
     server = command("serve", "main:serve", "run the language server on stdio")
     server.add_argument("--stdio", action="store_true", help="the default, and the only transport")
-    check = command("check", "check:check", "list the translations that have drifted, and exit with 1 if any has")
+    check = command(
+        "check", "commands.check:check", "list the translations that have drifted, and exit with 1 if any has"
+    )
     check.add_argument("--format", choices=("text", "json", "github"), default="text", dest="style")
     check.add_argument("--strict", action="store_true", help="also fail on faults, and on text with no counterpart")
     check.add_argument("--drift-only", action="store_true", help="run no quality checks, which is quicker")
-    sync = command("sync", "sync:sync", "print the edits that repair drift, as a diff")
+    sync = command("sync", "commands.sync:sync", "print the edits that repair drift, as a diff")
     sync.add_argument("--write", action="store_true", help="make the edits")
     for each in (check, sync):
         each.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: this folder)")
-    confirm = command("confirm", "confirm:confirm", "say that translations are right as they stand")
+    confirm = command("confirm", "commands.confirm:confirm", "say that translations are right as they stand")
     confirm.add_argument("places", nargs="+", metavar="PATH", help="files, folders, or FILE:LINE")
-    init = command("init", "init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
+    init = command("init", "commands.init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
     init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
     _add_memory_commands(command("memory", "", "import, export, search or fix the translation memory"))
-    setup.add_commands(command)
+    setup_arguments.add_commands(command)
     return parser
 
 
 def _add_memory_commands(parser: argparse.ArgumentParser) -> None:
     command = _adder(parser)
-    importing = command("import", "memory:import_files", "add the translations of TMX or PO files")
-    forget = command("forget", "memory:forget", "take imported files out again")
+    importing = command("import", "commands.memory:import_files", "add the translations of TMX or PO files")
+    forget = command("forget", "commands.memory:forget", "take imported files out again")
     for each in (importing, forget):
         each.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    export = command("export", "memory:export", "write the memory as TMX")
+    export = command("export", "commands.memory:export", "write the memory as TMX")
     export.add_argument("output", type=Path, metavar="FILE.tmx")
-    search = command("search", "memory:search", "list the segments that are like a text, or that contain it")
+    search = command("search", "commands.memory:search", "list the segments that are like a text, or that contain it")
     search.add_argument("text")
-    fix = command("fix", "mismatches:fix", "list the pairs that do not say the same, with their repairs")
+    fix = command("fix", "commands.memory_fix:fix", "list the pairs that do not say the same, with their repairs")
     fix.add_argument("file", nargs="?", type=Path, help="a TMX or PO file (default: the memory)")
     fix.add_argument("--output", type=Path, metavar="FILE.tmx", help="write all pairs there, repaired")
     for each in (importing, export, search, fix):

@@ -8,18 +8,20 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from cat_lsp.bitext import blind_spots, disk, git, recovery, shared, store
 from cat_lsp.bitext.decisions import Decision
-from cat_lsp.bitext.departures import Departure
-from cat_lsp.bitext.layouts import Folders, versions
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.bitext.pairing import Matcher, Pairing, Sourceless, Standing
-from cat_lsp.bitext.recovery import Past
-from cat_lsp.bitext.source_history import trace
 from cat_lsp.cli.console import UsageError, name_of
-from cat_lsp.cli.listing import listed
-from cat_lsp.memory.holdings import Holdings
-from cat_lsp.settings import Settings, SettingsError, settings_for
+from cat_lsp.project.baselines import local_store, team_store
+from cat_lsp.project.files import disk
+from cat_lsp.project.files.documents import listed
+from cat_lsp.project.git_history import baselines_from_git, blind_spots, git
+from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.project.git_history.moved_files import Departure
+from cat_lsp.project.git_history.source_history import trace
+from cat_lsp.project.pairing.layouts import Folders, versions
+from cat_lsp.project.pairing.partners import Matcher, Pairing, Sourceless, Standing
+from cat_lsp.project.resources import Holdings
+from cat_lsp.project.settings import Settings, SettingsError, settings_for
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Failed:
 class Opened:
     found: Found
     past: Past
-    stored: store.Stored | None
+    stored: local_store.Stored | None
     unseen: str | None = None  # why it may have drift that nothing shows
     refusal: str | None = None  # by git, of its repository
 
@@ -68,9 +70,9 @@ class Opened:
     def keep(self, pair: Pair, decisions: Sequence[Decision] = ()) -> None:
         """Stores the baselines of `pair`, for the user and, where the project shares them, for the team."""
         paths = self.found.pairing.paths
-        store.decide(*paths, [*(self.stored.decisions if self.stored else ()), *decisions])
-        store.save(*paths, pair, store.saves(*paths) + 1)
-        recovery.share(self.past, self.found.settings, pair, self.stored.decisions if self.stored else ())
+        local_store.decide(*paths, [*(self.stored.decisions if self.stored else ()), *decisions])
+        local_store.save(*paths, pair, local_store.saves(*paths) + 1)
+        baselines_from_git.share(self.past, self.found.settings, pair, self.stored.decisions if self.stored else ())
 
 
 def find(paths: Sequence[Path], fence: Path | None = None) -> list[Found]:
@@ -91,7 +93,7 @@ def survey(paths: Sequence[Path], fence: Path | None = None) -> Survey:
     @cache
     def matcher(folder: Path) -> Matcher:
         try:
-            return Matcher(settings_for(folder / "any", fence), text, store.source_of, folders, departed)
+            return Matcher(settings_for(folder / "any", fence), text, local_store.source_of, folders, departed)
         except SettingsError as error:
             raise UsageError(str(error)) from error
 
@@ -133,7 +135,7 @@ def survey(paths: Sequence[Path], fence: Path | None = None) -> Survey:
 def opened(pairs: Sequence[Found]) -> Iterator[Opened | Failed]:
     """Each repository's history is read once for all its pairs."""
     by_root: dict[Path | None, list[Found]] = defaultdict(list)
-    own, teams, root_of = store.abandoned(), cache(shared.abandoned), cache(git.root_of)
+    own, teams, root_of = local_store.abandoned(), cache(team_store.abandoned), cache(git.root_of)
     for found in pairs:
         by_root[root_of(found.pairing.paths[1].parent) or root_of(found.root)].append(found)
     for root, group in by_root.items():
@@ -143,15 +145,15 @@ def opened(pairs: Sequence[Found]) -> Iterator[Opened | Failed]:
             if refusal:
                 repository = None
             if repository:
-                repository.expect([path for x in group for path in recovery.files_of(x.pairing, x.settings)])
+                repository.expect([path for x in group for path in baselines_from_git.files_of(x.pairing, x.settings)])
             for found in group:
                 pairing, settings = found.pairing, found.settings
                 try:
                     source, target = (_read(path, found.root) for path in pairing.paths)
                     others = teams(settings.root) if settings.root else None
-                    past = recovery.past_of(pairing, settings, (source, target), repository, others)
-                    stored = store.recall(*pairing.paths, (source, target), own)
-                except (disk.Unreadable, store.StoreError) as error:
+                    past = baselines_from_git.past_of(pairing, settings, (source, target), repository, others)
+                    stored = local_store.recall(*pairing.paths, (source, target), own)
+                except (disk.Unreadable, local_store.StoreError) as error:
                     yield Failed(pairing, str(error))
                     continue
                 unseen = blind_spots.blind_spot(past, repository) if repository else None

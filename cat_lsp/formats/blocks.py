@@ -8,7 +8,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cat_lsp.formats.protected import Role, has_prose, protected_spans
+from cat_lsp.formats.inline.protected import Role, has_prose, protected_spans
 from cat_lsp.text.sentences import sentence_spans
 from cat_lsp.text.words import WIDE, canonical
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Self
 
-from cat_lsp.formats import enclosures, front_matter, markdown, plain
 from cat_lsp.formats.blocks import Block, Scanned, Segment
+from cat_lsp.formats.prose import enclosures, front_matter, markdown, plain
 from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
-from cat_lsp.text.splicing import Overlay, common_ends, numbered, renumbered, spliced
+from cat_lsp.text.spliced_sequences import Overlay, common_ends, numbered, renumbered, spliced
 
 CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
 FORMATS = {

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from cat_lsp.formats.catalog import bilingual
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages.message_file import bilingual
 from cat_lsp.text.sentences import has_sentence_end
 
 LONGEST = 100_000  # characters

@@ -8,37 +8,32 @@ from typing import BinaryIO
 
 from lsprotocol import types
 
-from cat_lsp.bitext import durable
-from cat_lsp.server import (
-    actions,
-    anticipation,
-    commands,
+from cat_lsp.project.files import atomic
+from cat_lsp.server.actions import action_menu, execute, faults, reuse, rewrite, terms
+from cat_lsp.server.handlers import (
     completion,
-    confirmation,
+    confirm,
     documents,
-    faults,
-    ghost,
+    editor_commands,
+    ghost_text,
     hover,
-    reading,
-    recall,
-    reuse,
-    terms,
-    workflow,
-    writing,
+    navigation,
+    references,
 )
-from cat_lsp.server.workbench import Workbench
+from cat_lsp.server.state import prefetch
+from cat_lsp.server.state.workbench import Workbench
 
 
 async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
-    anticipation.on_code_actions(ls, params)
-    menus = [await part.code_actions(ls, params) for part in (actions, faults, reuse, writing)]
+    prefetch.on_code_actions(ls, params)
+    menus = [await part.code_actions(ls, params) for part in (action_menu, faults, reuse, rewrite)]
     return [action for menu in menus for action in menu] + terms.code_actions(ls, params)
 
 
 async def _commit(ls: Workbench) -> None:
     """In a thread, so that no key waits for the disk."""
     try:
-        await asyncio.to_thread(durable.commit)
+        await asyncio.to_thread(atomic.commit)
     except OSError as error:
         ls.tell(f"Baselines cannot be saved in {error.filename}: {error.strerror}.", warning=True)
 
@@ -77,25 +72,25 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.feature(types.SHUTDOWN)(documents.shutdown)
     ls.feature(types.EXIT)(leave)
     ls.feature(types.TEXT_DOCUMENT_COMPLETION, completion.OPTIONS)(completion.complete)
-    ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(ghost.ghost_text)
+    ls.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(ghost_text.ghost_text)
     ls.feature(types.TEXT_DOCUMENT_HOVER)(hover.hover)
-    ls.feature(types.TEXT_DOCUMENT_DEFINITION)(reading.definition)
+    ls.feature(types.TEXT_DOCUMENT_DEFINITION)(navigation.definition)
     ls.feature(
         types.TEXT_DOCUMENT_CODE_ACTION,
-        types.CodeActionOptions([*actions.KINDS, *writing.KINDS, reuse.KIND, terms.KIND]),
+        types.CodeActionOptions([*action_menu.KINDS, *rewrite.KINDS, reuse.KIND, terms.KIND]),
     )(_code_actions)
-    ls.feature(types.TEXT_DOCUMENT_REFERENCES)(recall.references)
+    ls.feature(types.TEXT_DOCUMENT_REFERENCES)(references.references)
     ls.command(faults.DISMISS)(faults.dismiss)
-    ls.command(confirmation.COMMAND)(confirmation.confirm)
+    ls.command(confirm.COMMAND)(confirm.confirm)
     ls.command(reuse.COPY)(reuse.copy_to_identical)
     ls.command(terms.ADD)(terms.add)
-    ls.command(actions.FIX)(commands.fix)
-    ls.command(actions.REMEDY)(commands.remedy)
-    ls.command(actions.RESYNC_ALL)(commands.resync_all)
-    ls.command(writing.COMMAND)(writing.rewrite)
-    workflow.register(ls)
+    ls.command(action_menu.FIX)(execute.fix)
+    ls.command(action_menu.REMEDY)(execute.remedy)
+    ls.command(action_menu.RESYNC_ALL)(execute.resync_all)
+    ls.command(rewrite.COMMAND)(rewrite.rewrite)
+    editor_commands.register(ls)
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], leave)
-    with durable.deferred(lambda: ls.spawn(_commit(ls))):
+    with atomic.deferred(lambda: ls.spawn(_commit(ls))):
         ls.start_io(stdout=protocol_out)
     leave()

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from cat_models.letters import HAN
+from cat_text.letters import HAN
 
 CODES = frozenset(
     re.findall(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from cat_lsp.text.splicing import common_ends, spliced
+from cat_lsp.text.spliced_sequences import common_ends, spliced
 
 LINE_END = re.compile(r"\r\n|\r|\n")  # the protocol's only line ends; `str.splitlines` knows more
 _CUTS = (0.5, 0.463, 0.571, 0.389, 0.647, 0.311, 0.727)  # uneven, so that no regular change meets them all

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA, Indel
 
-from cat_models.letters import MARKS, UNIT, UNSPACED, WORD
+from cat_text.letters import MARKS, UNIT, UNSPACED, WORD
 
 WIDE = UNSPACED + "\u3000-\u303f\uff00-\uffef"  # with their punctuation
 _IDLE_SPACE = re.compile(rf" (?=[{WIDE}])|(?<=[{WIDE}]) ")

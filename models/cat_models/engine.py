@@ -5,10 +5,12 @@ from typing import Any
 
 import torch
 
-from cat_models.blend import Completer, SoFar
-from cat_models.editing import Editors
-from cat_models.ghost import go_on
-from cat_models.infill import infill
+from cat_models.bilingual.infill import infill
+from cat_models.bilingual.unmix import Unmixer
+from cat_models.completion.blend import Completer, SoFar
+from cat_models.completion.ghost_text import go_on
+from cat_models.decoder.translator import Translator
+from cat_models.resync.ensemble import Editors
 from cat_models.tasks import (
     CannotAnswer,
     Complete,
@@ -22,8 +24,6 @@ from cat_models.tasks import (
     Unmix,
 )
 from cat_models.translate import locate, translate
-from cat_models.translator import Translator
-from cat_models.unmix import Unmixer
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cat_models.letters import is_unspaced, untyped
+from cat_text.letters import is_unspaced, untyped
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import re
 
 import torch
 
-from cat_models.letters import UNIT
-from cat_models.spelling import UNKNOWN, respell
+from cat_models.decoder.missing_letters import UNKNOWN, respell
+from cat_models.decoder.translator import Translator
+from cat_models.decoder.tree import Prefix
 from cat_models.tasks import Locate, Translate
-from cat_models.translator import Translator
-from cat_models.tree import Prefix
+from cat_text.letters import UNIT
 
 _LONGEST_CLAUSE = 70  # tokens; T5 stops writing at about 128, whatever is left
 _UNREAD_RUN = 10  # source tokens in a row that get almost no attention: the model dropped them

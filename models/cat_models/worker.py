@@ -98,7 +98,7 @@ class Worker:
         try:
             import torch
 
-            from cat_models.preparing import prepare
+            from cat_models.catalogue.prepare import prepare
 
             torch.set_num_threads(min(torch.get_num_threads(), _MOST_THREADS))
             engine = prepare(Direction(*message["direction"]), message["chosen"], may_download, report, self._pause)

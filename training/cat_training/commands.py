@@ -7,20 +7,20 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
-from cat_training.corpus import DataError, Row, read_rows
+from cat_training.data.corpus import DataError, Row, read_rows
 
 _LONGEST = 250  # characters in a sentence that a model translates to make training text
 
 
 def adapt(given: Namespace) -> None:
-    from cat_training.adapt import adapt
+    from cat_training.train.adapt import adapt
 
     print(adapt(given.project.resolve(), given.direction, given.steps, given.minutes))
 
 
 def train(given: Namespace) -> None:
-    from cat_training.runs import Run, run_training
-    from cat_training.trainer import Schedule
+    from cat_training.train.runs import Run, run_training
+    from cat_training.train.trainer import Schedule
 
     names = ("steps", "minutes", "tokens", "rate", "warmup", "rank", "seed", "checkpoint_seconds", "workers")
     schedule = Schedule(**{name: getattr(given, name) for name in names})
@@ -32,32 +32,32 @@ def train(given: Namespace) -> None:
 
 
 def new(given: Namespace) -> None:
-    from cat_training.new_marian import new_marian
+    from cat_training.train.new_marian import new_marian
 
     new_marian(_rows(given), given.out, given.pieces, given.width, given.layers, given.meanings)
 
 
 def table(given: Namespace) -> None:
-    from cat_training.train_table import train_table
+    from cat_training.train.table import train_table
 
     rows, encoder = _rows(given), None
     if given.meanings:
-        from cat_training.encoder import Encoder
+        from cat_training.train.encoder import Encoder
 
         encoder = Encoder(given.meanings)
     train_table(rows, given.out, given.ranker, encoder)
 
 
 def lexicon(given: Namespace) -> None:
-    from cat_training.train_lexicon import train_lexicon
+    from cat_training.train.lexicon import train_lexicon
 
     train_lexicon(_rows(given), given.out)
 
 
 def distil(given: Namespace) -> None:
     from cat_models.tasks import Direction
-    from cat_training.distillation import distilled
-    from cat_training.opening import Named
+    from cat_training.data.distillation import distilled
+    from cat_training.model_names import Named
 
     random = Random(0)
     rows = [row.masked() for row in _rows(given) if len(row.texts[0]) < _LONGEST and random.random() < row.weight]
@@ -72,8 +72,8 @@ def distil(given: Namespace) -> None:
 
 def round_trips(given: Namespace) -> None:
     from cat_models.tasks import Direction
-    from cat_training.opening import Named
-    from cat_training.round_trips import round_trips
+    from cat_training.data.round_trips import round_trips
+    from cat_training.model_names import Named
 
     random = Random(given.seed)
     rows = [row for row in _rows(given) if max(map(len, row.texts)) < _LONGEST]
@@ -89,7 +89,7 @@ def round_trips(given: Namespace) -> None:
 
 
 def gwlan(given: Namespace) -> None:
-    from cat_training.gwlan import CONTEXTS, make_cases
+    from cat_training.data.gwlan import CONTEXTS, make_cases
 
     random = Random(0)
     made = (make_cases(row.texts[0], row.texts[1], context, random) for row in _rows(given) for context in CONTEXTS)
@@ -97,51 +97,51 @@ def gwlan(given: Namespace) -> None:
 
 
 def evaluate(given: Namespace) -> None:
-    from cat_training.evaluation import evaluate
+    from cat_training.evaluate.tables import evaluate
 
     print(evaluate(given.table, given.file, given.direction, given.models, given.material, given.n))
 
 
 def tune_completion(given: Namespace) -> None:
-    from cat_training.tuning import tune_completion
+    from cat_training.evaluate.fit_weights import tune_completion
 
     tune_completion(given.files, given.n, given.part)
 
 
 def tune_resync(given: Namespace) -> None:
-    from cat_training.tuning import tune_resync
+    from cat_training.evaluate.fit_weights import tune_resync
 
     tune_resync(given.files, given.n, given.part)
 
 
 def tune_ghost(given: Namespace) -> None:
     from cat_models.tasks import Direction
-    from cat_training.measure_ghost import measure_ghost
+    from cat_training.evaluate.ghost_text import measure_ghost
 
     print(measure_ghost(given.file, Direction(*given.direction.split("-")), given.n))
 
 
 def tune_mixed(given: Namespace) -> None:
-    from cat_training.tuning import tune_mixed
+    from cat_training.evaluate.fit_weights import tune_mixed
 
     tune_mixed(given.file, given.directions, given.material, given.n)
 
 
 def peers(given: Namespace) -> None:
-    from cat_training.measure_peers import measure_peers
+    from benchmarks.peers import measure_peers
 
     measure_peers(given.data, given.n, given.only_resync)
 
 
 def alignment(given: Namespace) -> None:
-    from cat_training.measure_alignment import measure_alignment
+    from benchmarks.alignment import measure_alignment
 
     for name, size in (("paragraphs of three", 3), ("paragraphs of five", 5), ("one paragraph", 1000)):
         print(name, {tag: measure_alignment(given.file, tag, size) for tag in ("de", "fr", "zh")})
 
 
 def speed(given: Namespace) -> None:
-    from cat_training.measure_speed import PARTS, measure_speed
+    from benchmarks.speed import PARTS, measure_speed
 
     measure_speed(given.files, given.part or PARTS, given.scale)
 

@@ -6,7 +6,7 @@ import lzma
 from collections.abc import Callable
 from pathlib import Path
 
-from cat_training.tasks import TASKS
+from cat_training.train.tasks import TASKS
 
 _TEXT = "TSV, TMX, PO, or line-aligned as a.en beside a.de; NAME@2 shows a file twice as often"
 

@@ -1,1 +1,0 @@
-"""The features: a snapshot goes in, plain data comes out."""

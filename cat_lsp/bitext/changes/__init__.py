@@ -1,0 +1,1 @@
+"""What a change of a sentence amounts to, and whether a translation answers it."""

@@ -1,0 +1,1 @@
+"""Follows the links of a pair through its edits."""

@@ -1,0 +1,1 @@
+"""What is marked in a document: drift, faults and hints."""

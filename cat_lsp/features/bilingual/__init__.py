@@ -1,0 +1,1 @@
+"""Writing in a mix of both languages, and other wordings."""

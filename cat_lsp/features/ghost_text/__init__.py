@@ -1,0 +1,1 @@
+"""The grey text after the cursor: the next words, or a whole sentence."""

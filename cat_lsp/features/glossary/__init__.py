@@ -1,0 +1,1 @@
+"""Makes models follow the glossary, and proposes new terms."""

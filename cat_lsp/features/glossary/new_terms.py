@@ -1,0 +1,52 @@
+"""Proposes what a selected word or phrase might be paired with in the glossary."""
+
+import re
+from contextlib import suppress
+
+from cat_lsp.features.glossary.enforce_terms import ARTICLES
+from cat_lsp.formats.inline.protected import blanked
+from cat_lsp.inference.ask import Ask
+from cat_models.tasks import CannotAnswer, Locate
+from cat_text.letters import WORD, is_unspaced
+
+LONGEST = 6  # words of a term
+_PROPOSED = 6
+_ARTICLE = re.compile(rf"(?i)(?:the|an?|{'|'.join(ARTICLES.values())})(?: |(?<=['’]))(?=\w)")
+_SHORT = 3  # words of a segment that may be a term as a whole
+
+
+def is_term(text: str) -> bool:
+    size = sum(0.5 if is_unspaced(word[0]) else 1 for word in WORD.findall(text))
+    return 0 < size <= LONGEST and blanked(text) == text and any(map(str.isalpha, text))
+
+
+def _longer(prose: str, start: int, end: int) -> list[str]:
+    """The phrase with a long word that short ones join to it, on either side: Antrag auf Übernahme."""
+    after = re.match(r"(?: \w{1,3}){1,2}[ '’]\w{4,}", prose[end:])
+    before = re.search(r"\b\w{4,}(?: \w{1,3}){1,2}[ '’]\Z", prose[:start])
+    found = [prose[start : end + after.end()]] if after else []
+    return found + ([prose[before.start() : end]] if before else [])
+
+
+async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -> list[str]:
+    """Of the words at `span` of `text`, within `other`. The model's choice comes first, then the nearest words."""
+    prose, found = blanked(other), []
+    if text[slice(*span)] in prose:
+        found.append(text[slice(*span)])
+    with suppress(CannotAnswer):
+        for start, end in await ask(Locate(blanked(text), prose, (span,))):
+            if article := _ARTICLE.match(prose, start, end):
+                start = article.end()
+            found += [prose[start:end], *_longer(prose, start, end)]
+    if len(WORD.findall(text)) <= _SHORT and len(WORD.findall(text[slice(*span)])) == len(WORD.findall(text)):
+        found.append(prose)
+    middle = sum(span) / len(text)
+    words = sorted(
+        WORD.finditer(prose), key=lambda word: (len(word[0]) < 4, abs(sum(word.span()) / len(prose) - middle))
+    )
+    found += [
+        prose[word.start() : word.end() + is_unspaced(word[0][0])]
+        for word in words
+        if word[0][1:] or is_unspaced(word[0])
+    ]
+    return [x for x in dict.fromkeys(x.strip(" .,:;!?。，：；！？") for x in found) if is_term(x)][:_PROPOSED]

@@ -1,0 +1,1 @@
+"""The hover's text."""

@@ -1,0 +1,1 @@
+"""Hides markup from a model, and puts it back into the answer."""

@@ -1,0 +1,1 @@
+"""The smallest change to a translation whose source has changed."""

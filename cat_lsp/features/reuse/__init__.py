@@ -1,0 +1,1 @@
+"""Translations that exist already, in the memory or on the page."""

@@ -1,0 +1,1 @@
+"""Fresh translations, in the project's style."""

@@ -1,0 +1,28 @@
+"""Where the addresses of links stand in a text."""
+
+import re
+
+from cat_lsp.formats.inline.protected import Role, protected_spans
+
+_DESTINATION = re.compile(
+    r"""(?: \A\]\(\s*+<? | \A\s*+\[[^\]^][^\]]{0,200}+\]:\s*+<? | \A<?(?=https?://) | \b(?:href|src|to|link|url)=["'] )
+    ((?: [^\s<>"'(){}] | \([^\s()]{0,200}+\) | (?<=\w)'(?=\w) )++)""",
+    re.VERBOSE,
+)
+
+
+def destinations(text: str) -> list[tuple[int, int]]:
+    """Of links, images, link definitions, bare addresses and attributes such as `href`. None is in code."""
+    if text.lstrip().startswith("[") and "]:" in text and (definition := _DESTINATION.match(text)):
+        return [definition.span(1)]
+    found = []
+    for span in protected_spans(text):
+        if span.role is not Role.SILENT and text[span.start] not in "`:":
+            inner = destinations_in_markup(text[span.start : span.end])
+            found += [(span.start + start, span.start + end) for start, end in inner]
+    return found
+
+
+def destinations_in_markup(markup: str) -> list[tuple[int, int]]:
+    """The same in one tag, or in the second half of a link."""
+    return [match.span(1) for match in _DESTINATION.finditer(markup)]

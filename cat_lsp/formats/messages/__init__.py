@@ -1,0 +1,1 @@
+"""Files of keyed messages, such as PO and JSON."""

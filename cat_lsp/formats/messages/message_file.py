@@ -1,0 +1,94 @@
+"""A file of keyed messages as a document. An edit is parsed only around itself."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import zip_longest
+from typing import Self
+
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages import json_messages, po, srt, xliff
+from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.text.positions import Replacement
+from cat_lsp.text.spliced_sequences import spliced
+
+BILINGUAL = ("po", "xliff")
+_SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
+    "po": po.scan,
+    "xliff": xliff.scan,
+    "xliff-keys": partial(xliff.scan, keyed=True),
+    "json": json_messages.scan,
+    "srt": srt.scan,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog(Document):
+    """A bilingual file is two catalogs with the same text: one of its sources and one of its targets."""
+
+    blocks: tuple[Message, ...] = ()
+    of_sources: bool = False
+    entries: tuple[Entry, ...] = ()
+    entry_starts: Sequence[int] = ()
+
+    def _parsed_apart(self, text: str, changes: list[Replacement]) -> Self:
+        """All in the final text, from its start, so that no text between the old and the new is made."""
+        result, moved, growth = self, 0, len(text) - len(self.text)
+        for change, following in zip_longest(changes, changes[1:]):
+            start, shift = change.start + moved, len(change.text) - (change.end - change.start)
+            limit = following.start + moved + shift if following else len(text) + 1
+            if not (parsed := result._rescanned(text, (start, change.end + moved), shift, limit)):
+                parsed = result._rescanned(text, (start, changes[-1].end + moved), growth - moved, len(text) + 1)
+                assert parsed
+                return parsed
+            result, moved = parsed, moved + shift
+        return result
+
+    def _rescanned(self, text: str, change: tuple[int, int], shift: int, limit: int) -> Self | None:
+        """None where the change reaches on to `limit`, as an unclosed quote may."""
+        # Where an entry ends may depend on the start of the next.
+        first = max(bisect_right(self.entry_starts, change[0] - 1) - 2, 0)
+        origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
+        entries: list[Entry] = []
+        starts, at, last = [], origin, len(self.entries)
+        for entry in _SCANNERS[self.format](text, origin, context, self.language):
+            if at + entry.length >= limit:
+                return None
+            known = bisect_left(self.entry_starts, at - shift)
+            old = self.entries[known] if at - shift in self.entry_starts[known : known + 1] else None
+            if old and at - shift > change[1] and old.context == entry.context:
+                last = known
+                break
+            entries.append(self._unchanged(first + len(entries), entry, at, change[0]))
+            starts.append(at)
+            at += entry.length
+        messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[not self.of_sources]]
+        head = bisect_left(self.starts, origin)
+        tail = bisect_left(self.starts, at - shift) if last < len(self.entries) else len(self.starts)
+        result = self._with_blocks(text, head, tail, [m for m, _ in messages], [at for _, at in messages], shift)
+        vars(result).update(  # `replace` would drop its index
+            entries=self.entries[:first] + tuple(entries) + self.entries[last:],
+            entry_starts=spliced(self.entry_starts, first, last, starts, shift),
+        )
+        return result
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        entries = zip(self.entries, self.entry_starts, strict=True)
+        return [problem.shifted(start) for entry, start in entries for problem in entry.problems]
+
+    def _unchanged(self, index: int, entry: Entry, start: int, changed_from: int) -> Entry:
+        """The entry that is known already, where `entry` lies before the change and came out the same."""
+        if index >= len(self.entries) or start + entry.length > changed_from or self.entry_starts[index] != start:
+            return entry
+        old = self.entries[index]
+        return old if (old.length, old.problems) == (entry.length, entry.problems) else entry
+
+    def _front_matter_end(self, text: str) -> int:
+        return 0
+
+
+def bilingual(format: str, source_language: str, target_language: str) -> tuple[Catalog, Catalog]:
+    """The two empty sides of a PO or XLIFF file."""
+    return Catalog(format, source_language, of_sources=True), Catalog(format, target_language)

@@ -1,0 +1,1 @@
+"""Documents that are read from top to bottom, such as Markdown."""

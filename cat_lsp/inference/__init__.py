@@ -1,0 +1,1 @@
+"""How a feature reaches whatever answers its tasks."""

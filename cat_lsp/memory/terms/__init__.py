@@ -1,0 +1,1 @@
+"""Terms, and the glossary files that hold them."""

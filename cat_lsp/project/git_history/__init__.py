@@ -1,0 +1,1 @@
+"""What git knows of a pair: its baselines, and where its files went."""

@@ -1,0 +1,1 @@
+"""The code action menu, and what each action does."""

@@ -1,0 +1,95 @@
+"""Handlers that only show something: the counterpart, the next segment to work on, and the status."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from lsprotocol import types
+
+from cat_lsp.bitext.links import Link, Side, State
+from cat_lsp.features.completion.cursor import vacant_after
+from cat_lsp.features.status import progress
+from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.workbench import Workbench
+
+
+def definition(ls: Workbench, params: types.DefinitionParams) -> list[types.Location]:
+    """Jumps to the counterpart, or to where it is missing."""
+    return [ls.location(s, side.other, s.pair.place(link, side.other)) for s, side, link in links_at(ls, params)]
+
+
+def counterparts(ls: Workbench, place: types.TextDocumentPositionParams) -> list[types.Location]:
+    """One for each pair. Outside a block it is the sentence to translate there, or else the end of the one before."""
+    found = []
+    for session, side in ls.located(place.text_document.uri):
+        pair, document = session.pair, session.pair.documents[side]
+        offset = ls.offset(document.lines, place.position)
+        if link := pair.at(side, offset):
+            span = pair.place(link, side.other)
+        else:
+            block = document.block_before(offset)
+            before = pair.at(side, document.end_of(block)) if block else None
+            end = pair.place(before, side.other)[1] if before else 0
+            later = vacant_after(pair, side, before)
+            span = pair.place(later, side.other) if later else (end, end)
+        found.append(ls.location(session, side.other, span))
+    return found
+
+
+def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int) -> dict[str, Any] | None:
+    """The next (1) or previous (-1) segment that has work left, going round at the document's end."""
+    found = []
+    for session, side in ls.located(place.text_document.uri):
+        ls.wake(session)
+        pair = session.pair
+        offset = ls.offset(pair.documents[side].lines, place.position)
+        for link in progress.unfinished(pair, two_way=session.settings.two_way):
+            start, end = pair.place(link, side)
+            # What is missing stands at the end of a line, where Vim's cursor cannot go.
+            distance = 0 if start == end == offset + 1 else step * (start - offset)
+            found.append(((distance <= 0, distance), session, side, link))
+    return arrival(ls, *min(found, key=lambda item: item[0])[1:]) if found else None
+
+
+def arrival(ls: Workbench, session: Session, side: Side, link: Link) -> dict[str, Any]:
+    """A link's location. A copy of the source is to be selected, so that typing replaces it."""
+    session.arrival = link.id, side, session.pair.documents[side].text
+    location = ls.location(session, side, session.pair.place(link, side))
+    return {"uri": location.uri, "range": location.range, "select": side is Side.TARGET and link.state is State.COPY}
+
+
+def sessions_named(ls: Workbench, uris: Sequence[object]) -> list[Session]:
+    """Those of the first document, or with none all that are open."""
+    return [s for s, _ in ls.located(str(uris[0]))] if uris and uris[0] else list(ls.project.sessions.values())
+
+
+def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], bool]) -> dict[str, Any]:
+    pairs = [_about(ls, session) | {"live_sync": is_live(session)} for session in sessions]
+    first = (
+        pairs[0]
+        if pairs
+        else dict.fromkeys(("pair", "segments", "progress", "model", "device", "two_way", "live_sync"))
+    )
+    return {"idle": not ls.work, **first, "pairs": pairs}
+
+
+def _about(ls: Workbench, session: Session) -> dict[str, Any]:
+    two_way = session.settings.two_way
+    model = ls.model(session, Side.TARGET, load=False)
+    (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages
+    return {
+        "pair": {"source": source, "target": target, "languages": list(languages)},
+        "two_way": two_way,
+        "segments": progress.by_code(session.pair, two_way=two_way),
+        "progress": progress.by_work(session.pair, two_way=two_way),
+        "model": model and model.name,
+        "device": model and model.device,
+    }
+
+
+def links_at(ls: Workbench, params: types.HoverParams | types.DefinitionParams) -> list[tuple[Session, Side, Link]]:
+    found = []
+    for session, side in ls.located(params.text_document.uri):
+        ls.wake(session)
+        if link := session.pair.at(side, ls.offset(session.pair.documents[side].lines, params.position)):
+            found.append((session, side, link))
+    return found

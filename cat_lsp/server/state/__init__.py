@@ -1,0 +1,1 @@
+"""What the server holds between requests, and what keeps it up to date."""

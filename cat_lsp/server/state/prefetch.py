@@ -1,0 +1,78 @@
+"""The work that is done ahead of the next key or hover. It loads no model."""
+
+from dataclasses import replace
+from functools import partial
+
+from lsprotocol import types
+
+from cat_lsp.bitext.links import Link, Side
+from cat_lsp.features.completion.words import Question, next_word, opening
+from cat_lsp.features.reuse import memory_matches
+from cat_lsp.inference.worker_client import Model, Priority
+from cat_lsp.server.handlers import cursor_place, ghost_sentence, hover
+from cat_lsp.server.state.open_pair import Buffer, Session
+from cat_lsp.server.state.workbench import Workbench
+from cat_lsp.text.sentences import is_finished
+
+
+def on_open(ls: Workbench, uri: str) -> None:
+    """Has the model read the first sentence, and the first to translate, while the user does."""
+    for session, side in ls.located(uri):
+        if side is Side.TARGET and session.awake:
+            _read_next(ls, session, None)
+    for session, side in ls.located(uri)[:1]:
+        first = next((link for link in session.pair.links if link.segments[side] and link.has_prose), None)
+        if first and session.awake:
+            hover.prepare(ls, session, side, first)
+
+
+def on_edit(ls: Workbench, buffer: Buffer) -> None:
+    """Works out the next word before its space is typed, and after a full stop the next sentence."""
+    place = buffer.typed and cursor_place.in_buffer(ls, buffer, buffer.typed[1])
+    if not place or not (model := cursor_place.ready_model(ls, place, load=False)):
+        return
+    if task := next_word(place.asked):
+        ls.newest.restart("next word", partial(_ask_ahead, ls, model, place.locale, replace(place.asked, task=task)))
+    if place.side is Side.TARGET and is_finished(place.asked.task.left) and not place.asked.task.typed:
+        _read_next(ls, place.session, place.asked.link)
+
+
+def on_code_actions(ls: Workbench, params: types.CodeActionParams) -> None:
+    """An editor that asks for actions by itself tells where its cursor rests."""
+    if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        on_cursor(ls, params.text_document.uri, params.range.start)
+
+
+def on_cursor(ls: Workbench, uri: str, position: types.Position) -> None:
+    """Has the model read the sentence that the cursor has come to, for the first key and the first hover there."""
+    place = cursor_place.requested(ls, uri, position)
+    if place and place.buffer.typed and place.buffer.typed[1] == place.cursor:
+        return
+    for session, side in ls.located(uri)[:1]:
+        if link := session.pair.at(side, ls.offset(session.pair.documents[side].lines, position)):
+            hover.prepare(ls, session, side, link)
+    if place and (model := cursor_place.ready_model(ls, place, load=False)):
+        ls.newest.restart("cursor", partial(ls.models.ask, model, Priority.BACKGROUND, place.asked.first_task()))
+        if place.side is Side.TARGET and place.asked.link and memory_matches.wants_translation(place.asked.link):
+            ghost_sentence.prepare(ls, place.session, place.asked.link)
+
+
+async def _ask_ahead(ls: Workbench, model: Model, locale: str, asked: Question) -> None:
+    found = await ls.models.ask(model, Priority.BACKGROUND, asked.task)
+    words = ls.habits(locale, follow=False).ranked(found, asked.task)
+    if model.translates and (further := asked.continuation(words)):
+        await ls.models.ask(model, Priority.BACKGROUND, further)
+
+
+def _read_next(ls: Workbench, session: Session, after: Link | None) -> None:
+    """With no sentence to come `after`, the user will jump there."""
+
+    async def read(asked: Question) -> None:
+        if model := ls.model(session, Side.TARGET, load=False):
+            await _ask_ahead(ls, model, session.pairing.locales[Side.TARGET], asked)
+            if not after:
+                await ls.models.ask(model, Priority.BACKGROUND, asked.first_task())
+
+    if link := ghost_sentence.next_to_translate(session, after):
+        ghost_sentence.prepare(ls, session, link)
+        ls.newest.restart("next sentence", partial(read, opening(link, pinyin=cursor_place.is_pinyin(ls, session))))

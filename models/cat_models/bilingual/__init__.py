@@ -1,0 +1,1 @@
+"""The searches for both clean versions of a mixed sentence."""

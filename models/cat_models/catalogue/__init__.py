@@ -1,0 +1,1 @@
+"""Which model serves a direction, and how it is fetched, checked and loaded."""

@@ -1,0 +1,1 @@
+"""Builds the network from a checkpoint of each kind of model."""

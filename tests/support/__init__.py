@@ -1,0 +1,1 @@
+"""What the tests share: ways to drive the core, the server and git."""

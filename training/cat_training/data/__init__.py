@@ -1,0 +1,1 @@
+"""Reads training text, and makes synthetic text from it."""

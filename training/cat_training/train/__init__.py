@@ -1,0 +1,1 @@
+"""Trains adapters, models and word tables."""
