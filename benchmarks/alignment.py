@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.bitext.track.tracker import first_sight
+from cat_lsp.bitext.track.tracker import align_initial
 from cat_lsp.formats.document import Document
 from cat_lsp.text.words import gap_between
 from cat_training.data.corpus import rows
@@ -37,7 +37,7 @@ def _hits(article: list[dict[str, str]], language: str, per_paragraph: int, chan
         else:
             kept.append((start, len(source) - 1, len(target) + len(row[language]) // 2))
             target += row[language] + gap_between(row[language], "x")
-    pair = first_sight((Document("plain", "en").edited(source), Document("plain", language).edited(target)))
+    pair = align_initial((Document("plain", "en").edited(source), Document("plain", language).edited(target)))
     spans = [pair.span(link, Side.SOURCE) if link else None for link in (pair.at(Side.TARGET, at) for _, _, at in kept)]
     return [
         bool(span and span[0] < end and start < span[1] and not any(span[0] <= at < span[1] for at in left_out))

@@ -13,7 +13,7 @@ import torch
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
 from cat_lsp.cli.lsp_client import Client
-from cat_lsp.features.resync.smallest_edit import Revision
+from cat_lsp.features.resync.smallest_edit import MaskedChange
 from cat_models.catalogue import hub
 from cat_models.catalogue.prepare import prepare
 from cat_models.engine import Engine
@@ -125,7 +125,7 @@ def measure_peers(data: Path, count: int, only_resync: bool = False) -> None:
 
 def _resyncs(peers: _Peers, engine: Engine, data: Path, count: int) -> None:
     changes = rows(data / "revisions/test.en-de.jsonl", count)
-    revisions = [Revision.of(row["old_source"], row["new_source"], row["old_target"], "de") for row in changes]
+    revisions = [MaskedChange.of(row["old_source"], row["new_source"], row["old_target"], "de") for row in changes]
     own = [_timed(engine.answer, each.task)[1] if each.needs_model else 0.0 for each in revisions]
     afresh = {
         name: [_timed(work, r.task.new_source)[1] for r in revisions] for name, work in peers.translators().items()

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from cat_lsp.bitext.links import Link, Side, State, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7}) \S")
 _FENCE = re.compile(r"`{3,}|~{3,}")
@@ -22,7 +22,7 @@ def damage(pair: Pair) -> str | None:
     for document, at, name in zip(pair.documents, conflicts, ("source", "translation"), strict=True):
         if at is not None and not is_shown:
             return f"The {name} has a merge conflict at line {_line(document, at)}."
-    if isinstance(source, Catalog):
+    if isinstance(source, MessageFile):
         if source.problems and not pair.is_one_file:
             return f"The source is broken at line {_line(source, source.problems[0].start)}."
         return None

@@ -12,7 +12,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.markdown import DEEPEST
 from cat_lsp.project.git_history import former_sources
 from cat_lsp.text.positions import Replacement
@@ -78,7 +78,7 @@ def pending(pair: Pair, source_name: str, most: float) -> list[Finding]:
 
 
 def syntax(document: Document) -> list[Finding]:
-    if isinstance(document, Catalog):
+    if isinstance(document, MessageFile):
         return [Finding("syntax", Severity.ERROR, x.message, (x.start, x.end)) for x in document.problems]
     message = f"This is in more than {DEEPEST} quotes or {DEEPEST // 2} lists, so it is not read as text."
     spans = [(document.start_of(x), document.end_of(x)) for x in document.blocks if x.kind == "deep"]

@@ -6,7 +6,7 @@ from cat_lsp.bitext.links import Link, Side, State, Texts, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks.drift import Finding, Severity
 from cat_lsp.features.bilingual import foreign_spans
-from cat_lsp.features.markup.masked_text import Standins
+from cat_lsp.features.markup.masked_text import StandIns
 from cat_lsp.text.words import shortened
 from cat_models.tasks import Judge
 
@@ -40,7 +40,7 @@ def is_assumed(link: Link) -> bool:
 
 
 def judgement(texts: Texts) -> Judge:
-    standins = Standins(*texts)
+    standins = StandIns(*texts)
     return Judge(*(standins.mask(text).plain for text in texts))
 
 

@@ -5,17 +5,17 @@ from contextlib import closing
 from cat_lsp.bitext.links import Side
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import warn
-from cat_lsp.memory.translations.database import Match, Memory, MemoryUnusable
+from cat_lsp.memory.translations.database import Memory, MemoryMatch, MemoryUnusable
 from cat_lsp.project import memory_update
-from cat_lsp.project.resources import Holdings
+from cat_lsp.project.resources import ProjectResources
 from cat_models.tasks import Direction
 
 
 class Memories:
     def __init__(self) -> None:
-        self._usable: dict[tuple[Holdings, Direction], bool] = {}
+        self._usable: dict[tuple[ProjectResources, Direction], bool] = {}
 
-    def exact(self, found: pairs.Found, text: str, direction: Direction) -> list[Match]:
+    def exact(self, found: pairs.Found, text: str, direction: Direction) -> list[MemoryMatch]:
         """`direction` is between the pair's languages. Only text in the pair's own variants is given."""
         holdings, pairing = found.holdings, found.pairing
         key = holdings, pairing.direction()

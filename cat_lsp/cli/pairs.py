@@ -15,12 +15,12 @@ from cat_lsp.project.baselines import local_store, team_store
 from cat_lsp.project.files import disk
 from cat_lsp.project.files.documents import listed
 from cat_lsp.project.git_history import baselines_from_git, blind_spots, git
-from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.project.git_history.baselines_from_git import History
 from cat_lsp.project.git_history.moved_files import Departure
 from cat_lsp.project.git_history.source_history import trace
 from cat_lsp.project.pairing.layouts import Folders, versions
 from cat_lsp.project.pairing.partners import Matcher, Pairing, Sourceless, Standing
-from cat_lsp.project.resources import Holdings
+from cat_lsp.project.resources import ProjectResources
 from cat_lsp.project.settings import Settings, SettingsError, settings_for
 
 
@@ -31,8 +31,8 @@ class Found:
     root: Path  # of its project; nothing outside is read or written
 
     @property
-    def holdings(self) -> Holdings:
-        return Holdings.of([path.parent for path in self.pairing.paths], self.settings)
+    def holdings(self) -> ProjectResources:
+        return ProjectResources.of([path.parent for path in self.pairing.paths], self.settings)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Failed:
 @dataclass(frozen=True)
 class Opened:
     found: Found
-    past: Past
+    past: History
     stored: local_store.Stored | None
     unseen: str | None = None  # why it may have drift that nothing shows
     refusal: str | None = None  # by git, of its repository

@@ -11,7 +11,7 @@ NO_SOURCE, _NO_HISTORY = "no-source", "no-history"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReportRow:
     """Lines and columns count from 1."""
 
     code: str
@@ -32,11 +32,11 @@ class Report:
     target: str
     language: str  # with its variant, where the project has several
     has_baseline: bool = False
-    findings: list[Entry] = field(default_factory=list)
+    findings: list[ReportRow] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
     error: str | None = None
-    faults: list[Entry] = field(default_factory=list)  # what the checks found, where that fails nothing
-    minor: list[Entry] = field(default_factory=list)  # changes of the source that cannot alter its meaning
+    faults: list[ReportRow] = field(default_factory=list)  # what the checks found, where that fails nothing
+    minor: list[ReportRow] = field(default_factory=list)  # changes of the source that cannot alter its meaning
     unseen: str | None = None  # why it may have drift that nothing shows
 
 

@@ -17,9 +17,9 @@ from cat_lsp.cli.commands import memory_refile
 from cat_lsp.cli.console import UsageError
 from cat_lsp.memory.translations import exchange
 from cat_lsp.memory.translations.database import Memory, MemoryUnusable
-from cat_lsp.memory.translations.origins import Kind, Origin
+from cat_lsp.memory.translations.origins import Kind, MemorySource
 from cat_lsp.project.baselines import local_store
-from cat_lsp.project.resources import Holdings, stamp
+from cat_lsp.project.resources import ProjectResources, stamp
 from cat_lsp.project.settings import SettingsError, settings_for
 from cat_lsp.text.saved_text import BrokenFile
 from cat_models.tasks import Direction
@@ -32,16 +32,16 @@ def direction_of(found: pairs.Found) -> Direction:
     return found.pairing.direction()
 
 
-def take_in_files(memory: Memory, holdings: Holdings, directions: Directions) -> list[BrokenFile]:
+def take_in_files(memory: Memory, holdings: ProjectResources, directions: Directions) -> list[BrokenFile]:
     """Those that are named in the settings or lie in `.cat/`, if they changed. Forgets the files that are gone."""
     known, files, faults = memory.origins(), holdings.memories(), []
-    for origin in map(Origin.of, known):
+    for origin in map(MemorySource.of, known):
         path = holdings.root / origin.name
         if origin.kind is not Kind.IMPORT and not (path.exists() and (origin.kind is Kind.PAIR or path in files)):
             memory.forget(origin.key)
     for path in files:
         for direction, rivals in directions.items():
-            origin = Origin(Kind.FILE, direction, holdings.name(path))
+            origin = MemorySource(Kind.FILE, direction, holdings.name(path))
             now = " ".join([stamp([path]), direction.target, *sorted(rivals)])  # these decide what the file gives
             if known.get(origin.key) != now:
                 faults += take_in(memory, path, origin, rivals, now)[1]
@@ -49,7 +49,7 @@ def take_in_files(memory: Memory, holdings: Holdings, directions: Directions) ->
 
 
 def take_in(
-    memory: Memory, path: Path, origin: Origin, rivals: Collection[str], now: str
+    memory: Memory, path: Path, origin: MemorySource, rivals: Collection[str], now: str
 ) -> tuple[int, list[BrokenFile]]:
     """Gives the number of its pairs, and its faults. A file that cannot be read at all changes nothing."""
     faults: list[BrokenFile] = []
@@ -67,12 +67,12 @@ def take_in(
         return 0, [fault]
 
 
-def take_in_pairs(memory: Memory, holdings: Holdings, found: Sequence[pairs.Found]) -> None:
+def take_in_pairs(memory: Memory, holdings: ProjectResources, found: Sequence[pairs.Found]) -> None:
     """The finished translations of those that changed. `check` is what names a pair that cannot be read."""
     known, files, changed = memory.origins(), holdings.memories(), {}
     for each in found:
         paths = each.pairing.paths
-        origin = Origin(Kind.PAIR, direction_of(each), holdings.name(paths[1]))
+        origin = MemorySource(Kind.PAIR, direction_of(each), holdings.name(paths[1]))
         if paths[1] not in files and known.get(origin.key) != (
             now := stamp([*paths, local_store.decisions_file(*paths)])
         ):
@@ -92,10 +92,10 @@ def _trusted(pair: Pair) -> Iterator[Texts]:
             yield link.baseline.texts if is_orphan else link.texts
 
 
-def refile(memory: Memory, holdings: Holdings, found: Sequence[pairs.Found]) -> None:
+def refile(memory: Memory, holdings: ProjectResources, found: Sequence[pairs.Found]) -> None:
     """Moves the pairs and imports that are held under another locale than theirs. `found` are all the pairs."""
     by_name = {holdings.name(each.pairing.paths[1]): each for each in found}
-    held = [x for x in map(Origin.of, memory.origins()) if x.kind is Kind.PAIR and x.name in by_name]
+    held = [x for x in map(MemorySource.of, memory.origins()) if x.kind is Kind.PAIR and x.name in by_name]
     misfiled = [origin for origin in held if origin.direction != direction_of(by_name[origin.name])]
     take_in_pairs(memory, holdings, [by_name[origin.name] for origin in misfiled])
     for origin in misfiled:
@@ -104,7 +104,7 @@ def refile(memory: Memory, holdings: Holdings, found: Sequence[pairs.Found]) -> 
 
 
 def update(
-    memory: Memory, holdings: Holdings, directions: Directions, targets: Sequence[Path], *, whole: bool
+    memory: Memory, holdings: ProjectResources, directions: Directions, targets: Sequence[Path], *, whole: bool
 ) -> list[BrokenFile]:
     """Takes in the pairs of the `targets` first, and then the `whole` project if that is asked for.
 
@@ -120,7 +120,7 @@ def update(
     faults = take_in_files(memory, holdings, directions)
     taken_in(targets)
     if whole:
-        held = [holdings.root / x.name for x in map(Origin.of, memory.origins()) if x.kind is Kind.PAIR]
+        held = [holdings.root / x.name for x in map(MemorySource.of, memory.origins()) if x.kind is Kind.PAIR]
         refile(memory, holdings, taken_in([holdings.root] if holdings.is_project else held))
     return faults
 
@@ -136,7 +136,7 @@ def _serve() -> None:
     root, fence = Path(job["root"]), Path(job["fence"]) if job["fence"] else None
     directions = {Direction(*job["direction"]): job["rivals"]}
     try:
-        holdings = Holdings.of([root], settings_for(root / "any", fence))
+        holdings = ProjectResources.of([root], settings_for(root / "any", fence))
         with closing(Memory(holdings.database)) as memory:
             faults = update(memory, holdings, directions, [Path(job["target"])], whole=job["whole"])
         print(json.dumps({"faults": [[str(fault.path), fault.line, fault.cause] for fault in faults]}))

@@ -10,7 +10,7 @@ from cat_lsp.memory.terms import glossary_files
 from cat_lsp.memory.terms.glossary import Glossary, Term
 from cat_lsp.project.files import disk
 from cat_lsp.project.pairing.path_tags import tag_in
-from cat_lsp.project.resources import Holdings
+from cat_lsp.project.resources import ProjectResources
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import bare, locale_of, serving
 from cat_lsp.text.positions import replaced
@@ -18,7 +18,9 @@ from cat_lsp.text.saved_text import BrokenFile, read_text
 from cat_models.tasks import Direction
 
 
-def read(holdings: Holdings, direction: Direction, rivals: Collection[str] = ()) -> tuple[Glossary, list[BrokenFile]]:
+def read(
+    holdings: ProjectResources, direction: Direction, rivals: Collection[str] = ()
+) -> tuple[Glossary, list[BrokenFile]]:
     """The terms between two locales. `rivals` are the project's other variants of the target's language."""
     found = [_read(path, direction, rivals) for path in holdings.glossaries()]
     faults = [fault for _, faults in found for fault in faults]
@@ -26,7 +28,7 @@ def read(holdings: Holdings, direction: Direction, rivals: Collection[str] = ())
     return Glossary((term for terms, _ in found for term in terms), languages), faults
 
 
-def add(holdings: Holdings, term: Term, direction: Direction, rivals: Collection[str] = ()) -> Path:
+def add(holdings: ProjectResources, term: Term, direction: Direction, rivals: Collection[str] = ()) -> Path:
     """To the first glossary in the project that has terms of this direction and room for it, or else to a new one.
 
     A glossary that a rival shares is passed over. Raises `BrokenFile` or `OSError`.

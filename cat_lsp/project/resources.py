@@ -20,7 +20,7 @@ SUFFIXES = (*exchange.SUFFIXES, *glossary_files.SUFFIXES)
 
 
 @dataclass(frozen=True)
-class Holdings:
+class ProjectResources:
     root: Path
     is_project: bool  # it has settings or is a repository. Any other folder is not searched for pairs.
     named_memories: tuple[Path, ...] = ()
@@ -28,14 +28,14 @@ class Holdings:
     fence: Path | None = None  # an untrusted folder, outside which nothing is read
 
     @staticmethod
-    def of(folders: Iterable[Path], settings: Settings) -> "Holdings":
+    def of(folders: Iterable[Path], settings: Settings) -> "ProjectResources":
         """For files in these folders."""
         common = Path(os.path.commonpath(list(folders)))
         project = settings.root or root_of(common)
         root = project or next((x for x in (common, *common.parents) if os.path.isdir(x / FOLDER)), common)
         if settings.fence and not root.is_relative_to(settings.fence):
             root = settings.fence
-        return Holdings(root, project is not None, settings.memory, settings.glossaries, settings.fence)
+        return ProjectResources(root, project is not None, settings.memory, settings.glossaries, settings.fence)
 
     @property
     def folder(self) -> Path:

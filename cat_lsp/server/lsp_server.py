@@ -75,7 +75,7 @@ def _shown(message: str) -> str:
     return "cat-lsp: " + message.replace("](", "] (")
 
 
-class Editor(LanguageServer):
+class LspServer(LanguageServer):
     def __init__(self) -> None:
         super().__init__("cat-lsp", version("cat-lsp"), protocol_cls=_Protocol)
         self.work: set[asyncio.Task[Any]] = set()

@@ -8,9 +8,9 @@ import torch
 from cat_models.bilingual.infill import infill
 from cat_models.bilingual.unmix import Unmixer
 from cat_models.completion.blend import Completer, SoFar
-from cat_models.completion.ghost_text import go_on
+from cat_models.completion.ghost_text import continue_text
 from cat_models.decoder.translator import Translator
-from cat_models.resync.ensemble import Editors
+from cat_models.resync.ensemble import ResyncEnsemble
 from cat_models.tasks import (
     CannotAnswer,
     Complete,
@@ -30,7 +30,7 @@ from cat_models.translate import locate, translate
 class Engine:
     translator: Translator | None
     completer: Completer
-    editors: Editors
+    editors: ResyncEnsemble
     unmixer: Unmixer | None
     name: str
     device: str
@@ -45,7 +45,7 @@ class Engine:
             raise CannotAnswer(f"{self.name} completes words, but does not translate sentences.")
         match task:
             case Continue():
-                return go_on(self.translator, task)
+                return continue_text(self.translator, task)
             case Translate():
                 return translate(self.translator, task)
             case Resync():

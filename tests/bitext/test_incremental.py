@@ -14,7 +14,7 @@ from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.track import tracker
 from cat_lsp.checks import drift
 from cat_lsp.checks.runner import Checker
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_lsp.formats.document import Document
 from cat_lsp.memory.terms.glossary import Glossary
 from cat_lsp.text import spliced_sequences
@@ -140,11 +140,11 @@ def test_sorting_nearby_equals_sorting_all(edits, data):
 @given(EDITS)
 def test_checks_and_habits_follow_edits(edits):
     glossary = Glossary([], Direction("en", "de"))
-    checker, habits = Checker(glossary), Habits("de")
+    checker, habits = Checker(glossary), ProjectStyle("de")
     for pair in edited(edits):
         assert checker.flaws(pair) == Checker(glossary).flaws(pair)
         assert checker.habits(pair) == Checker(glossary).habits(pair)
-        fresh = Habits("de")
+        fresh = ProjectStyle("de")
         for each in (habits, fresh):
             each.follow(pair.documents[TARGET].blocks)
         assert sum(habits._words.values(), Counter()) == sum(fresh._words.values(), Counter())
@@ -156,7 +156,7 @@ def test_messages_are_linked_as_at_first_sight(versions):
     desk = CatalogDesk("json", "{}", "{}")
     for side, messages in versions:
         desk.set("{" + ",\n".join(f'"{key}": "{key}{text}{side}"' for key, text in dict(messages).items()) + "}", side)
-        fresh = tracker.first_sight(desk.pair.documents)
+        fresh = tracker.align_initial(desk.pair.documents)
         assert [x.segments for x in desk.pair.links if any(x.segments)] == [x.segments for x in fresh.links]
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from formats.test_message_files import CUTS, SAMPLES, WORDS
 from support.commands import run
@@ -61,7 +61,7 @@ def test_entries_and_segments_rebuild_a_catalog(format, cuts):
     text = SAMPLES[format]
     for place, length, typed in cuts:
         text = text[: int(place * len(text))] + typed + text[int(place * len(text)) + length :]
-    catalog = Catalog(format, "de").edited(text)
+    catalog = MessageFile(format, "de").edited(text)
     assert sum(entry.length for entry in catalog.entries) == len(text)
     for message, start in zip(catalog.blocks, catalog.starts, strict=True):
         assert text.startswith(message.raw, start)

@@ -380,7 +380,7 @@ def test_the_loop_over_a_copy(editor: VSCode) -> None:
 
 
 def test_a_first_key_that_would_wrap_the_copy_replaces_it(editor: VSCode) -> None:
-    def go_on(line: int) -> None:
+    def continue_text(line: int) -> None:
         editor.run("cat-lsp: Go to Next")
         until(editor.cursor, f"Ln {line + 1}, Col 17 (16 selected)".__eq__)
 
@@ -391,11 +391,11 @@ def test_a_first_key_that_would_wrap_the_copy_replaces_it(editor: VSCode) -> Non
     editor.show("signs.de.md")
     editor.press("Control+End")
     for number, keys in enumerate([*'[*`"(_', "**Warte** kurz", "_Warte"]):
-        go_on(2 * number)
+        continue_text(2 * number)
         editor.keys.type(keys)  # with no pause, so the later keys come before the extension's edit
         until(partial(saved, 2 * number), keys.__eq__)
         assert editor.cursor() == f"Ln {2 * number + 1}, Col {len(keys) + 1}"
-    go_on(16)
+    continue_text(16)
     dead_key = editor.page.context.new_cdp_session(editor.page)
     dead_key.send("Input.imeSetComposition", {"text": "`", "selectionStart": 1, "selectionEnd": 1})
     editor.keys.insert_text("`")

@@ -9,7 +9,7 @@ from cat_lsp.memory.terms.glossary import Term
 from cat_lsp.memory.translations import exchange
 from cat_lsp.memory.translations.database import Memory
 from cat_lsp.project import project_terms
-from cat_lsp.project.resources import Holdings, stamp
+from cat_lsp.project.resources import ProjectResources, stamp
 from cat_lsp.text.locales import locale_of, serving
 from cat_models.tasks import Direction
 from support.commands import run
@@ -117,7 +117,7 @@ def test_check_and_export_tell_variants_apart(root):
 
 def stored(root, kind, name, was=""):
     """Fills the project's memory as releases did that knew only languages."""
-    with closing(Memory(Holdings(root, is_project=True).database)) as memory:
+    with closing(Memory(ProjectResources(root, is_project=True).database)) as memory:
         memory.replace(f"{kind}\ten\tpt\t{name}", Direction("en", "pt"), [(NEW, THEIRS)], was)
 
 
@@ -149,7 +149,7 @@ def test_a_pair_that_was_stored_under_its_language_is_moved(root):
 
 
 def terms(root, locale, *rivals):
-    glossary, faults = project_terms.read(Holdings(root, is_project=True), Direction("en", locale), rivals)
+    glossary, faults = project_terms.read(ProjectResources(root, is_project=True), Direction("en", locale), rivals)
     assert not faults
     return [term.target for term in glossary.terms]
 
@@ -175,7 +175,9 @@ def test_glossaries_keep_variants_apart(root, write, files):
 
 def test_a_glossary_for_the_language_is_shared_but_gets_no_variants_term(root, write):
     write(".cat/terms.pt.csv", "en,pt\nvalve,válvula\n")
-    project_terms.add(Holdings(root, is_project=True), Term("screen", "tela"), Direction("en", "pt-BR"), ["pt-PT"])
+    project_terms.add(
+        ProjectResources(root, is_project=True), Term("screen", "tela"), Direction("en", "pt-BR"), ["pt-PT"]
+    )
     assert (terms(root, "pt-BR", "pt-PT"), terms(root, "pt-PT", "pt-BR")) == (["tela", "válvula"], ["válvula"])
     assert terms(root, "pt-BR", "pt") == ["tela"]
 

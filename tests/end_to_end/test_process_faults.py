@@ -10,7 +10,7 @@ from support.machine_faults import command
 from support.sample_pair import EN, edit, eventually, marks, messages, opened, preferred, workers
 
 # The client would answer on a pipe that the test has closed.
-NO_PROGRESS = "from cat_lsp.server.lsp_server import Editor; Editor.show_progress = lambda *_: None"
+NO_PROGRESS = "from cat_lsp.server.lsp_server import LspServer; LspServer.show_progress = lambda *_: None"
 
 
 def as_worker(code):

@@ -1,7 +1,7 @@
 import pytest
 
 from cat_lsp.features.completion.words import question
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_models.catalogue.prepare import prepare
 from cat_models.tasks import Direction
 from support.desk import SOURCE, TARGET, Desk
@@ -17,7 +17,7 @@ def asked(source, marked, *, start="", language="de", straight_on=False, side=TA
 
 def offered(engine, source, marked, **options):
     found = asked(source, marked, **options)
-    return found.suggestions(Habits(options.get("language", "de")).ranked(engine.answer(found.task), found.task))
+    return found.suggestions(ProjectStyle(options.get("language", "de")).ranked(engine.answer(found.task), found.task))
 
 
 @pytest.mark.parametrize(

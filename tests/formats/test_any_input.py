@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from cat_lsp.checks import number_faults, runner
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.inline.protected import has_open_markup
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import verbatim
 from cat_lsp.memory.terms import csv_files, tbx
 from cat_lsp.memory.terms.glossary import Term
@@ -34,7 +34,7 @@ def segments(document):
 
 READERS = {
     "markdown": lambda text: segments(Document("markdown", "de").edited(text)),
-    "xliff": lambda text: [message.value for message in Catalog("xliff", "de").edited(text).blocks],
+    "xliff": lambda text: [message.value for message in MessageFile("xliff", "de").edited(text).blocks],
     "typing": lambda text: [has_open_markup(text)],
     "tmx": lambda text: [*tmx.pairs(text, "en", "de")],
     "tbx": lambda text: [*tbx.terms(text, EN_DE), tbx.adding(text, Term("a", "b"), EN_DE)],
@@ -82,7 +82,7 @@ def test_a_segment_full_of_numbers_is_checked():
 
 
 def test_a_message_of_spaces_does_not_end_before_it_starts():
-    ((start, end),) = segments(Catalog("po", "de").edited('msgid "a"\nmsgstr " "\n"\u3000"\n'))
+    ((start, end),) = segments(MessageFile("po", "de").edited('msgid "a"\nmsgstr " "\n"\u3000"\n'))
     assert start == end
 
 

@@ -28,7 +28,7 @@ class Shouter:
 
 def synced(desk):
     async def work_out(pair, link, fix):
-        return await quick_fixes.worked_out(desk.pair, link, fix, asking(Shouter()))
+        return await quick_fixes.resolve_fix(desk.pair, link, fix, asking(Shouter()))
 
     batch = Batch(desk.pair, two_way=False)
     with suppress(Hazard):  # of an emptied source

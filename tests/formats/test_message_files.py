@@ -14,7 +14,7 @@ from cat_lsp.bitext.track import message_keys
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.inline.protected import blanked, markup
 from cat_lsp.formats.messages import file_edits, xliff
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.text.positions import Replacement, replaced
 from support.message_desk import HEADER, CatalogDesk
@@ -201,7 +201,7 @@ def test_json_is_paired_by_key_and_drifts():
 def test_stored_links_are_recognised_by_their_texts():
     desk = CatalogDesk("json", '{"a": "Open", "b": "Stop"}', '{"a": "Auf", "b": "Halt"}')
     links = tuple(replace(x, segments=tuple((Segment.detached(t, x.kind),) for t in x.texts)) for x in desk.pair.links)
-    stored = Pair((Catalog("json", "en"), Catalog("json", "de")), links)
+    stored = Pair((MessageFile("json", "en"), MessageFile("json", "de")), links)
     pair = message_keys.edited(stored, (stored.documents[0].edited('{"a": "Open it", "b": "Stop"}'), desk.target))
     assert [link.state.name for link in pair.links] == ["SOURCE_CHANGED", "IN_STEP"]
 
@@ -257,7 +257,7 @@ def test_the_original_below_a_chinese_cue_is_left_alone():
     ],
 )
 def test_a_broken_file_has_a_problem_at_the_place_and_the_rest_works(format, old, new, line, cause):
-    whole = Catalog(format, "de").edited(SAMPLES[format])
+    whole = MessageFile(format, "de").edited(SAMPLES[format])
     broken = whole.edited(whole.text.replace(old, new, 1))
     assert not whole.problems
     assert broken.lines.number(broken.problems[0].start) + 1 == line and cause in broken.problems[0].message
@@ -301,7 +301,7 @@ def test_following_edits_equals_parsing_afresh(format, cuts):
     for place, length, typed in cuts:
         at = int(place * len(text))
         text = desk.set(text[:at] + typed + text[at + length :])
-        edited, fresh = desk.target, Catalog(format, "de").edited(text)
+        edited, fresh = desk.target, MessageFile(format, "de").edited(text)
         assert (edited.starts, edited.problems) == (fresh.starts, fresh.problems)
         assert [(m.key, m.raw, m.value) for m in edited.blocks] == [(m.key, m.raw, m.value) for m in fresh.blocks]
         linked = [segment for link in desk.pair.links for segment in link.segments[1]]
@@ -315,7 +315,7 @@ def test_changes_that_are_parsed_apart_equal_parsing_afresh(format, cuts):
     for place, length, typed in sorted(cuts):
         if (at := int(place * len(text))) > (changes[-1].end if changes else -1):
             changes.append(Replacement(at, min(at + length, len(text)), typed))
-    empty, new = Catalog(format, "de"), replaced(text, changes)
+    empty, new = MessageFile(format, "de"), replaced(text, changes)
     edited, fresh = empty.edited(text)._parsed_apart(new, changes), empty.edited(new)
     assert (edited.starts, edited.entry_starts, edited.problems) == (fresh.starts, fresh.entry_starts, fresh.problems)
     assert [(m.key, m.raw, m.value) for m in edited.blocks] == [(m.key, m.raw, m.value) for m in fresh.blocks]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.memory_lookup import DIRECTION, measure
-from cat_lsp.memory.translations.database import Match, Memory, MemoryUnusable
+from cat_lsp.memory.translations.database import Memory, MemoryMatch, MemoryUnusable
 from cat_lsp.memory.translations.exchange import pairs_and_faults, read_pairs, write_tmx
 from cat_models.tasks import Direction
 
@@ -62,10 +62,10 @@ def filled(memory, request):
 def test_exact_and_fuzzy_matches_have_a_score_and_an_origin(filled):
     filled.replace("b.tmx", EN_DE, [VALVE, (VALVE[0], "Anders.")])
     assert filled.lookup(VALVE[0].replace(" when", "\n  when"), EN_DE) == [
-        Match(*VALVE, ("a.md", "b.tmx"), 100),
-        Match(VALVE[0], "Anders.", ("b.tmx",), 100),
+        MemoryMatch(*VALVE, ("a.md", "b.tmx"), 100),
+        MemoryMatch(VALVE[0], "Anders.", ("b.tmx",), 100),
     ]
-    assert filled.lookup(VALVE[1].replace("voll", "leer"), DE_EN) == [Match(*VALVE[::-1], ("a.md", "b.tmx"), 92)]
+    assert filled.lookup(VALVE[1].replace("voll", "leer"), DE_EN) == [MemoryMatch(*VALVE[::-1], ("a.md", "b.tmx"), 92)]
     assert [match.score for match in filled.lookup("水箱装满以后，阀门就会关闭。", ZH_EN)] == [85]
     assert filled.lookup("Something else entirely.", EN_DE) == filled.lookup(VALVE[0], Direction("en", "fr")) == []
 

@@ -13,7 +13,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, Mar
 from cat_models.catalogue import hub, registry
 from cat_models.catalogue.prepare import prepare
 from cat_models.catalogue.self_check import divergence, matches_record, prove
-from cat_models.completion.word_search import Effort, grow_words
+from cat_models.completion.word_search import WordSearchConfig, grow_words
 from cat_models.decoder.cuda_graphs import PaddedDecoder
 from cat_models.decoder.kernels import Backend
 from cat_models.decoder.missing_letters import respell
@@ -172,7 +172,7 @@ def test_a_missing_model_is_explained(tmp_path):
 def test_the_word_search_equals_brute_force(marian):
     model, source = translator(marian, ">>cmn_Hans<<"), "we have water"
     tree, texts = model.tree(source), model.vocabulary.texts
-    effort = Effort(beam=1000, longest_word=2, depth=math.inf)
+    effort = WordSearchConfig(beam=1000, longest_word=2, depth=math.inf)
     found = grow_words(model, tree, source, "e", [()], model.log_probs(tree, [()])[0], [0.0], [(False,)], effort)
     letters = [token for token, text in enumerate(texts) if text.isascii() and text.isalpha()]
     expected = {}

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cat_lsp.project.git_history import commits
-from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.project.git_history.baselines_from_git import History
 from cat_lsp.project.pairing.partners import Pairing
 from support.repository import DE, EN, SOURCE, TARGET, Repo
 
@@ -273,13 +273,13 @@ TEXTS = st.tuples(versions("Wait {} minutes. Go on."), versions("Warte {} Minute
 @given(st.lists(TEXTS, min_size=1, max_size=3), TEXTS)
 def test_a_past_gives_the_same_pair_whatever_blocks_are_at_hand(steps, other):
     pairing = Pairing((Path("a.md"), Path("a.de.md")), ("en", "de"))
-    past, like = Past(pairing, tuple(steps)), Past(pairing, (other,)).pair()
+    past, like = History(pairing, tuple(steps)), History(pairing, (other,)).pair()
     anew, quick = ([(x.texts, x.baseline, x.state) for x in past.pair(like=each).links] for each in (None, like))
     assert anew == quick
 
 
 def test_a_past_shares_the_blocks_that_are_at_hand():
-    past = Past(Pairing((Path("a.md"), Path("a.de.md")), ("en", "de")), ((EN, DE), (EN.replace(*WAIT), DE)))
+    past = History(Pairing((Path("a.md"), Path("a.de.md")), ("en", "de")), ((EN, DE), (EN.replace(*WAIT), DE)))
     like = past.pair()
     assert past.pair(like=like).documents[1].blocks == like.documents[1].blocks != past.pair().documents[1].blocks
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cat_lsp.project.resources import Holdings
+from cat_lsp.project.resources import ProjectResources
 from cat_lsp.project.settings import Settings
 from support.repository import DE, EN, SOURCE, TARGET, Repo
 
@@ -76,6 +76,8 @@ def test_a_dotfiles_repository_is_no_project(root, monkeypatch):
     Repo(root).write(".profile", "").git("init", "-b", "main")
     Repo(root / "private").write("b.en.md", "My diary.").write("b.de.md", "Mein Tagebuch.")
     job = Repo(root / "job").write(SOURCE, EN).write(TARGET, DE)
-    assert Holdings.of([job.root / "en", job.root / "de"], Settings()) == Holdings(job.root, is_project=False)
+    assert ProjectResources.of([job.root / "en", job.root / "de"], Settings()) == ProjectResources(
+        job.root, is_project=False
+    )
     assert job.run("memory", "search", "diary").status == 1
     assert job.run("init").status == 0 and (job.root / ".cat").is_dir() and not (root / "cat-lsp.toml").exists()

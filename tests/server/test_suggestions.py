@@ -2,7 +2,7 @@
 
 import pytest
 
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from support.sample_pair import opened
 
 pytestmark = pytest.mark.usefixtures("en_de")
@@ -256,7 +256,7 @@ class TestWholeWords:
     ("more", "kept"), [(" verre d", " verre"), (" verre d'", " verre"), (" verre d'eau", " verre d'eau")]
 )
 def test_a_phrase_does_not_end_in_half_an_elision(more, kept):
-    assert Habits("fr").continued("un", more) == kept
+    assert ProjectStyle("fr").continued("un", more) == kept
 
 
 def test_with_no_model_the_popup_has_no_words_of_other_projects(desk, write):

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from cat_lsp.features.bilingual import foreign_spans
 from cat_lsp.features.hover.render import Row, preview
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_lsp.formats.document import Document
 from cat_models.tasks import Complete
 from cat_text.seams import assembled
@@ -89,7 +89,7 @@ def test_an_input_method_turns_pinyin_off(start, write):
 
 
 def ranked(text, found, typed="", language="de", source=PASSWORD):
-    habits = Habits(language)
+    habits = ProjectStyle(language)
     habits.follow(Document("plain", language).edited(text).blocks)
     return habits.ranked(
         [(word, score, math.exp(score)) for word, score in found], Complete(source, "Später ", "", typed, adjacent=True)
@@ -127,7 +127,7 @@ def test_the_form_of_address_is_the_projects():
 )
 def test_so_is_that_of_a_command(language, source, left, polite, wanted):
     for text, first in (("Du siehst dein Bild. Tu vois ton image.", wanted), ("", polite)):
-        habits = Habits(language)
+        habits = ProjectStyle(language)
         habits.follow(Document("plain", language).edited(text).blocks)
         assert habits.ranked([(polite, -0.1, 0.9)], Complete(source, left, "", "", adjacent=True))[0] == first
 

@@ -25,7 +25,7 @@ def asking(engine):
 class Desk:
     def __init__(self, source, target, language="de", format="markdown"):
         documents = Document(format, "en").edited(source), Document(format, language).edited(target)
-        self.pair = tracker.first_sight(documents)
+        self.pair = tracker.align_initial(documents)
 
     def text(self, side):
         return self.pair.documents[side].text
@@ -72,7 +72,7 @@ class Desk:
         async def work_out(pair, link, fix):
             if fix.action is quick_fixes.Action.INSERT and words:
                 return replace(fix, text=words[link.texts[SOURCE]])
-            return await quick_fixes.worked_out(pair, link, fix, asking(engine))
+            return await quick_fixes.resolve_fix(pair, link, fix, asking(engine))
 
         batch = Batch(self.pair, two_way=False)
         asyncio.run(batch.run(work_out))
@@ -85,7 +85,7 @@ class Desk:
         link = self.drifted[0]
         fix = next(f for f in quick_fixes.fixes(link) if (f.action == action if action else f.preferred))
         if text is None:
-            fix = asyncio.run(quick_fixes.worked_out(self.pair, link, fix, asking(engine)))
+            fix = asyncio.run(quick_fixes.resolve_fix(self.pair, link, fix, asking(engine)))
         else:
             fix = quick_fixes.Fix(fix.action, fix.side, text=text)
         edits = quick_fixes.edit(self.pair, link, fix)

@@ -18,7 +18,7 @@ from cat_lsp.bitext.track import tracker
 from cat_lsp.checks import markup_faults, number_faults, runner
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.inline import protected
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import front_matter, structure
 from cat_lsp.formats.prose.source_commit import stamp_of
 from cat_lsp.memory.terms import glossary_files
@@ -83,7 +83,7 @@ def document(empty, old, text):
         for segment in block.segments:
             start, end = fresh.span(segment)
             assert fresh.start_of(block) <= start <= end <= fresh.end_of(block)
-    if isinstance(fresh, Catalog):
+    if isinstance(fresh, MessageFile):
         assert fresh.problems == edited.problems
         within(text, fresh.problems)
         assert sum(entry.length for entry in fresh.entries) == len(text)
@@ -139,7 +139,7 @@ def as_sheet(text):
 
 def as_baselines(text):
     page = Document("markdown", "en").edited(text[:600])
-    links = tracker.first_sight((page, page)).links
+    links = tracker.align_initial((page, page)).links
     entries = [{"version": 1}, *(team_store._entry(link, ["number"]) for link in links)]
     snapshot = {"version": 2, "source": "a", "target": "b", "links": [*map(local_store._write_link, links)]}
     return "\n".join(map(json.dumps, entries)) if len(text) % 2 else json.dumps(snapshot)
@@ -152,10 +152,10 @@ PARSERS = {
     "front-matter": (page_head, ".md .mdx", lambda text: text[: front_matter.length(text) + 100]),
     "plain": (partial(document, Document("plain", "en")), ".txt .md", str),
     "sentences": (sentences, ".md .mdx .po .json", str),
-    "po": (partial(document, Catalog("po", "fr")), ".po", str),
-    "xliff": (partial(document, Catalog("xliff", "de")), ".xlf .xliff", str),
-    "json": (partial(document, Catalog("json", "de")), ".json", str),
-    "srt": (partial(document, Catalog("srt", "de")), ".srt", str),
+    "po": (partial(document, MessageFile("po", "fr")), ".po", str),
+    "xliff": (partial(document, MessageFile("xliff", "de")), ".xlf .xliff", str),
+    "json": (partial(document, MessageFile("json", "de")), ".json", str),
+    "srt": (partial(document, MessageFile("srt", "de")), ".srt", str),
     "tmx": (lambda old, text: within(text, tmx.pairs(text, "en", "de")), ".tmx", str),
     "tbx": (partial(glossary, "a.tbx"), ".tbx", str),
     "sheet": (partial(glossary, "a.csv"), ".md", as_sheet),

@@ -4,7 +4,7 @@ from cat_lsp.bitext.links import Side
 from cat_lsp.bitext.track import message_keys
 from cat_lsp.formats.messages import file_edits
 from cat_lsp.formats.messages.file_edits import messages_of
-from cat_lsp.formats.messages.message_file import Catalog, bilingual
+from cat_lsp.formats.messages.message_file import MessageFile, bilingual
 from cat_lsp.text.positions import replaced
 
 HEADER = """msgid ""
@@ -18,8 +18,10 @@ msgstr ""
 class CatalogDesk:
     def __init__(self, format, *texts, language="de"):
         self.one_file = len(texts) == 1
-        empty = bilingual(format, "en", language) if self.one_file else (Catalog(format, x) for x in ("en", language))
-        self.pair = message_keys.first_sight(tuple(c.edited(text) for c, text in zip(empty, texts * 2, strict=False)))
+        empty = (
+            bilingual(format, "en", language) if self.one_file else (MessageFile(format, x) for x in ("en", language))
+        )
+        self.pair = message_keys.align_initial(tuple(c.edited(text) for c, text in zip(empty, texts * 2, strict=False)))
 
     @property
     def target(self):

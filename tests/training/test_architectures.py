@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from cat_models.catalogue.load import load_translator
 from cat_models.decoder.adapters import Adapter
 from cat_models.decoder.kernels import Backend
-from cat_models.resync.edit_mt import EditMT, Patience, Tags
+from cat_models.resync.edit_mt import EditMT, EditSearchConfig, Tags
 from cat_models.resync.splice import spliced
 from cat_models.tasks import Direction
 from cat_training import main
@@ -142,7 +142,7 @@ def test_the_drafted_search_scores_as_a_plain_pass_does():
     with torch.inference_mode():
         for (source, _), (_, initial) in zip(chance.sample(PAIRS, 3), chance.sample(PAIRS, 3), strict=True):
             editing, tags = EditMT(model, source, initial), Tags(substitutes=True)
-            found = editing.search({tags: editing.tags[tags]}, Patience())
+            found = editing.search({tags: editing.tags[tags]}, EditSearchConfig())
             plain = editing.log_probs([(tags, t) for t in found])
             assert found and plain == pytest.approx([*found.values()], abs=0.01)
             assert spliced(model, f"À\xa0{initial}", model.target_tokens(f"À {initial}"), "") == f"À\xa0{initial}"

@@ -10,7 +10,7 @@ from cat_models.catalogue.prepare import prepare
 from cat_models.completion.table import Table
 from cat_models.completion.table_search import TableCompleter
 from cat_models.completion.word_vectors import Reading
-from cat_models.resync.ranking import EditTraits
+from cat_models.resync.ranking import EditFeatures
 from cat_models.tasks import Complete, Direction
 from cat_training.evaluate.fit_weights import Case, fit, resync_loss
 
@@ -74,12 +74,12 @@ def test_a_bad_row_is_named(write, root):
 
 
 def test_fitting_finds_the_trait_that_matters():
-    start, chance = EditTraits(*[0.0] * len(EditTraits.__dataclass_fields__)), np.random.default_rng(0)
-    traits = [chance.random((size % 4 + 2, len(vars(start)))) for size in range(60)]
-    weights = fit([Case(rows, list(5 * rows[:, 3])) for rows in traits], [start], resync_loss)
+    start, chance = EditFeatures(*[0.0] * len(EditFeatures.__dataclass_fields__)), np.random.default_rng(0)
+    features = [chance.random((size % 4 + 2, len(vars(start)))) for size in range(60)]
+    weights = fit([Case(rows, list(5 * rows[:, 3])) for rows in features], [start], resync_loss)
     assert weights[3] < -3 * max(abs(weight) for i, weight in enumerate(weights) if i != 3)
 
 
 def test_tuning_runs_the_real_searches(write, en_de):
     row = {"source": "Good morning.", "left": "", "right": "", "typed": "mo", "word": "morgen"}
-    assert "WordTraits(" in cat_train("tune-completion", write("dev.en-de.jsonl", json.dumps(row))).stdout
+    assert "WordFeatures(" in cat_train("tune-completion", write("dev.en-de.jsonl", json.dumps(row))).stdout

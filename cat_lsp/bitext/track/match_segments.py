@@ -26,7 +26,7 @@ _SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
 
 
 @dataclass
-class Recognition:
+class SegmentMatcher:
     side: Side
     links: Sequence[Link]  # in order: the released ones, each with the link before it and the last with this side
     released: list[Link]  # those that lost segments in this edit or an earlier one

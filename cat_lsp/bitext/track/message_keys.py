@@ -13,16 +13,16 @@ from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.messages.entries import Key, Message, value_block
 from cat_lsp.formats.messages.file_edits import messages_of
-from cat_lsp.formats.messages.message_file import BILINGUAL, Catalog
+from cat_lsp.formats.messages.message_file import BILINGUAL, MessageFile
 from cat_lsp.text.spliced_sequences import exchanged
 
-Catalogs = tuple[Catalog, Catalog]
+Catalogs = tuple[MessageFile, MessageFile]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
 Pools = tuple[list[Message], list[Message]]
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
 
 
-def first_sight(catalogs: Catalogs) -> Pair:
+def align_initial(catalogs: Catalogs) -> Pair:
     """What the file does not mark as fuzzy is taken to be in step."""
     matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].format)
     pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].format) for match in matches], catalogs))

@@ -11,21 +11,21 @@ from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.track import message_keys, pens, rewrites
 from cat_lsp.bitext.track.drafts import Drafts, first_link
-from cat_lsp.bitext.track.match_segments import Recognition
+from cat_lsp.bitext.track.match_segments import SegmentMatcher
 from cat_lsp.bitext.track.moves import with_moves_noted
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.text.spliced_sequences import exchanged
 
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
 
 
-def first_sight(documents: tuple[Document, Document]) -> Pair:
+def align_initial(documents: tuple[Document, Document]) -> Pair:
     """With nothing known about them, two documents are taken to be in step."""
-    if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
-        return message_keys.first_sight((documents[0], documents[1]))
+    if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
+        return message_keys.align_initial((documents[0], documents[1]))
     sources, originals = [s for x in documents[0].blocks for s in x.segments], {x.text: x for x in documents[0].blocks}
     targets = [s for block in documents[1].blocks for s in _cut_like(block, originals.get(block.text))]
     matches = align_documents(sources, targets)
@@ -66,7 +66,7 @@ def edited_elsewhere(
     seen = {link.id: link.texts[Side.TARGET] for link in old.links}
     written = {link for link in pair.links if not same(link.texts[Side.TARGET], seen.get(link.id, ""))}
     pair = pair.with_links({link: baseline_rules.supposed(link) for link in written})
-    if written and not isinstance(documents[0], Catalog):
+    if written and not isinstance(documents[0], MessageFile):
         ids = {link.id for link in written}
         pair = rewrites.realigned(pair, {link for link in pair.links if link.id in ids})
     pair = pair.with_links({link: baseline_rules.draft_ended(link) for link in pair.links})
@@ -82,7 +82,7 @@ def edited(
     placed: Collection[Texts] = (),
 ) -> Pair:
     """The pair after a change to one of its documents or both. Drafts with the `placed` texts keep their sources."""
-    if isinstance(documents[0], Catalog) and isinstance(documents[1], Catalog):
+    if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
         return message_keys.edited(pair, (documents[0], documents[1]), two_way=two_way)
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
     if not sides:
@@ -146,7 +146,7 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
 
     before = [pair.links[at - 1] for link in released if (at := pair.index[link])]
     links = pair.lookup.sorted([*released, *before, *filter(None, (pair.neighbour(x, side, -1) for x in released))])
-    claims, unclaimed = Recognition(side, links, released, pool, owner_before, strict).claims(typed)
+    claims, unclaimed = SegmentMatcher(side, links, released, pool, owner_before, strict).claims(typed)
     claimed = {link for found, _ in claims for link in found}
     changes = {x: [_moved(x, side, (), two_way)] for x in released if x.segments[side] and x not in claimed}
     for found, segments in claims:

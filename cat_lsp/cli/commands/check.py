@@ -15,7 +15,7 @@ from cat_lsp.checks.drift import Finding
 from cat_lsp.checks.runner import HABIT, Checker
 from cat_lsp.cli import pairs
 from cat_lsp.cli.console import DRIFT, TROUBLE, name_of, show, warn
-from cat_lsp.cli.report import NO_SOURCE, STYLES, Entry, Report
+from cat_lsp.cli.report import NO_SOURCE, STYLES, Report, ReportRow
 from cat_lsp.project import project_terms
 from cat_lsp.project.git_history import baselines_from_git
 from cat_lsp.project.pairing.partners import Pairing, Sourceless
@@ -55,7 +55,7 @@ def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = Fa
     return TROUBLE if any(report.unseen for report in reports) else 0
 
 
-def entries(pair: Pair, source_name: str, *, strict: bool = False) -> list[Entry]:
+def entries(pair: Pair, source_name: str, *, strict: bool = False) -> list[ReportRow]:
     """The target's drift, minor changes and broken syntax; if `strict`, all its marks."""
     found = drift.drift(pair, Side.TARGET, source_name)
     marks = [mark for mark in found if strict or mark.is_drift or mark.code == drift.MINOR]
@@ -68,7 +68,7 @@ class _Checked:
     """A report, until the habits of all pairs are known."""
 
     report: Report
-    faults: Sequence[tuple[Entry, str]] = ()  # each with its habit
+    faults: Sequence[tuple[ReportRow, str]] = ()  # each with its habit
     habits: Counter[str] = field(default_factory=Counter)
 
 
@@ -95,9 +95,9 @@ def _without_source(file: Sourceless) -> _Checked:
     target, locale, message = name_of(file.path), shortest(file.locale), file.described(name_of)
     if file.former_source:
         return _Checked(
-            Report(name_of(file.former_source), target, locale, findings=[Entry("orphaned", message, 1, 1)])
+            Report(name_of(file.former_source), target, locale, findings=[ReportRow("orphaned", message, 1, 1)])
         )
-    return _Checked(Report(None, target, locale), [(Entry(NO_SOURCE, message, 1, 1), NO_SOURCE)])
+    return _Checked(Report(None, target, locale), [(ReportRow(NO_SOURCE, message, 1, 1), NO_SOURCE)])
 
 
 def _checked(found: list[pairs.Found], strict: bool, drift_only: bool) -> list[_Checked]:
@@ -133,19 +133,19 @@ def _checked(found: list[pairs.Found], strict: bool, drift_only: bool) -> list[_
     return results
 
 
-def _flagged(item: pairs.Opened) -> Iterator[Entry]:
+def _flagged(item: pairs.Opened) -> Iterator[ReportRow]:
     """Where the recorded commit cannot be had, the page's own word is all there is."""
     text = item.past.steps[-1][Side.TARGET]
     stamp = baselines_from_git.stamp_in(text, item.found.settings)
     if stamp and stamp.flag and not item.past.vouched:
         message = f"The front matter says that this page has drifted since {stamp.commit}, which is not at hand."
-        yield Entry("out-of-sync", message, Lines(text).number(stamp.flag[0]) + 1, 1)
+        yield ReportRow("out-of-sync", message, Lines(text).number(stamp.flag[0]) + 1, 1)
 
 
-def _entry(pair: Pair, mark: Finding) -> Entry:
+def _entry(pair: Pair, mark: Finding) -> ReportRow:
     source, target = pair.documents
     line, column = target.lines.position(mark.span[0], "utf-32")
-    entry = Entry(
+    entry = ReportRow(
         mark.code, mark.message, line + 1, column + 1, mark.related and source.lines.number(mark.related[0]) + 1
     )
     if mark.link is None:

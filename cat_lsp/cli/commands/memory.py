@@ -11,9 +11,9 @@ from cat_lsp.cli.commands.memory_refile import languages_of, rivals_among
 from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show, warn
 from cat_lsp.memory.translations import exchange, origins
 from cat_lsp.memory.translations.database import Memory, MemoryUnusable
-from cat_lsp.memory.translations.origins import Kind, Origin
+from cat_lsp.memory.translations.origins import Kind, MemorySource
 from cat_lsp.project import memory_update
-from cat_lsp.project.resources import Holdings, stamp
+from cat_lsp.project.resources import ProjectResources, stamp
 from cat_lsp.project.settings import Settings, SettingsError, direction_named, settings_for
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import locale_of, shortest
@@ -23,7 +23,7 @@ from cat_models.tasks import Direction
 @dataclass(frozen=True)
 class Project:
     settings: Settings
-    holdings: Holdings
+    holdings: ProjectResources
     memory: Memory
     pairs: list[pairs.Found]
     directions: memory_update.Directions
@@ -39,7 +39,7 @@ def opened(languages: str | None, *, needs_languages: bool = True) -> Iterator[P
     """The project of the current folder. Its directions are those of its pairs and imports, unless one is named."""
     try:
         settings = settings_for(Path.cwd() / "any")
-        holdings = Holdings.of([Path.cwd()], settings)
+        holdings = ProjectResources.of([Path.cwd()], settings)
         named = _direction(languages) if languages else None
     except (SettingsError, ValueError) as error:
         raise UsageError(str(error)) from error
@@ -69,7 +69,7 @@ def _direction(written: str) -> Direction:
 def _directions(found: list[pairs.Found], memory: Memory, named: Direction | None) -> memory_update.Directions:
     """A language that is `named` stands for all its variants, unless the project has it as one of them."""
     paired = {each.pairing.direction(): each.pairing.rivals for each in found}
-    imports = [origin for origin in map(Origin.of, memory.origins()) if origin.kind is Kind.IMPORT]
+    imports = [origin for origin in map(MemorySource.of, memory.origins()) if origin.kind is Kind.IMPORT]
     known = list(dict.fromkeys([*paired, *(origin.direction for origin in imports)]))
     if named in paired:
         known = [named]
@@ -85,7 +85,7 @@ def import_files(files: Sequence[Path], languages: str | None) -> int:
         for path in (file.resolve() for file in files):
             results = {}
             for way, rivals in project.directions.items():
-                origin = Origin(Kind.IMPORT, way, project.holdings.name(path))
+                origin = MemorySource(Kind.IMPORT, way, project.holdings.name(path))
                 results[origin] = memory_update.take_in(project.memory, path, origin, rivals, stamp([path]))
             held = {origin: result for origin, result in results.items() if result[0]}
             for origin, (count, _) in held.items():
@@ -103,7 +103,9 @@ def forget(files: Sequence[Path]) -> int:
     with opened(None, needs_languages=False) as project:
         for file in files:
             name = project.holdings.name(file.resolve())
-            imports = [x for x in map(Origin.of, project.memory.origins()) if (x.kind, x.name) == (Kind.IMPORT, name)]
+            imports = [
+                x for x in map(MemorySource.of, project.memory.origins()) if (x.kind, x.name) == (Kind.IMPORT, name)
+            ]
             if not imports:
                 raise UsageError(f"{file} was not imported.")
             for origin in imports:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from cat_lsp.cli.console import warn
 from cat_lsp.memory.translations import exchange
 from cat_lsp.memory.translations.database import Memory
-from cat_lsp.memory.translations.origins import Kind, Origin
-from cat_lsp.project.resources import Holdings, stamp
+from cat_lsp.memory.translations.origins import Kind, MemorySource
+from cat_lsp.project.resources import ProjectResources, stamp
 from cat_lsp.text.locales import bare
 from cat_lsp.text.saved_text import BrokenFile
 from cat_models.tasks import Direction
@@ -22,13 +22,15 @@ def rivals_among(directions: Collection[Direction], direction: Direction) -> fro
     return frozenset(locale for locale in locales if bare(locale) == bare(direction.target)) - {direction.target}
 
 
-def refile_imports(memory: Memory, holdings: Holdings, directions: Collection[Direction]) -> None:
+def refile_imports(memory: Memory, holdings: ProjectResources, directions: Collection[Direction]) -> None:
     """`directions` are all of the project's. An import stays where it is unless the variants take all of it."""
     known = memory.origins()
-    for origin in map(Origin.of, known):
+    for origin in map(MemorySource.of, known):
         if origin.kind is not Kind.IMPORT:
             continue
-        heirs = [Origin(Kind.IMPORT, way, origin.name) for way in directions if languages_of(way) == origin.direction]
+        heirs = [
+            MemorySource(Kind.IMPORT, way, origin.name) for way in directions if languages_of(way) == origin.direction
+        ]
         new = [heir for heir in heirs if heir.key not in known]
         if not new:
             continue
@@ -48,7 +50,7 @@ def refile_imports(memory: Memory, holdings: Holdings, directions: Collection[Di
             _read_again(memory, holdings, origin, rivals_among(directions, origin.direction))
 
 
-def _read_again(memory: Memory, holdings: Holdings, origin: Origin, rivals: frozenset[str]) -> None:
+def _read_again(memory: Memory, holdings: ProjectResources, origin: MemorySource, rivals: frozenset[str]) -> None:
     """The file's faults were named when it was imported."""
     path, way = holdings.root / origin.name, origin.direction
     found = exchange.pairs_and_faults(path, way.source, way.target, rivals)

@@ -25,7 +25,7 @@ from cat_lsp.memory.terms.glossary import Glossary
 from cat_lsp.project import project_terms
 from cat_lsp.project.files.documents import documents_under
 from cat_lsp.project.git_history import former_sources
-from cat_lsp.project.resources import Holdings
+from cat_lsp.project.resources import ProjectResources
 from cat_models.tasks import Direction
 
 
@@ -128,7 +128,7 @@ class _Sync:
                     return await quick_fixes.inheriting(pair, link, heirloom, ask)
                 for match in self._memories.exact(found, link.texts[fix.side.other], direction):
                     return quick_fixes.reusing(link, fix, match.target)
-            return await quick_fixes.worked_out(pair, link, fix, ask)
+            return await quick_fixes.resolve_fix(pair, link, fix, ask)
 
         untranslated = start.where(is_in, State.MISSING, State.COPY) if heirlooms else []
         batch = Batch(start, two_way=settings.two_way, oversight=Oversight.NONE)
@@ -141,7 +141,7 @@ class _Sync:
         batch.amend(stamp_edits(batch.pair, item.past, settings))
         return batch
 
-    def _read_terms(self, holdings: Holdings, direction: Direction, rivals: frozenset[str]) -> Glossary:
+    def _read_terms(self, holdings: ProjectResources, direction: Direction, rivals: frozenset[str]) -> Glossary:
         glossary, faults = project_terms.read(holdings, direction, rivals)
         self._problems |= dict.fromkeys(map(str, faults))
         return glossary

@@ -1,7 +1,7 @@
 """Other wordings of a word or a phrase, which fit the rest of its sentence."""
 
 from cat_lsp.features.bilingual.foreign_spans import Span
-from cat_lsp.features.markup.masked_text import Standins, masked_offset
+from cat_lsp.features.markup.masked_text import StandIns, masked_offset
 from cat_lsp.formats.inline.protected import protected_spans
 from cat_lsp.inference.ask import Ask
 from cat_models.tasks import Infill
@@ -19,7 +19,7 @@ async def other_wordings(source: str, text: str, span: Span, ask: Ask) -> dict[s
         s.start < span[1] and span[0] < s.end for s in protected_spans(text)
     ):
         return {}
-    standins = Standins(source, text)
+    standins = StandIns(source, text)
     original, masked = standins.mask(source), standins.mask(text)
     start, end = (masked_offset(text, masked.plain, at) for at in span)
     parts = masked.plain[:start], masked.plain[end:]

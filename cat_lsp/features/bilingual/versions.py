@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cat_lsp.features.bilingual.foreign_spans import Span
-from cat_lsp.features.markup.masked_text import Masked, Standins, masked_offset
+from cat_lsp.features.markup.masked_text import Masked, StandIns, masked_offset
 from cat_lsp.features.markup.tags import with_tags
 from cat_lsp.inference.ask import Ask
 from cat_lsp.text.words import word_hunks
@@ -27,7 +27,7 @@ async def both_versions(
     text: str, foreign: Sequence[Span], counterpart: str, into_own: Ask, into_other: Ask
 ) -> AsyncIterator[Versions]:
     """At least one pair, each better than the last. A `counterpart` that has the `foreign` words is left alone."""
-    standins = Standins(text, counterpart)
+    standins = StandIns(text, counterpart)
     masked, theirs = standins.mask(text), standins.mask(counterpart).plain
     cuts = [0, *(masked_offset(text, masked.plain, at) for span in foreign for at in span)]
     parts = tuple(masked.plain[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True))

@@ -7,9 +7,9 @@ from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track.leftovers import has_leftover, without_leftovers
 from cat_lsp.features.completion.cursor import writing_place
-from cat_lsp.features.markup.masked_text import Standins
+from cat_lsp.features.markup.masked_text import StandIns
 from cat_lsp.formats.messages.entries import Message
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.elision import APOSTROPHES
 from cat_lsp.text.words import typed_before
 from cat_models.tasks import Complete, Continue
@@ -19,9 +19,9 @@ _OFFERED = 10
 
 
 @dataclass(frozen=True)
-class Question:
+class CompletionContext:
     task: Complete
-    standins: Standins
+    standins: StandIns
     link: Link | None = None
     around: tuple[str, str] = ("", "")  # the link's text before the typed letters and after them, unmasked
     message: Message | None = None  # that the cursor is in
@@ -64,7 +64,7 @@ class Question:
             return None
         return Continue(task.source, task.left + words[0], task.right)
 
-    def before_letters(self) -> "Question":
+    def before_letters(self) -> "CompletionContext":
         """What was asked before the first letter of this word."""
         return replace(self, task=replace(self.task, typed="", adjacent=True))
 
@@ -84,7 +84,9 @@ class Question:
         return longer[:3]
 
 
-def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pinyin: bool = True) -> Question | None:
+def question(
+    pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pinyin: bool = True
+) -> CompletionContext | None:
     """None where no prose belongs, or nothing is there to translate.
 
     `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
@@ -93,7 +95,7 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
     line_start = document.lines.starts[document.lines.number(cursor)]
     before: str | None = document.text[max(line_start - 1, 0) : cursor]
     message = None
-    if isinstance(document, Catalog):
+    if isinstance(document, MessageFile):
         message = block if isinstance(block := document.block_before(cursor), Message) else None
         before = message.before(cursor - document.start_of(message)) if message else None
     if before is None:
@@ -111,17 +113,17 @@ def question(pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pin
         return None
     if over_copy or has_leftover(link.texts[side], original):
         left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
-    standins = Standins(original, left, right)
+    standins = StandIns(original, left, right)
     spaced = before.removesuffix(typed)[-1:].isspace()
     around = left.strip() + " " * (spaced and bool(left.strip())), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
     left = left.strip() + " " * (spaced and bool(left.strip()))
     straight_on = typed_from is not None and typed_from < start
     task = Complete(source, left, right.rstrip(), typed, straight_on or not typed, pinyin)
-    return Question(task, standins, link, around, message, straight_on)
+    return CompletionContext(task, standins, link, around, message, straight_on)
 
 
-def next_word(asked: Question) -> Complete | None:
+def next_word(asked: CompletionContext) -> Complete | None:
     """What will be asked once a space follows the cursor."""
     task = asked.task
     left = (task.left + task.typed).rstrip()
@@ -130,10 +132,10 @@ def next_word(asked: Question) -> Complete | None:
     return replace(task, left=left + " ", typed="", adjacent=True)
 
 
-def opening(link: Link, *, pinyin: bool = True) -> Question:
+def opening(link: Link, *, pinyin: bool = True) -> CompletionContext:
     """What will be asked before the first letter of this link's translation."""
-    standins = Standins(source := link.texts[Side.SOURCE], "", "")
-    return Question(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
+    standins = StandIns(source := link.texts[Side.SOURCE], "", "")
+    return CompletionContext(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
 
 
 def starts_alike(a: str, b: str) -> bool:

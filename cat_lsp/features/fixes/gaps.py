@@ -6,14 +6,14 @@ from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.features.fixes.quick_fixes import Action, Fix
 from cat_lsp.features.markup.localised_links import localised
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.sentences import is_finished
 
 
 def gap_from(pair: Pair, link: Link) -> list[Link]:
     """This link and those right after it whose target was never written. Empty if its own was."""
-    if isinstance(pair.documents[Side.TARGET], Catalog) or not _is_unwritten(link):
+    if isinstance(pair.documents[Side.TARGET], MessageFile) or not _is_unwritten(link):
         return []
     run = takewhile(lambda x: _is_unwritten(x) or x.kind == "frame", pair.following(link))
     return [link, *filter(_is_unwritten, run)]
@@ -42,7 +42,7 @@ def code_at(pair: Pair, cursor: int, *, on_new_line: bool) -> str:
     line_start, line_end = target.lines.span(target.lines.number(cursor))
     typed = target.text[line_start:cursor]
     is_blank = not typed.strip(" \t>")
-    if isinstance(target, Catalog) or cursor != line_end or cursor < target.body or not (is_blank or on_new_line):
+    if isinstance(target, MessageFile) or cursor != line_end or cursor < target.body or not (is_blank or on_new_line):
         return ""
     block = target.block_before(cursor)
     if block and (cursor < target.end_of(block) or (cursor > target.end_of(block) and not is_blank)):

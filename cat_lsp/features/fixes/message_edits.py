@@ -6,7 +6,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
 from cat_lsp.formats.messages import file_edits, srt
 from cat_lsp.formats.messages.file_edits import messages_of
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.text.positions import Replacement
 
@@ -55,7 +55,7 @@ def confirmation(pair: Pair, link: Link) -> list[Replacement]:
     return file_edits.marking(_catalog(pair, Side.TARGET), messages_of(link.segments[Side.TARGET])[0], fuzzy=False)
 
 
-def _catalog(pair: Pair, side: Side) -> Catalog:
-    if not isinstance(catalog := pair.documents[side], Catalog) or catalog.of_sources:
+def _catalog(pair: Pair, side: Side) -> MessageFile:
+    if not isinstance(catalog := pair.documents[side], MessageFile) or catalog.of_sources:
         raise UnsafeEdit
     return catalog

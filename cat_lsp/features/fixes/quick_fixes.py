@@ -19,7 +19,7 @@ from cat_lsp.features.translate import line_by_line
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.inline.line_breaks import unbroken
 from cat_lsp.formats.messages.charsets import UnwritableCharacter
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import sentence_edits, verbatim
 from cat_lsp.inference.ask import Ask
 from cat_lsp.project.git_history import former_sources
@@ -125,7 +125,7 @@ def fixes(link: Link) -> list[Fix]:
     return sorted([*found, Fix(Action.CONFIRM, side)], key=lambda fix: not fix.preferred)
 
 
-def has_room(pair: Pair, link: Link, fix: Fix) -> bool:
+def can_apply(pair: Pair, link: Link, fix: Fix) -> bool:
     """Whether the edit can be made without harm to the document. An insertion is tried with the original's text."""
     if fix.action is Action.CONFIRM or (fix.text is None and link.segments[fix.side] and link.has_prose):
         return True
@@ -153,7 +153,7 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
     pending = replace(pending, basis=basis)
     unchanged = versions[0] == link.texts[pending.side]
     repairs = [replace(pending, text=text, preferred=False) for text in versions if text != link.texts[pending.side]]
-    repairs = [fix for fix in repairs if has_room(pair, link, fix)]
+    repairs = [fix for fix in repairs if can_apply(pair, link, fix)]
     if not pending.preferred:
         return [others[0], *repairs[:1], *others[1:]]
     if unchanged:
@@ -161,7 +161,7 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
     return [*(replace(fix, preferred=not i) for i, fix in enumerate(repairs)), *others]
 
 
-async def worked_out(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
+async def resolve_fix(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
     """The fix with its text. A translation that the pair has already goes before a model's."""
     if fix.text is not None:
         return fix
@@ -198,7 +198,7 @@ def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Rep
     """Raises `UnsafeEdit` where the document would not parse as it should."""
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
-    if isinstance(document, Catalog):
+    if isinstance(document, MessageFile):
         if fix.action is Action.RESHAPE:
             return message_edits.retiming(pair)
         if fix.action is Action.SHIFT and (shift := array_shifts.shift_of(pair, link)):

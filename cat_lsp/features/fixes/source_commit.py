@@ -4,13 +4,13 @@ from cat_lsp.bitext.links import State, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks.drift import Finding, Severity, count_drift
 from cat_lsp.formats.prose.structure import missing_fields
-from cat_lsp.project.git_history.baselines_from_git import Past, same_text, stamp_in
+from cat_lsp.project.git_history.baselines_from_git import History, same_text, stamp_in
 from cat_lsp.project.settings import Settings
 from cat_lsp.text.positions import Replacement, difference, replaced
 from cat_lsp.text.words import shortened
 
 
-def stamp_edits(pair: Pair, past: Past | None, settings: Settings, text: str | None = None) -> list[Replacement]:
+def stamp_edits(pair: Pair, past: History | None, settings: Settings, text: str | None = None) -> list[Replacement]:
     """For the target, or for another `text` of it. None while the source has changes that are not committed."""
     source, target = pair.documents
     if not past or not past.commit or not same_text(past.steps[-1][0], source.text) or count_drift(pair):
@@ -19,7 +19,7 @@ def stamp_edits(pair: Pair, past: Past | None, settings: Settings, text: str | N
     return stamp.updating(past.commit) if stamp else []
 
 
-def stale_stamp(pair: Pair, past: Past | None, settings: Settings) -> list[Finding]:
+def stale_stamp(pair: Pair, past: History | None, settings: Settings) -> list[Finding]:
     """The marks of the front matter. A finished page that has its own may well lack a field on purpose."""
     is_begun = not pair.documents[1].body or (pair.documents[0].body and 1 in pair.lookup.mask(is_in, State.MISSING))
     return _stale_commit(pair, past, settings) + (lacking_fields(pair) if is_begun else [])
@@ -34,7 +34,7 @@ def lacking_fields(pair: Pair) -> list[Finding]:
     return [Finding("front-matter", Severity.INFORMATION, message, (0, 0), remedy=remedy)]
 
 
-def _stale_commit(pair: Pair, past: Past | None, settings: Settings) -> list[Finding]:
+def _stale_commit(pair: Pair, past: History | None, settings: Settings) -> list[Finding]:
     text = pair.documents[1].text
     if not (edits := stamp_edits(pair, past, settings)) or not (stamp := stamp_in(text, settings)):
         return []

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from cat_lsp.features.completion.words import Question, starts_alike
+from cat_lsp.features.completion.words import CompletionContext, starts_alike
 from cat_lsp.features.glossary.enforce_terms import ARTICLES
 from cat_lsp.features.reuse.memory_matches import term_completions
 from cat_lsp.memory.terms.glossary import Glossary, Occurrence
@@ -25,19 +25,19 @@ _TERM_LETTERS = 3  # that mark the start of a term, whatever the model expects
 _TERM_EXPECTED = 0.1  # how likely a term must be at the cursor for fewer letters to do
 
 
-def has_room(asked: Question, before: str, after: str) -> bool:
+def can_apply(asked: CompletionContext, before: str, after: str) -> bool:
     """Whether words may be added between two characters of the buffer."""
     if after.isalnum() and before.isalnum() and not is_unspaced(after):
         return False
     return bool(asked.task.typed) or not (is_finished(asked.task.left.rstrip()) or before in tuple(",;:"))
 
 
-def is_pinyin(asked: Question, locale: str) -> bool:
+def is_pinyin(asked: CompletionContext, locale: str) -> bool:
     """Whether the typed letters stand for characters, which ghost text cannot put in their place."""
     return bare(locale) == "zh" and asked.task.pinyin and bool(asked.task.typed)
 
 
-def sure_word(asked: Question, chances: Mapping[str, float], locale: str) -> str:
+def sure_word(asked: CompletionContext, chances: Mapping[str, float], locale: str) -> str:
     """The likeliest word, if it is likely enough and is not typed in full already."""
     word = max(chances, key=chances.__getitem__, default="")
     if not word or word == asked.task.typed or chances[word] < SURE_BY_LANGUAGE.get(bare(locale), SURE):
@@ -45,7 +45,7 @@ def sure_word(asked: Question, chances: Mapping[str, float], locale: str) -> str
     return word
 
 
-def owed_terms(asked: Question, glossary: Glossary, turned: Glossary) -> list[Occurrence]:
+def owed_terms(asked: CompletionContext, glossary: Glossary, turned: Glossary) -> list[Occurrence]:
     """The terms of the source that the translation has yet to use. `turned` is the glossary for the way back."""
     source, written = asked.task.source, f"{asked.task.left} {asked.task.right}"
     wanted = [found for found in glossary.in_source(source) if found.wanted]
@@ -61,7 +61,7 @@ def owed_terms(asked: Question, glossary: Glossary, turned: Glossary) -> list[Oc
     return owed
 
 
-def begun_term(asked: Question, glossary: Glossary, owed: Sequence[Occurrence]) -> tuple[str, bool]:
+def begun_term(asked: CompletionContext, glossary: Glossary, owed: Sequence[Occurrence]) -> tuple[str, bool]:
     """The rest of an owed term that the writer may have begun, from the typed letters on, and whether that is plain."""
     for text, term in term_completions(asked, glossary).items():
         has_first_word = len(text) < len(term.target)
@@ -70,18 +70,18 @@ def begun_term(asked: Question, glossary: Glossary, owed: Sequence[Occurrence]) 
     return "", False
 
 
-def with_terms_hidden(asked: Question, owed: Sequence[Occurrence]) -> Question:
+def with_terms_hidden(asked: CompletionContext, owed: Sequence[Occurrence]) -> CompletionContext:
     """The question with a stand-in for each owed term, so that the model cannot write a word of its own for it."""
     names = [Replacement(found.start, found.end, asked.standins.name(found.wanted[0].target)) for found in owed]
     return replace(asked, task=replace(asked.task, source=replaced(asked.task.source, names)))
 
 
-def expects_term(asked: Question, found: Sequence[Candidate], term: str) -> bool:
+def expects_term(asked: CompletionContext, found: Sequence[Candidate], term: str) -> bool:
     atoms = asked.standins.atoms
     return any(atoms.get(word, "").lower() == term.lower() and chance >= _TERM_EXPECTED for word, _, chance in found)
 
 
-def written(asked: Question, phrase: str, locale: str) -> str:
+def written(asked: CompletionContext, phrase: str, locale: str) -> str:
     """The model's phrase with what its stand-ins stand for. It stops before one that is not to come."""
     task, standins = asked.task, asked.standins
     unwritten = standins.counts(task.source) - standins.counts(f"{task.left} {task.right}")
@@ -104,7 +104,7 @@ def written(asked: Question, phrase: str, locale: str) -> str:
     return text
 
 
-def allowed_part(asked: Question, phrase: str, glossary: Glossary) -> str:
+def allowed_part(asked: CompletionContext, phrase: str, glossary: Glossary) -> str:
     """The phrase up to its first forbidden word."""
     left = asked.task.left
     starts = [found.start for found in glossary.forbidden(asked.task.source, left + phrase) if found.end > len(left)]
@@ -113,7 +113,7 @@ def allowed_part(asked: Question, phrase: str, glossary: Glossary) -> str:
     return elision.without_open_end(phrase[: max(min(starts) - len(left), 0)].rstrip(), glossary.direction.target)
 
 
-def untyped_part(asked: Question, phrase: str, after: str) -> str:
+def untyped_part(asked: CompletionContext, phrase: str, after: str) -> str:
     """What the phrase adds in front of the character `after`. Ghost text cannot replace letters."""
     task = asked.task
     if len(phrase) <= len(task.typed) or not phrase.startswith(task.typed) or starts_alike(phrase, task.right):

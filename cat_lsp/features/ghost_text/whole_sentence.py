@@ -13,11 +13,13 @@ from cat_lsp.formats.prose import front_matter
 from cat_lsp.formats.prose.line_wrap import continuation
 from cat_lsp.inference.ask import Ask
 from cat_lsp.memory.terms.glossary import Glossary
-from cat_lsp.memory.translations.database import Match
+from cat_lsp.memory.translations.database import MemoryMatch
 from cat_models.tasks import CannotAnswer
 
 
-async def proposal(pair: Pair, link: Link, side: Side, known: Sequence[Match], glossary: Glossary, ask: Ask) -> str:
+async def proposal(
+    pair: Pair, link: Link, side: Side, known: Sequence[MemoryMatch], glossary: Glossary, ask: Ask
+) -> str:
     """The best match that fits, or else the model's translation. Empty where neither follows the glossary."""
     source, fix = link.texts[side.other], quick_fixes.Fix(quick_fixes.Action.TRANSLATE, side)
 
@@ -32,7 +34,7 @@ async def proposal(pair: Pair, link: Link, side: Side, known: Sequence[Match], g
             if offer.text != offer.match.target and obeys(glossary, source, offer.text):
                 return _placed(pair, link, quick_fixes.reusing(link, fix, offer.text))
     with suppress(CannotAnswer):
-        translated = await quick_fixes.worked_out(pair, link, fix, ask)
+        translated = await quick_fixes.resolve_fix(pair, link, fix, ask)
         if obeys(glossary, source, translated.text or ""):
             return _placed(pair, link, translated)
     return ""

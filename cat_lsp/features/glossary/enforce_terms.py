@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from cat_lsp.features.markup.masked_text import Standins
+from cat_lsp.features.markup.masked_text import StandIns
 from cat_lsp.inference.ask import Ask
 from cat_lsp.memory.terms.glossary import Glossary, Occurrence, Rule, Term
 from cat_lsp.text.positions import Replacement, replaced
@@ -52,7 +52,7 @@ async def _forced(
     task: Translate | Resync, source: str, places: list[Occurrence], glossary: Glossary, ask: Ask
 ) -> list[str]:
     """The model sees a stand-in for each term, which is written back as the term's translation."""
-    standins = Standins(source, *([task.old_source or "", task.target] if isinstance(task, Resync) else []))
+    standins = StandIns(source, *([task.old_source or "", task.target] if isinstance(task, Resync) else []))
     masked = replaced(source, [Replacement(x.start, x.end, standins.name(x.wanted[0].target)) for x in places])
     kept = {x.wanted[0].target for x in places if x.wanted[0].rule is Rule.KEEP}
     again = replace(task, source=masked) if isinstance(task, Translate) else replace(task, new_source=masked)

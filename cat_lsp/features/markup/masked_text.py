@@ -47,7 +47,7 @@ class Masked:
         return Masked(plain, tuple(moved))
 
 
-class Standins:
+class StandIns:
     """Names for atoms. `atoms` says what each name stands for when a text is written back."""
 
     def __init__(self, *texts: str) -> None:

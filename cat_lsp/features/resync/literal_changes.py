@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
-from cat_lsp.features.markup.masked_text import Standins, atoms_of
+from cat_lsp.features.markup.masked_text import StandIns, atoms_of
 from cat_lsp.formats.inline.destinations import destinations_in_markup
 from cat_lsp.text.addresses import Address, followed
 from cat_lsp.text.positions import Replacement, replaced
@@ -60,9 +60,9 @@ def _merged(old: str, new: str, theirs: str) -> str:
     return replaced(old, [*(Replacement(h.start, h.end, theirs[h.new_start : h.new_end]) for h in local), *edits])
 
 
-def shared_standins(old_source: str, new_source: str, target: str) -> Standins:
+def shared_standins(old_source: str, new_source: str, target: str) -> StandIns:
     """Gives one name to an atom, its changed form and its localised form, so that a change is carried by renaming."""
-    standins = Standins(old_source, new_source, target)
+    standins = StandIns(old_source, new_source, target)
     old, new, theirs = (list(dict.fromkeys(atoms_of(text))) for text in (old_source, new_source, target))
     localised = _alike([a for a in old if a not in theirs], [a for a in theirs if a not in old + new], 0.3)
     gone = [atom for atom in old if atom not in new]
@@ -76,7 +76,7 @@ def shared_standins(old_source: str, new_source: str, target: str) -> Standins:
     return standins
 
 
-def carry(old: str, new: str, target: str, standins: Standins, language: str) -> Carried:
+def carry(old: str, new: str, target: str, standins: StandIns, language: str) -> Carried:
     """All three texts are masked."""
     old, target = _final_mark(old, new, target, language)
     before, after, theirs = ([m.span() for m in _TOKEN.finditer(text)] for text in (old, new, target))
@@ -135,7 +135,7 @@ def _final_mark(old: str, new: str, target: str, language: str) -> tuple[str, st
     return old[: before.start()] + after[0], target if has == mark else target[: theirs.start()] + written
 
 
-def _is_literal(gone: str, come: str, standins: Standins, *, changes_sign: bool) -> bool:
+def _is_literal(gone: str, come: str, standins: StandIns, *, changes_sign: bool) -> bool:
     """Whether every word that went or came reads the same in all languages."""
 
     def literal(word: str, other: str) -> bool:

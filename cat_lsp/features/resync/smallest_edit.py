@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cat_lsp.features.markup.masked_text import Masked, Standins
+from cat_lsp.features.markup.masked_text import Masked, StandIns
 from cat_lsp.features.markup.tags import retagged
 from cat_lsp.features.resync.literal_changes import carry, same_words, shared_standins
 from cat_lsp.features.translate import soundness
@@ -23,21 +23,21 @@ _OFFERED = 3
 
 
 @dataclass(frozen=True)
-class Revision:
+class MaskedChange:
     """A change of the source, masked, with all that needs no model carried over already."""
 
-    standins: Standins
+    standins: StandIns
     old: Masked
     new: Masked
     target: Masked
     task: Resync
 
     @staticmethod
-    def of(old_source: str, new_source: str, target: str, language: str) -> "Revision":
+    def of(old_source: str, new_source: str, target: str, language: str) -> "MaskedChange":
         standins = shared_standins(old_source, new_source, target)
         old, new, theirs = (standins.mask(text) for text in (old_source, new_source, target))
         carried = carry(old.plain, new.plain, theirs.plain, standins, language)
-        return Revision(standins, old, new, theirs, Resync(carried.source, new.plain, carried.target))
+        return MaskedChange(standins, old, new, theirs, Resync(carried.source, new.plain, carried.target))
 
     @property
     def old_source(self) -> str:
@@ -80,7 +80,7 @@ class Revision:
 async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
     """Versions of `target`, which is in `document`, the best first. One is `target` where that may still be correct."""
     new_source = joined(new_sentences)
-    revision = Revision.of(old_source, new_source, target, document.language)
+    revision = MaskedChange.of(old_source, new_source, target, document.language)
     if revision.needs_model and similarity(revision.old_source, revision.new.plain) < _REWRITTEN:
         return [await translation(new_sentences, ask, document.text)]
     found = await ask(revision.task) if revision.needs_model else [revision.task.target]
@@ -104,7 +104,7 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
 
 async def post_edit(source: str, target: str, document: Document, ask: Ask) -> str:
     """Resync with no baseline."""
-    standins = Standins(source, target)
+    standins = StandIns(source, target)
     original, theirs = standins.mask(source), standins.mask(target)
     with suppress(CannotAnswer):
         if similarity(fresh := await translation([source], ask, document.text, quick=True), target) < _UNRELATED:
@@ -124,6 +124,6 @@ def _with_hard_break(text: str, old_source: str, new_source: str) -> str:
     return text.removesuffix("\\") + ("\\" if has else "")
 
 
-def _expected_markup(masked: Masked, standins: Standins) -> Counter[str]:
+def _expected_markup(masked: Masked, standins: StandIns) -> Counter[str]:
     atoms = [span for name in standins.pattern.findall(masked.plain) for span in markup(standins.written(name))]
     return Counter([*atoms, *(half for tag in masked.tags if tag.close for half in (tag.open, tag.close))])

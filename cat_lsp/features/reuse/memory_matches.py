@@ -10,14 +10,14 @@ from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
 from cat_lsp.checks.drift import is_marked
-from cat_lsp.features.completion.words import Question
+from cat_lsp.features.completion.words import CompletionContext
 from cat_lsp.features.resync.smallest_edit import resync
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.file_edits import messages_of
 from cat_lsp.inference.ask import Ask
 from cat_lsp.memory.terms.glossary import Glossary, Term
 from cat_lsp.memory.translations import origins
-from cat_lsp.memory.translations.database import LEAST, Match
+from cat_lsp.memory.translations.database import LEAST, MemoryMatch
 from cat_lsp.project.git_history import former_sources
 from cat_text.letters import untyped
 
@@ -26,7 +26,7 @@ _UNTRANSLATED = (State.MISSING, State.SOURCE_ADDED, State.COPY, State.TARGET_DEL
 
 @dataclass(frozen=True)
 class Offer:
-    match: Match
+    match: MemoryMatch
     repaired: str | None = None  # a fuzzy match's target, brought in step with the segment's source
 
     @property
@@ -47,7 +47,7 @@ class Offer:
         return f"{self.score} · {origins.named(self.match)}"
 
 
-async def repaired(match: Match, sentences: list[str], document: Document, ask: Ask) -> Offer:
+async def repaired(match: MemoryMatch, sentences: list[str], document: Document, ask: Ask) -> Offer:
     """A fuzzy match is a baseline from another sentence. Raises `CannotAnswer`."""
     return Offer(match, (await resync(match.source, sentences, match.target, document, ask))[0])
 
@@ -64,21 +64,23 @@ def is_written(link: Link) -> bool:
     )
 
 
-def recent(pair: Pair, text: str, origin: str) -> list[Match]:
+def recent(pair: Pair, text: str, origin: str) -> list[MemoryMatch]:
     """Among the translations that were seen to be written, which the memory lacks until they are saved."""
     scored = ((x, fuzz.ratio(text, x.texts[0], score_cutoff=LEAST)) for x in pair.where(_is_seen))
     found = [(link, score) for link, score in scored if score and is_written(link) and not link.needs_review]
-    return [Match(*x.texts, (origin,), 100 if same(text, x.texts[0]) else min(int(score), 99)) for x, score in found]
+    return [
+        MemoryMatch(*x.texts, (origin,), 100 if same(text, x.texts[0]) else min(int(score), 99)) for x, score in found
+    ]
 
 
 def _is_seen(link: Link) -> bool:
     return link.recorded.earlier is not None
 
 
-def others(found: Iterable[Match], link: Link, side: Side, origin: str) -> list[Match]:
+def others(found: Iterable[MemoryMatch], link: Link, side: Side, origin: str) -> list[MemoryMatch]:
     """The best first and each wording once, without what the link itself has or had."""
     own = [link.texts[side], *(baseline.texts[side] for baseline in link.recorded.history())]
-    wordings: dict[str, Match] = {}
+    wordings: dict[str, MemoryMatch] = {}
     for match in sorted(found, key=lambda match: -match.score):
         if match.origins != (origin,) or not any(same(match.target, text) for text in own):
             wordings.setdefault(match.target, match)
@@ -96,7 +98,7 @@ def identical(pair: Pair, link: Link) -> list[Link]:
     return [x for x in alike if wants_translation(x) or x.state is State.SOURCE_CHANGED]
 
 
-def completions(asked: Question, offers: Sequence[Offer]) -> dict[str, Offer]:
+def completions(asked: CompletionContext, offers: Sequence[Offer]) -> dict[str, Offer]:
     """The rest of each translation that starts as the segment does, from the typed letters on."""
     (left, right), found = asked.around, dict[str, Offer]()
     for offer in () if right else offers:
@@ -106,7 +108,7 @@ def completions(asked: Question, offers: Sequence[Offer]) -> dict[str, Offer]:
     return found
 
 
-def term_completions(asked: Question, glossary: Glossary) -> dict[str, Term]:
+def term_completions(asked: CompletionContext, glossary: Glossary) -> dict[str, Term]:
     """Before a letter is typed, only the terms that the segment lacks."""
     task, starts = asked.task, not asked.task.left.strip() and asked.task.source[:1].isupper()
     places = glossary.in_source(task.source) if task.typed else glossary.unfollowed(task.source, " ".join(asked.around))

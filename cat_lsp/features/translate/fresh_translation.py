@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cat_lsp.features.markup.masked_text import Masked, Standins
+from cat_lsp.features.markup.masked_text import Masked, StandIns
 from cat_lsp.features.markup.tags import with_tags
 from cat_lsp.features.translate.brackets import keeps_brackets, with_closed_brackets, without_stray_spaces
 from cat_lsp.features.translate.typography import in_house_style, with_closed_emphasis
@@ -63,7 +63,7 @@ async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None
         return text
     # `[the guide]` finds its address by its own words, so those stay behind the translated ones.
     text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
-    standins = Standins(text)
+    standins = StandIns(text)
     source = standins.mask(text)
     answers = await ask(Translate(source.plain, beam))
     for answer in sorted(answers, key=lambda answer: not keeps_brackets(answer, source.plain)):
@@ -77,7 +77,7 @@ async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None
     return None
 
 
-def _keeps_literals(found: str, source: str, standins: Standins) -> bool:
+def _keeps_literals(found: str, source: str, standins: StandIns) -> bool:
     """Whether it has the source's atoms and signs. A percentage, a price or an angle may be put in words."""
     lost = Counter(signs(source)) - Counter(signs(found))
     return standins.counts(found) == standins.counts(source) and set(lost) <= set("%$€£°")

@@ -32,7 +32,7 @@ _ADDRESS = {
 }
 
 
-class Habits:
+class ProjectStyle:
     def __init__(self, locale: str) -> None:
         self._language = bare(locale)
         self._address = _ADDRESS.get(self._language, {})

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cat_lsp.formats.messages.entries import Message
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.text.positions import Replacement
 
@@ -18,7 +18,7 @@ class UnwritableCharacter(UnsafeEdit):
         super().__init__(f"This edit needs “{character}”, and the file declares {charset} and not UTF-8")
 
 
-def spelt(catalog: Catalog, message: Message, edits: list[Replacement]) -> list[Replacement]:
+def spelt(catalog: MessageFile, message: Message, edits: list[Replacement]) -> list[Replacement]:
     """The edits of a message, with what is not ASCII as XML's character references where the file needs that."""
     foreign = next((character for edit in edits for character in edit.text if not character.isascii()), None)
     if foreign is None or (charset := _declared(catalog)).lower() in _UNICODE:
@@ -28,7 +28,7 @@ def spelt(catalog: Catalog, message: Message, edits: list[Replacement]) -> list[
     return [replace(edit, text=edit.text.encode("ascii", "xmlcharrefreplace").decode()) for edit in edits]
 
 
-def _declared(catalog: Catalog) -> str:
+def _declared(catalog: MessageFile) -> str:
     found = None
     if catalog.format == "po":
         headers = (

@@ -14,13 +14,13 @@ Key = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Problem:
+class SyntaxProblem:
     start: int
     end: int
     message: str
 
-    def shifted(self, by: int) -> "Problem":
-        return Problem(self.start + by, self.end + by, self.message)
+    def shifted(self, by: int) -> "SyntaxProblem":
+        return SyntaxProblem(self.start + by, self.end + by, self.message)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Entry:
     length: int
     context: Key  # what scanning knows at its start, and needs in order to start afresh there
     sides: tuple[tuple[Message, ...], tuple[Message, ...]] = ((), ())  # the same twice in a file of one language
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[SyntaxProblem, ...] = ()
 
 
 def value_block(value: str, language: str) -> Block:
@@ -121,7 +121,7 @@ def value_block(value: str, language: str) -> Block:
     return Block("message", value, lines or ((0, 0),), language)
 
 
-def finished_pairs(entries: Iterator[Entry]) -> Iterator[tuple[str, str] | Problem]:
+def finished_pairs(entries: Iterator[Entry]) -> Iterator[tuple[str, str] | SyntaxProblem]:
     """The translations of a bilingual file, as their values, and its problems."""
     at = 0
     for entry in entries:

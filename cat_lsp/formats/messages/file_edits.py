@@ -8,7 +8,7 @@ from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import charsets, json_messages, srt
 from cat_lsp.formats.messages.entries import Message, value_block
-from cat_lsp.formats.messages.message_file import Catalog
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import sentence_edits
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.text.positions import Lines, Replacement, difference, replaced
@@ -34,7 +34,7 @@ def messages_of(segments: Sequence[Segment]) -> list[Message]:
 
 
 def rewriting(
-    catalog: Catalog, segments: Sequence[Segment], text: str, original: Message | None, *, fuzzy: bool | None = None
+    catalog: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, *, fuzzy: bool | None = None
 ) -> list[Replacement]:
     """Replaces only the words that differ. A first translation in one line takes the breaks of its `original`.
 
@@ -43,12 +43,12 @@ def rewriting(
     return _edits(catalog, _rewritten(catalog, segments, text, original, fuzzy))
 
 
-def marking(catalog: Catalog, message: Message, *, fuzzy: bool) -> list[Replacement]:
+def marking(catalog: MessageFile, message: Message, *, fuzzy: bool) -> list[Replacement]:
     """Clearing a PO entry's flag clears it for all its plural forms, and takes its `#|` lines away."""
     return _edits(catalog, _applied(catalog, message, message.marking(fuzzy=fuzzy, line_end=catalog.line_end)))
 
 
-def inserting(catalog: Catalog, after: Message | None, original: Message, text: str) -> list[Replacement]:
+def inserting(catalog: MessageFile, after: Message | None, original: Message, text: str) -> list[Replacement]:
     """A message that the file lacks. `after` translates the nearest message before the `original`."""
     add = _ADDING.get(catalog.format)
     base = catalog.edited("{}\n") if catalog.format == "json" and not catalog.text.strip() else catalog
@@ -61,7 +61,7 @@ def inserting(catalog: Catalog, after: Message | None, original: Message, text: 
     return [difference(catalog.text, _rewritten(grown, added[0].segments, text, original, None).text)]
 
 
-def removing(catalog: Catalog, message: Message) -> list[Replacement]:
+def removing(catalog: MessageFile, message: Message) -> list[Replacement]:
     remove = _REMOVING.get(catalog.format)
     if not remove or not (edit := remove(catalog.text, message)):
         raise UnsafeEdit
@@ -71,8 +71,8 @@ def removing(catalog: Catalog, message: Message) -> list[Replacement]:
 
 
 def _rewritten(
-    catalog: Catalog, segments: Sequence[Segment], text: str, original: Message | None, fuzzy: bool | None
-) -> Catalog:
+    catalog: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, fuzzy: bool | None
+) -> MessageFile:
     messages = messages_of(segments)
     if catalog.of_sources or "\0" in text:
         raise UnsafeEdit
@@ -123,7 +123,7 @@ def _reworded(messages: list[Message], segments: Sequence[Segment], text: str, o
     return replaced(document.text, sentence_edits.rewriting(document, whole, text)).split("\0")
 
 
-def _applied(catalog: Catalog, message: Message, edits: list[Replacement]) -> Catalog:
+def _applied(catalog: MessageFile, message: Message, edits: list[Replacement]) -> MessageFile:
     """The catalog after edits of one entry, if no other message reads differently."""
     origin, index = catalog.start_of(message), catalog.index[message]
     result = catalog.with_edits([Replacement(origin + e.start, origin + e.end, e.text) for e in edits])
@@ -137,7 +137,7 @@ def _applied(catalog: Catalog, message: Message, edits: list[Replacement]) -> Ca
     return result
 
 
-def _reading(catalog: Catalog, without: list[Message]) -> tuple[list[tuple[tuple[str, ...], str]], int]:
+def _reading(catalog: MessageFile, without: list[Message]) -> tuple[list[tuple[tuple[str, ...], str]], int]:
     return [(m.key, m.value) for m in catalog.blocks if m not in without], len(catalog.problems)
 
 
@@ -145,7 +145,7 @@ def _changes(old: str, new: str, origin: int) -> list[Replacement]:
     return [Replacement(origin + h.start, origin + h.end, new[h.new_start : h.new_end]) for h in word_hunks(old, new)]
 
 
-def _edits(old: Catalog, new: Catalog) -> list[Replacement]:
+def _edits(old: MessageFile, new: MessageFile) -> list[Replacement]:
     """By word, within the lines that differ."""
     if old.text == new.text:
         return []

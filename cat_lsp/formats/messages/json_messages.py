@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cat_lsp.formats.blocks import Block
-from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement
 
 DEEPEST = 100
@@ -48,7 +48,7 @@ class JsonMessage(Message):
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
     """An entry ends with a string. The context has each open bracket with its latest key or index."""
     path, at = list(context), start
-    problems: list[Problem] = []
+    problems: list[SyntaxProblem] = []
     expected, last = "comma" if path else "value", ""
     while match := _TOKEN.match(text, at):
         token, at, within = match["token"], match.end(), path[-1][0] if path else ""
@@ -63,7 +63,7 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
         elif token in ("{", "[") and len(path) >= DEEPEST:
             fault, token = f"This is nested more than {DEEPEST} levels deep.", ""
         if fault and not problems:
-            problems.append(Problem(match.start("token") - start, at - start, fault))
+            problems.append(SyntaxProblem(match.start("token") - start, at - start, fault))
         holds_message = kind == "value" and match["body"] is not None and path and "value" in (expected, within)
         if kind == "key" and within == "{":
             name = _ESCAPE.sub(JsonMessage.unescaped, match["body"])
@@ -86,7 +86,7 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
             yield Entry(at - start, context, (messages, messages), tuple(problems))
             start, context, problems = at, tuple(path), []
     if path and not problems:
-        problems.append(Problem(at - start, at - start, "A closing bracket is missing."))
+        problems.append(SyntaxProblem(at - start, at - start, "A closing bracket is missing."))
     yield Entry(len(text) - start, context, problems=tuple(problems))
 
 

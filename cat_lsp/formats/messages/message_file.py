@@ -9,7 +9,7 @@ from typing import Self
 
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages import json_messages, po, srt, xliff
-from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.spliced_sequences import spliced
 
@@ -24,7 +24,7 @@ _SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Catalog(Document):
+class MessageFile(Document):
     """A bilingual file is two catalogs with the same text: one of its sources and one of its targets."""
 
     blocks: tuple[Message, ...] = ()
@@ -74,7 +74,7 @@ class Catalog(Document):
         return result
 
     @cached_property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[SyntaxProblem]:
         entries = zip(self.entries, self.entry_starts, strict=True)
         return [problem.shifted(start) for entry, start in entries for problem in entry.problems]
 
@@ -89,6 +89,6 @@ class Catalog(Document):
         return 0
 
 
-def bilingual(format: str, source_language: str, target_language: str) -> tuple[Catalog, Catalog]:
+def bilingual(format: str, source_language: str, target_language: str) -> tuple[MessageFile, MessageFile]:
     """The two empty sides of a PO or XLIFF file."""
-    return Catalog(format, source_language, of_sources=True), Catalog(format, target_language)
+    return MessageFile(format, source_language, of_sources=True), MessageFile(format, target_language)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.messages import po_line_wrap
-from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement, replaced
 
 MOST_FORMS = 10
@@ -88,7 +88,7 @@ class _Lines:
 
     starts: dict[str, int] = field(default_factory=dict)
     strings: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[SyntaxProblem] = field(default_factory=list)
     length: int = 0
 
     def value(self, raw: str, keyword: str) -> str:
@@ -153,7 +153,7 @@ def _lines(text: str, start: int) -> _Lines:
         elif junk and not fault:
             fault = "This line is no comment, keyword or string."
         if fault:
-            lines.problems.append(Problem(at - start, at - start + len(line[0].rstrip()), fault))
+            lines.problems.append(SyntaxProblem(at - start, at - start + len(line[0].rstrip()), fault))
         at = line.end()
     lines.length = at - start
     return lines
@@ -170,7 +170,7 @@ def _entry(raw: str, lines: _Lines, context: Key, language: str) -> Entry:
         faults = [(next(iter(lines.starts)), "This entry has no msgid.")]
     elif lines.starts and not written:
         faults = [("msgid", "This entry has no msgstr.")]
-    problems = (*lines.problems, *(Problem(lines.starts[k], lines.starts[k] + len(k), why) for k, why in faults))
+    problems = (*lines.problems, *(SyntaxProblem(lines.starts[k], lines.starts[k] + len(k), why) for k, why in faults))
     if not lines.strings.get("msgid") or not all(lines.strings.values()):
         return Entry(lines.length, context, problems=problems)
     fuzzy = "fuzzy" in _flags(raw)

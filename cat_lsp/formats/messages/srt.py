@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cat_lsp.formats.blocks import Block
-from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import LINE_END, Replacement
 
 _BREAK = r"(?>\r\n|\r|\n)"
@@ -38,9 +38,11 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
         problems = []
         if head and not times:
             hint = "Expected times such as 00:01:02,500 --> 00:01:04,000."
-            problems.append(Problem(*head.span("times"), hint).shifted(-start))
+            problems.append(SyntaxProblem(*head.span("times"), hint).shifted(-start))
         if stray := _STRAY.search(raw, words.end() if words else 0):
-            problems.append(Problem(*stray.span(), "This text is in no cue. A cue starts with its number and times."))
+            problems.append(
+                SyntaxProblem(*stray.span(), "This text is in no cue. A cue starts with its number and times.")
+            )
         cues: tuple[Message, ...] = ()
         if times and words:
             key = _milliseconds(times.groups()[:4]), _milliseconds(times.groups()[4:])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from xml.sax.saxutils import escape
 
 from cat_lsp.formats.blocks import Block
-from cat_lsp.formats.messages.entries import Entry, Key, Message, Problem
+from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.formats.messages.xml_units import ATTRIBUTES, UNPARSED, attribute, parsed, unit_spans
 from cat_lsp.text.positions import Replacement, replaced
 
@@ -83,7 +83,7 @@ def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = Fa
         for tag in filter(None, _FILE.findall(text, start, first)):
             name = (_attribute(tag, "original") or _attribute(tag, "id"),)
         unit = parsed(text[first:end])
-        problems = (unit.shifted(first - start),) if isinstance(unit, Problem) else ()
+        problems = (unit.shifted(first - start),) if isinstance(unit, SyntaxProblem) else ()
         found = list(_messages(raw, first - start, name, language, broken=bool(problems)))
         sources, targets = (tuple(both[side] for both in found) for side in (0, 1))
         if keyed:
@@ -92,7 +92,9 @@ def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = Fa
         start, context = end, name
     rest = text[start:]
     closed = "</xliff" in rest or not text.strip()
-    yield Entry(len(rest), context, problems=() if closed else (Problem(len(rest), len(rest), "</xliff> is missing."),))
+    yield Entry(
+        len(rest), context, problems=() if closed else (SyntaxProblem(len(rest), len(rest), "</xliff> is missing."),)
+    )
 
 
 def declared_languages(text: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from cat_lsp.formats.messages.entries import Problem
+from cat_lsp.formats.messages.entries import SyntaxProblem
 
 ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|/(?!>)|"[^"<]*+"|'[^'<]*+')*+)?"""
 UNPARSED = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)"
@@ -31,7 +31,7 @@ def unit_spans(text: str, names: str, start: int = 0, end: int = sys.maxsize) ->
         yield opened, min(end, len(text))
 
 
-def parsed(unit: str) -> Element | Problem:
+def parsed(unit: str) -> Element | SyntaxProblem:
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler = builder.data
@@ -43,21 +43,21 @@ def parsed(unit: str) -> Element | Problem:
         cause = expat.errors.messages[error.code].replace("no element found", "an element is not closed")
         if FORBIDDEN.match(unit, at):
             cause = f"it cannot hold the character U+{ord(unit[at]):04X}"
-        return Problem(at, at + 1, f"This is not valid XML: {cause}.")
+        return SyntaxProblem(at, at + 1, f"This is not valid XML: {cause}.")
     return builder.close()
 
 
-def elements(text: str, root: str, names: str) -> Iterator[tuple[int, Element] | Problem]:
+def elements(text: str, root: str, names: str) -> Iterator[tuple[int, Element] | SyntaxProblem]:
     """The units of a whole file, each with its start. The pattern `root` matches the root element."""
     if not (opening := re.search(rf"<({root})[\s>]", text)):
-        yield Problem(0, 0, f"There is no <{root.partition('|')[0]}> element.")
+        yield SyntaxProblem(0, 0, f"There is no <{root.partition('|')[0]}> element.")
         return
     end = opening.end()
     for start, end in unit_spans(text, names, opening.end()):
         unit = parsed(text[start:end])
-        yield unit.shifted(start) if isinstance(unit, Problem) else (start, unit)
+        yield unit.shifted(start) if isinstance(unit, SyntaxProblem) else (start, unit)
     if f"</{opening[1]}" not in text[end:]:
-        yield Problem(len(text), len(text), f"The file ends before </{opening[1]}>.")
+        yield SyntaxProblem(len(text), len(text), f"The file ends before </{opening[1]}>.")
 
 
 def attribute(tag: str, name: str) -> re.Match[str] | None:

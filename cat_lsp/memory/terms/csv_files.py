@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from cat_lsp.formats.messages.entries import Problem
+from cat_lsp.formats.messages.entries import SyntaxProblem
 from cat_lsp.memory.terms.glossary import Rule, Term
 from cat_lsp.text.inflection import folded
 from cat_lsp.text.languages import language_of
@@ -52,15 +52,17 @@ class _Sheet:
     broken: list[int]  # lines
 
 
-def terms(text: str, direction: Direction, delimiter: str, rivals: Collection[str] = ()) -> Iterator[Term | Problem]:
+def terms(
+    text: str, direction: Direction, delimiter: str, rivals: Collection[str] = ()
+) -> Iterator[Term | SyntaxProblem]:
     """The terms between two locales. `delimiter` is the one that the file's name suggests."""
     sheet, lines = _sheet(text, direction, delimiter, rivals), Lines(text)
     for line in sheet.broken:
-        yield Problem(*lines.span(line), 'A quote is not closed, or is not doubled ("") within its cell.')
+        yield SyntaxProblem(*lines.span(line), 'A quote is not closed, or is not doubled ("") within its cell.')
     if "source" not in sheet.columns:
         return
     if sheet.rows and all(len(row) < 2 for _, row in sheet.rows):
-        yield Problem(*lines.span(sheet.rows[0][0]), "Expected a term and its translation in two columns.")
+        yield SyntaxProblem(*lines.span(sheet.rows[0][0]), "Expected a term and its translation in two columns.")
     for _, row in sheet.rows:
         cells = dict.fromkeys(_HEADINGS, "") | {name: row[at] for name, at in sheet.columns.items() if at < len(row)}
         source, target, note = cells["source"], cells["target"], cells["note"]

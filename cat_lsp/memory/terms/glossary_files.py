@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from cat_lsp.formats.messages.entries import Problem
+from cat_lsp.formats.messages.entries import SyntaxProblem
 from cat_lsp.memory.terms import csv_files, tbx
 from cat_lsp.memory.terms.glossary import Rule, Term
 from cat_lsp.text.positions import Lines, Replacement, replaced
@@ -23,11 +23,11 @@ def read_terms(path: Path, direction: Direction, rivals: Collection[str] = ()) -
         found = list(parse(path, lines.text, direction, rivals))
     except BrokenFile as fault:
         return [], [fault]
-    faults = [BrokenFile(path, lines.number(x.start) + 1, x.message) for x in found if isinstance(x, Problem)]
+    faults = [BrokenFile(path, lines.number(x.start) + 1, x.message) for x in found if isinstance(x, SyntaxProblem)]
     return [replace(term, origin=str(path)) for term in found if isinstance(term, Term)], faults
 
 
-def parse(path: Path, text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | Problem]:
+def parse(path: Path, text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | SyntaxProblem]:
     """For a glossary that is open in the editor."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
 from cat_lsp.formats.messages import xml_units
-from cat_lsp.formats.messages.entries import Problem
+from cat_lsp.formats.messages.entries import SyntaxProblem
 from cat_lsp.memory.terms.glossary import Rule, Term
 from cat_lsp.text.locales import serving, serving_source
 from cat_lsp.text.positions import LINE_END, Replacement
@@ -17,10 +17,10 @@ _MOST_SYNONYMS = 100  # of one language in an entry; each goes with each of the 
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 
 
-def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | Problem]:
+def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | SyntaxProblem]:
     """Between two locales. An entry's term for the target's variant comes before one for its whole language."""
     for unit in xml_units.elements(text, "martif|tbx", "termEntry|conceptEntry"):
-        if isinstance(unit, Problem):
+        if isinstance(unit, SyntaxProblem):
             yield unit
             continue
         start, entry = unit
@@ -37,7 +37,7 @@ def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iter
         sources, targets = list(_terms_in(entry, source_tags)), list(_terms_in(entry, target_tags))
         if max(len(sources), len(targets)) > _MOST_SYNONYMS:
             cause = f"This entry has more than {_MOST_SYNONYMS} terms in one language, and the rest are left out."
-            yield Problem(start, start, f"{cause} Split it.")
+            yield SyntaxProblem(start, start, f"{cause} Split it.")
             del sources[_MOST_SYNONYMS:], targets[_MOST_SYNONYMS:]
         for source, _ in sources:
             if keep:

@@ -41,7 +41,7 @@ class MemoryUnusable(Exception):
 
 
 @dataclass(frozen=True)
-class Match:
+class MemoryMatch:
     source: str
     target: str
     origins: tuple[str, ...]
@@ -107,13 +107,13 @@ class Memory:
         with self._explained():
             return {_named(name): stamp for name, stamp in self._db.execute("SELECT name, stamp FROM origins")}
 
-    def exact(self, text: str, direction: Direction) -> list[Match]:
+    def exact(self, text: str, direction: Direction) -> list[MemoryMatch]:
         with self._explained():
             query = "SELECT id, text FROM texts WHERE digest = ?"
             rows = self._db.execute(query, (_digest(self._direction(direction), _tidy(text)),)).fetchall()
             return [match for number, source in rows for match in self._matches(number, source)]
 
-    def lookup(self, text: str, direction: Direction, *, least: int = LEAST, limit: int = 5) -> list[Match]:
+    def lookup(self, text: str, direction: Direction, *, least: int = LEAST, limit: int = 5) -> list[MemoryMatch]:
         """The best first; of one source's translations, the commonest first."""
         if not (text := _tidy(text)) or len(text) > LONGEST:
             return []
@@ -128,7 +128,7 @@ class Memory:
                     found += self._matches(number, source, min(int(score), 99))
             return found[:limit]
 
-    def concordance(self, phrase: str, direction: Direction, limit: int = 50) -> list[Match]:
+    def concordance(self, phrase: str, direction: Direction, limit: int = 50) -> list[MemoryMatch]:
         """The newest segments whose source has these words in a row, in any case. The last word may go on."""
         if not (words := WORD.findall(phrase[:LONGEST].lower())):
             return []
@@ -201,7 +201,7 @@ class Memory:
         query = "SELECT id, text FROM texts WHERE id > (SELECT indexed FROM progress) AND direction = ?"
         return self._db.execute(query, (direction,)).fetchall()
 
-    def _matches(self, number: int, source: str, score: int = 100) -> list[Match]:
+    def _matches(self, number: int, source: str, score: int = 100) -> list[MemoryMatch]:
         origins: dict[str, list[str]] = {}
         for target, name in self._db.execute(
             "SELECT t.text, o.name FROM units u JOIN texts t ON t.id = iif(u.source = ?1, u.target, u.source)"
@@ -209,7 +209,7 @@ class Memory:
             (number,),
         ):
             origins.setdefault(target, []).append(_named(name))
-        matches = (Match(source, target, tuple(names), score) for target, names in origins.items())
+        matches = (MemoryMatch(source, target, tuple(names), score) for target, names in origins.items())
         return sorted(matches, key=lambda match: -len(match.origins))
 
     def _direction(self, direction: Direction) -> int:

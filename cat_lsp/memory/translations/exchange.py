@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cat_lsp.formats.messages import po
-from cat_lsp.formats.messages.entries import Problem, finished_pairs
+from cat_lsp.formats.messages.entries import SyntaxProblem, finished_pairs
 from cat_lsp.memory.translations import tmx
 from cat_lsp.project.files import atomic
 from cat_lsp.project.pairing.path_tags import tag_in
@@ -41,7 +41,11 @@ def pairs_and_faults(
     else:
         read = _po_pairs(lines.text, _po_locale(path, lines.text) or target, source, target, rivals)
     for found in read:
-        yield BrokenFile(path, lines.number(found.start) + 1, found.message) if isinstance(found, Problem) else found
+        yield (
+            BrokenFile(path, lines.number(found.start) + 1, found.message)
+            if isinstance(found, SyntaxProblem)
+            else found
+        )
 
 
 def write_tmx(path: Path, units: Iterable[tuple[str, str, str, str]]) -> None:
@@ -64,13 +68,13 @@ def _po_locale(path: Path, text: str) -> str | None:
 
 def _po_pairs(
     text: str, declared: str, source: str, target: str, rivals: Collection[str]
-) -> Iterator[tuple[str, str] | Problem]:
+) -> Iterator[tuple[str, str] | SyntaxProblem]:
     """A PO file names only the locale of its translations, which may be either of the two."""
     forward = declared == target or bool(serving([declared], target, rivals))
     is_backward = bare(source) != bare(target) and bool(serving_source([declared], source))
     if not forward and not is_backward:
         if declared not in rivals:
-            yield Problem(0, 0, f"Its header says that it translates into {declared}, not {target}.")
+            yield SyntaxProblem(0, 0, f"Its header says that it translates into {declared}, not {target}.")
         return
     for found in finished_pairs(po.scan(text, 0, (), bare(declared))):
-        yield found if forward or isinstance(found, Problem) else (found[1], found[0])
+        yield found if forward or isinstance(found, SyntaxProblem) else (found[1], found[0])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cat_lsp.memory.translations.database import Match
+from cat_lsp.memory.translations.database import MemoryMatch
 from cat_models.tasks import Direction
 
 
@@ -14,7 +14,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Origin:
+class MemorySource:
     kind: Kind
     direction: Direction
     name: str  # of its file, from the project's root if it is in there
@@ -24,12 +24,12 @@ class Origin:
         return "\t".join([self.kind, self.direction.source, self.direction.target, self.name])
 
     @staticmethod
-    def of(key: str) -> "Origin":
+    def of(key: str) -> "MemorySource":
         kind, source, target, name = key.split("\t", 3)
-        return Origin(Kind(kind), Direction(source, target), name)
+        return MemorySource(Kind(kind), Direction(source, target), name)
 
 
-def named(match: Match) -> str:
+def named(match: MemoryMatch) -> str:
     """Its origins, for a reader."""
-    names = list(dict.fromkeys(Origin.of(key).name for key in match.origins))
+    names = list(dict.fromkeys(MemorySource.of(key).name for key in match.origins))
     return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")

@@ -7,19 +7,21 @@ from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
 from cat_lsp.formats.messages import xml_units
-from cat_lsp.formats.messages.entries import Problem
+from cat_lsp.formats.messages.entries import SyntaxProblem
 from cat_lsp.text.locales import serving, serving_source
 
 _TAGS = re.compile(r"""<tuv\b[^<>]*?\blang\s*=\s*["']([^"'<>]*)""")
 
 
-def pairs(text: str, source: str, target: str, rivals: Collection[str] = ()) -> Iterator[tuple[str, str] | Problem]:
+def pairs(
+    text: str, source: str, target: str, rivals: Collection[str] = ()
+) -> Iterator[tuple[str, str] | SyntaxProblem]:
     """Between two locales. A file for one of the target's `rivals` gives nothing, and has no fault."""
     tags = sorted({match[1] for match in _TAGS.finditer(text)})
     targets = serving(tags, target, rivals)
     sources = serving_source(tags, source, targets)
     for unit in xml_units.elements(text, "tmx", "tu"):
-        if isinstance(unit, Problem):
+        if isinstance(unit, SyntaxProblem):
             yield unit
             continue
         variants = [(tuv.get("xml:lang") or tuv.get("lang"), tuv) for tuv in unit[1].iterfind("tuv")]
@@ -28,7 +30,7 @@ def pairs(text: str, source: str, target: str, rivals: Collection[str] = ()) -> 
             yield first, second
     is_for_rival = any(serving(tags, rival, {*rivals, target} - {rival}) for rival in rivals if rival != source)
     if tags and not (sources and (targets or is_for_rival)):
-        yield Problem(0, 0, f"It holds {', '.join(tags)}, and not both {source} and {target}.")
+        yield SyntaxProblem(0, 0, f"It holds {', '.join(tags)}, and not both {source} and {target}.")
 
 
 def _text(variants: list[tuple[str | None, Element]], tags: list[str]) -> str:

@@ -33,7 +33,7 @@ _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines 
 
 
 @dataclass(frozen=True)
-class Past:
+class History:
     """What a pair's project knows about it."""
 
     pairing: Pairing
@@ -47,7 +47,7 @@ class Past:
     former: Mapping[str, str] = field(default_factory=dict)  # the sources that a PO file's fuzzy targets had
     rivals: Mapping[Texts, Rivals] = field(default_factory=dict)  # by step
 
-    def through(self, steps: Sequence[Step]) -> "Past":
+    def through(self, steps: Sequence[Step]) -> "History":
         """With these steps, of which the newest comes first."""
         steps = in_sequence(steps)
         return replace(self, steps=tuple(x.texts for x in steps), rivals={x.texts: x.rivals for x in steps})
@@ -70,7 +70,7 @@ class Past:
         documents = self.pairing.documents(self.steps[0], like.documents if like else ())
         own = [_in_languages_of(documents, link) for link in own]
         if self.pairing.format == "po":
-            pair = former_sources.recalled(tracker.first_sight(documents), lambda text: [self.former.get(text, "")])
+            pair = former_sources.recalled(tracker.align_initial(documents), lambda text: [self.former.get(text, "")])
             return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])
         if own and not self.is_known:
             return applied(tracker.reopened(self._detached(own), documents), decisions)
@@ -164,14 +164,14 @@ def files_of(pairing: Pairing, settings: Settings) -> list[Path]:
 
 def past_of(
     pairing: Pairing, settings: Settings, texts: Texts, repository: Repository | None, others: Abandoned | None = None
-) -> Past:
+) -> History:
     """`others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`."""
     team = None
     if (path := team_store.location(settings.root, pairing.paths[1])) and not (team := team_store.load(path)):
         assert settings.root
         former = (others or team_store.abandoned(settings.root)).like(texts)
         team = team_store.load(former) if former else None
-    past = Past(pairing, (texts,), team, bool(team), bool(team), bool(team))
+    past = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
     try:
         if pairing.format == "po":
             return _with_former_sources(replace(past, from_shared=False, is_known=True), repository)
@@ -180,14 +180,14 @@ def past_of(
         return replace(past, problems=(str(error),))
 
 
-def share(past: Past, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
+def share(past: History, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
     """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
     path, stamp = team_store.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
     former = past.shared.path if past.shared else None
     return team_store.save(path, pair, stamp.commit if stamp else None, former, decisions) if path else None
 
 
-def _with_former_sources(past: Past, repository: Repository | None) -> Past:
+def _with_former_sources(past: History, repository: Repository | None) -> History:
     """A PO file says itself what is stale. Its history only tells what an entry without `#| msgid` translated."""
 
     def versions() -> Iterator[str]:
@@ -198,7 +198,7 @@ def _with_former_sources(past: Past, repository: Repository | None) -> Past:
     return replace(past, former=former_sources.in_versions(past.steps[-1][1], versions()) if repository else {})
 
 
-def _with_history(past: Past, settings: Settings, repository: Repository) -> Past:
+def _with_history(past: History, settings: Settings, repository: Repository) -> History:
     now, team = past.steps[-1], past.shared
     repository.expect(files_of(past.pairing, settings))
     versions = Versions(past.pairing, repository)

@@ -2,7 +2,7 @@
 
 import shutil
 
-from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.project.git_history.baselines_from_git import History
 from cat_lsp.project.git_history.git import GitError, Repository
 
 
@@ -20,7 +20,7 @@ def refusal(repository: Repository) -> str | None:
     return None
 
 
-def blind_spot(past: Past, repository: Repository) -> str | None:
+def blind_spot(past: History, repository: Repository) -> str | None:
     """Why the pair may have drift that nothing shows. Baselines in `.cat/` and a recorded commit need no history."""
     if past.vouched or past.pairing.format == "po":
         return None

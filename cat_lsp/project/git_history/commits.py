@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby, islice
 
 from cat_lsp.bitext.links import Side, Texts
-from cat_lsp.project.git_history.git import Repository, Revision
+from cat_lsp.project.git_history.git import FileCommit, Repository
 from cat_lsp.project.git_history.replay import Rivals
 from cat_lsp.project.pairing.partners import Pairing
 
@@ -35,11 +35,11 @@ class Versions:
         names = dict.fromkeys(revision.name for revision in self.sources)
         return next((text for name in names if (text := self._repository.text(commit, name)) is not None), None)
 
-    def steps(self, revisions: Sequence[Revision]) -> list[Step]:
+    def steps(self, revisions: Sequence[FileCommit]) -> list[Step]:
         """For those of the target's revisions that have a source."""
         return list(filter(None, map(self._step, revisions)))
 
-    def _step(self, revision: Revision) -> Step | None:
+    def _step(self, revision: FileCommit) -> Step | None:
         source, target = self.source_at(revision.commit), self._repository.text(revision.commit, revision.name)
         if source is None or target is None:
             return None
@@ -65,7 +65,7 @@ class Versions:
     def _time(self, version: int) -> int:
         return self._repository.written(self.sources[version].commit)
 
-    def _was_at_hand(self, source: Revision, target: Revision) -> bool:
+    def _was_at_hand(self, source: FileCommit, target: FileCommit) -> bool:
         """Whether that version of the source was on another branch when the target was written."""
         is_earlier = self._repository.written(source.commit) <= self._repository.written(target.commit)
         return is_earlier and not self._repository.descends(source.commit, target.commit)

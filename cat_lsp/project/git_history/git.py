@@ -30,7 +30,7 @@ class GitError(Exception):
 
 
 @dataclass(frozen=True)
-class Revision:
+class FileCommit:
     """A commit that changed a file."""
 
     commit: str
@@ -45,7 +45,7 @@ def root_of(path: Path) -> Path | None:
 class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._changes: dict[str, list[tuple[Revision, bool]]] = {}  # the newest first, and whether it added the file
+        self._changes: dict[str, list[tuple[FileCommit, bool]]] = {}  # the newest first, and whether it added the file
         self._renames: dict[tuple[str, str], str] = {}  # from a commit and a new name to the old name
         self._written: dict[str, int] = {}
         self._expected: set[str] = set()
@@ -86,7 +86,7 @@ class Repository:
         """Their history will be asked for. It is then read in one pass for all."""
         self._expected |= {self._name(path) for path in paths if path.is_relative_to(self.root)}
 
-    def revisions(self, path: Path) -> list[Revision]:
+    def revisions(self, path: Path) -> list[FileCommit]:
         """The newest first, through renames."""
         if not path.is_relative_to(self.root):
             return []
@@ -95,7 +95,7 @@ class Repository:
             self._read_history(self._expected)
             self._read = set(self._expected)
         name: str | None = self._renames.get(("", self._name(path)), self._name(path))
-        found: list[Revision] = []
+        found: list[FileCommit] = []
         while name:
             changes, name = self._changes.get(name, ()), None
             for revision, _ in changes:
@@ -184,7 +184,7 @@ class Repository:
         changes = defaultdict(list)
         for commit, status, _, name in self._differences(commits, "--root", "-c", "--no-renames", "--", *limit):
             if status != "D" and name in names:
-                changes[name].append((Revision(commit, name, ages[commit]), status == "A"))
+                changes[name].append((FileCommit(commit, name, ages[commit]), status == "A"))
         self._changes = dict(changes)
 
     def _differences(self, commits: Collection[str], *options: str) -> Iterator[tuple[str, str, str, str]]:

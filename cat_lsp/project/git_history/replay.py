@@ -47,7 +47,7 @@ class Rivals:
 
 def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
     """The first version of a translation, with the source that it fits best."""
-    best = usual = tracker.first_sight(documents)
+    best = usual = tracker.align_initial(documents)
     if not (rivals.older or rivals.newer):
         return usual
     costs = {link: cost for link in usual.links if (cost := _cost(link))}
@@ -57,7 +57,7 @@ def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
             is_unseen = texts is rivals.newer and rank >= rivals.at_hand
             if (is_unseen and not _may_show_more(list(costs), usual, text)) or _at_stake(costs, text) <= COSTS.margin:
                 continue
-            pair = tracker.first_sight((documents[Side.SOURCE].edited(text), documents[Side.TARGET]))
+            pair = tracker.align_initial((documents[Side.SOURCE].edited(text), documents[Side.TARGET]))
             cost = sum(map(_cost, pair.links))
             if cost < least and (not is_unseen or _shows_more(pair.links, usual.links)):
                 best, least = pair, cost

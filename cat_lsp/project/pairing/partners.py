@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cat_lsp.formats.document import CATALOG_FORMATS, FORMATS, Document
-from cat_lsp.formats.messages.message_file import Catalog, bilingual
+from cat_lsp.formats.messages.message_file import MessageFile, bilingual
 from cat_lsp.project.baselines import team_store
 from cat_lsp.project.git_history.moved_files import Departure
 from cat_lsp.project.pairing import bilingual_files, pair_rules
@@ -270,7 +270,7 @@ def _likeliest(vacancy: Vacancy) -> Path:
 
 def _empty(path: Path, language: str) -> Document:
     if format := CATALOG_FORMATS.get(path.suffix.lower()):
-        return Catalog("xliff-keys" if format == "xliff" else format, language)
+        return MessageFile("xliff-keys" if format == "xliff" else format, language)
     return Document(FORMATS[path.suffix.lower()], language)
 
 

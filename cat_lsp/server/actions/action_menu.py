@@ -13,12 +13,12 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks import drift
 from cat_lsp.features.fixes.batch import bulk_fixes
 from cat_lsp.features.fixes.gaps import gap_from
-from cat_lsp.features.fixes.quick_fixes import Action, Fix, has_room, offered, stale_side, with_resync
+from cat_lsp.features.fixes.quick_fixes import Action, Fix, can_apply, offered, stale_side, with_resync
 from cat_lsp.features.fixes.relink import Relinking, joinings, relinkings
 from cat_lsp.features.fixes.replacements import heirloom_for
 from cat_lsp.inference.ask import no_model
 from cat_lsp.inference.worker_client import Priority
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.words import summary
 from cat_models.tasks import CannotAnswer
@@ -51,7 +51,7 @@ def digest(*texts: str) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:20]
 
 
-def order_for(ls: Workbench, session: Session, link: Link, action: str) -> Order:
+def order_for(ls: Workbench, session: OpenPair, link: Link, action: str) -> Order:
     return Order(ls.uri(session.pairing.paths[Side.TARGET]), link.id, digest(*link.texts), action, Side.TARGET)
 
 
@@ -92,7 +92,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
     return actions
 
 
-def _joinings(ls: Workbench, session: Session, side: Side, start: int, end: int) -> list[types.CodeAction]:
+def _joinings(ls: Workbench, session: OpenPair, side: Side, start: int, end: int) -> list[types.CodeAction]:
     """For the sentence at the cursor, or else for the first mark in the range."""
     pair = session.pair
     for link in filter(None, [pair.at(side, start), *marked_in(pair, side, start, end)[:1]]):
@@ -102,7 +102,7 @@ def _joinings(ls: Workbench, session: Session, side: Side, start: int, end: int)
 
 
 def _relinkings(
-    ls: Workbench, session: Session, link: Link, options: list[Relinking], kind: str
+    ls: Workbench, session: OpenPair, link: Link, options: list[Relinking], kind: str
 ) -> list[types.CodeAction]:
     target, texts = ls.uri(session.pairing.paths[Side.TARGET]), digest(*(d.text for d in session.pair.documents))
     actions = []
@@ -114,7 +114,7 @@ def _relinkings(
 
 
 async def _quick_fixes(
-    ls: Workbench, session: Session, side: Side, start: int, end: int, automatic: bool
+    ls: Workbench, session: OpenPair, side: Side, start: int, end: int, automatic: bool
 ) -> list[types.CodeAction]:
     pair, actions = session.pair, []
     in_gaps: set[Link] = set()
@@ -143,7 +143,7 @@ async def _quick_fixes(
             for fix in menu
         ]
         for i, (fix, title) in enumerate(zip(menu, titles, strict=True)):
-            fits = rank >= _WORKED_OUT or has_room(pair, link, fix)
+            fits = rank >= _WORKED_OUT or can_apply(pair, link, fix)
             if fits and title not in titles[:i] and _is_possible(ls, session, link, fix):
                 order = replace(order_for(ls, session, link, fix.action), side=fix.side, text=fix.text)
                 # Whoever picks an edit that its title spells out has read it.
@@ -159,7 +159,7 @@ async def _quick_fixes(
     return actions
 
 
-def _is_possible(ls: Workbench, session: Session, link: Link, fix: Fix) -> bool:
+def _is_possible(ls: Workbench, session: OpenPair, link: Link, fix: Fix) -> bool:
     if fix.text is not None or fix.action in (Action.CONFIRM, Action.COPY):
         return True
     if fix.action is Action.INSERT and heirloom_for(session.pair, link):

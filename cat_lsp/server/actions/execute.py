@@ -24,7 +24,7 @@ from cat_lsp.inference.worker_client import Priority
 from cat_lsp.project.baselines.local_store import StoreError
 from cat_lsp.project.files.documents import documents_under
 from cat_lsp.server.actions.action_menu import FILL_GAP, Order, digest
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import joined, shortened
@@ -71,7 +71,7 @@ async def _fix(ls: Workbench, order: Order) -> None:
     )
     if chosen.action is Action.CONFIRM:
         return await confirm(ls, session, link)
-    chosen = await worked_out(ls, session, session.pair, link, chosen)
+    chosen = await resolve_fix(ls, session, session.pair, link, chosen)
     session, link = ordered_link(ls, order)
     batch = Batch(session.pair, two_way=session.settings.two_way)
     batch.choose(link, chosen)
@@ -82,7 +82,7 @@ async def _fix(ls: Workbench, order: Order) -> None:
     await send(ls, session, batch)
 
 
-async def _fill_gap(ls: Workbench, session: Session, first: Link) -> None:
+async def _fill_gap(ls: Workbench, session: OpenPair, first: Link) -> None:
     """Copies a run of missing links from the source, as one edit."""
     pair = session.pair
     batch = Batch(pair, two_way=session.settings.two_way)
@@ -94,7 +94,7 @@ async def _fill_gap(ls: Workbench, session: Session, first: Link) -> None:
         ls.tell("Not everything could be inserted. The rest stays marked.", once=False)
 
 
-async def confirm(ls: Workbench, session: Session, link: Link) -> None:
+async def confirm(ls: Workbench, session: OpenPair, link: Link) -> None:
     """The decision holds at once. A flag or a recorded commit follows it as an edit."""
     ruled = Decision.confirming(session.pair, link)
     ls.project.decide(session, ruled, confirmed(session.pair, link, ruled))
@@ -104,7 +104,7 @@ async def confirm(ls: Workbench, session: Session, link: Link) -> None:
     await _ask_about_join(ls, session, link.id)
 
 
-async def _ask_about_join(ls: Workbench, session: Session, link_id: int) -> None:
+async def _ask_about_join(ls: Workbench, session: OpenPair, link_id: int) -> None:
     """Where a confirmed sentence seems to translate its untranslated neighbours too."""
     link = session.pair.link(link_id)
     if link is None or not (run := joined_sentences.likely(session.pair, link)):
@@ -156,7 +156,7 @@ async def _resync_all(ls: Workbench, uri: str) -> None:
         ls.tell(f"Not everything was edited: {left} still marked, for you to look at.", once=False)
 
 
-async def resynced(ls: Workbench, session: Session, oversight: Oversight, progress: Progress) -> Batch:
+async def resynced(ls: Workbench, session: OpenPair, oversight: Oversight, progress: Progress) -> Batch:
     """Every preferred fix of the pair. An orphan stays where its source went to a page that has yet to get it."""
     pair, root = session.pair, ls.library.holdings(session).root
     others = {paths[Side.TARGET]: other.pair for paths, other in ls.project.sessions.items()}
@@ -167,22 +167,22 @@ async def resynced(ls: Workbench, session: Session, oversight: Oversight, progre
         raise CannotAnswer(str(error)) from error
     batch = Batch(pair, two_way=session.settings.two_way, oversight=oversight)
     kept = [link for link, destination in moved.items() if not destination.is_translated]
-    await batch.run(partial(worked_out, ls, session), progress, moved=moved, kept=kept)
+    await batch.run(partial(resolve_fix, ls, session), progress, moved=moved, kept=kept)
     if notice := moved_sections.notice(moved, lambda path: path.relative_to(root).as_posix()):
         ls.tell(notice, once=False)
     return batch
 
 
-async def worked_out(ls: Workbench, session: Session, pair: Pair, link: Link, pending: Fix) -> Fix:
+async def resolve_fix(ls: Workbench, session: OpenPair, pair: Pair, link: Link, pending: Fix) -> Fix:
     """A new segment gets the translation that it had elsewhere in the pair, or else the memory's exact match."""
     if pending.action is Action.INSERT and pending.text is None and not replacements.heirloom_for(pair, link):
         text, direction = link.texts[pending.side.other], session.pairing.direction(pending.side)
         for match in await ls.library.read(session, lambda memory: memory.exact(text, direction)):
             return quick_fixes.reusing(link, pending, match.target)
-    return await quick_fixes.worked_out(pair, link, pending, ls.lazy_asker(session, pending.side, Priority.ASKED))
+    return await quick_fixes.resolve_fix(pair, link, pending, ls.lazy_asker(session, pending.side, Priority.ASKED))
 
 
-def _session(ls: Workbench, target: str) -> Session:
+def _session(ls: Workbench, target: str) -> OpenPair:
     for session, side in ls.located(target):
         if side is Side.TARGET:
             ls.project.reread(session)
@@ -190,7 +190,7 @@ def _session(ls: Workbench, target: str) -> Session:
     raise Outdated
 
 
-def ordered_link(ls: Workbench, order: Order) -> tuple[Session, Link]:
+def ordered_link(ls: Workbench, order: Order) -> tuple[OpenPair, Link]:
     session = _session(ls, order.target)
     link = session.pair.link(order.link)
     if link is None or digest(*link.texts) != order.texts:
@@ -198,7 +198,7 @@ def ordered_link(ls: Workbench, order: Order) -> tuple[Session, Link]:
     return session, link
 
 
-async def send(ls: Workbench, session: Session, batch: Batch) -> None:
+async def send(ls: Workbench, session: OpenPair, batch: Batch) -> None:
     """Has the editor make the batch's edits, and records the source's commit if they bring the page in step.
 
     The editor's answer proves nothing. A link settles when the change that it expects comes back.

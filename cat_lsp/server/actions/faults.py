@@ -8,11 +8,11 @@ from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Side
 from cat_lsp.checks.drift import Finding
 from cat_lsp.checks.runner import Flaw
-from cat_lsp.features.fixes.quick_fixes import Action, Fix, has_room
+from cat_lsp.features.fixes.quick_fixes import Action, Fix, can_apply
 from cat_lsp.features.fixes.source_commit import lacking_fields
 from cat_lsp.server.actions import execute
 from cat_lsp.server.actions.action_menu import FIX, REMEDY, Order, action_of, digest, is_wanted, order_for
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.words import summary
 
@@ -49,11 +49,11 @@ async def dismiss(ls: Workbench, order: Order) -> None:
     await ls.spawn(execute.telling_failure(ls, run()))
 
 
-def _actions(ls: Workbench, session: Session, side: Side, flaw: Flaw) -> list[types.CodeAction]:
+def _actions(ls: Workbench, session: OpenPair, side: Side, flaw: Flaw) -> list[types.CodeAction]:
     link, code, where = flaw.link, flaw.finding.code, f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
     order = order_for(ls, session, link, code)
     actions = [action_of(f"Dismiss the {code} check for this segment{where}", order, command=DISMISS)]
-    if flaw.corrected and has_room(session.pair, link, Fix(Action.CORRECT, Side.TARGET, text=flaw.corrected)):
+    if flaw.corrected and can_apply(session.pair, link, Fix(Action.CORRECT, Side.TARGET, text=flaw.corrected)):
         change = (
             summary(link.texts[Side.TARGET], flaw.corrected, 90) if flaw.corrected != link.texts[1] else "line breaks"
         )
@@ -64,7 +64,7 @@ def _actions(ls: Workbench, session: Session, side: Side, flaw: Flaw) -> list[ty
     return actions
 
 
-def _remedy(ls: Workbench, session: Session, finding: Finding) -> types.CodeAction:
+def _remedy(ls: Workbench, session: OpenPair, finding: Finding) -> types.CodeAction:
     assert finding.remedy
     title, edit = finding.remedy
     uri, text = ls.uri(session.pairing.paths[Side.TARGET]), session.pair.documents[Side.TARGET].text

@@ -42,7 +42,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             known = await references.found(ls, session, link, Side.TARGET)
             for offer in await references.offers(ls, session, link, Side.TARGET, known, _PATIENCE_S):
                 fix = quick_fixes.reusing(link, Fix(Action.INSERT, Side.TARGET), offer.text)
-                if offer.fits and quick_fixes.has_room(pair, link, fix):
+                if offer.fits and quick_fixes.can_apply(pair, link, fix):
                     order = replace(order_for(ls, session, link, fix.action), text=fix.text)
                     order = replace(order, basis=Basis.MACHINE if offer.repaired else Basis.CONFIRMED)
                     actions.append(action_of(f"From memory{where} ({offer.label}): {shortened(offer.text, 80)}", order))

@@ -10,7 +10,7 @@ from cat_lsp.checks.drift import count_drift
 from cat_lsp.features.fixes.batch import Batch, Oversight
 from cat_lsp.features.fixes.source_commit import stamp_edits
 from cat_lsp.server.actions import execute
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_models.tasks import CannotAnswer
 
@@ -20,7 +20,7 @@ _OUTDATED = "The text changed after this resync was asked for, so nothing was ed
 @dataclass(frozen=True)
 class _Proposal:
     id: str
-    session: Session
+    session: OpenPair
     batch: Batch
 
 
@@ -31,7 +31,7 @@ class Review:
         self._ls = ls
         self._open: _Proposal | None = None
 
-    async def propose(self, session: Session) -> dict[str, Any] | None:
+    async def propose(self, session: OpenPair) -> dict[str, Any] | None:
         """The files that would change, each with its new text."""
         ls, token = self._ls, f"cat-{uuid4()}"
         ls.wake(session)

@@ -20,7 +20,7 @@ from cat_lsp.formats.prose.sentence_edits import escaped
 from cat_lsp.inference.worker_client import Priority
 from cat_lsp.server.actions import execute
 from cat_lsp.server.actions.action_menu import Order, action_of, digest, is_wanted
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_models.catalogue.registry import language_name
 from cat_models.tasks import CannotAnswer
@@ -74,7 +74,7 @@ async def rewrite(ls: Workbench, order: Order) -> None:
 
 
 async def versions(
-    ls: Workbench, session: Session, link: Link, side: Side, foreign: list[foreign_spans.Span]
+    ls: Workbench, session: OpenPair, link: Link, side: Side, foreign: list[foreign_spans.Span]
 ) -> AsyncIterator[Versions]:
     """The last is the best. A counterpart keeps the translator's wording, as far as the foreign words allow."""
     text, counterpart = link.texts[side], link.texts[side.other]
@@ -125,7 +125,7 @@ async def _rewrite(ls: Workbench, order: Order) -> None:
     await execute.send(ls, session, batch)
 
 
-def _doubt_actions(session: Session, side: Side, order: Order) -> list[types.CodeAction]:
+def _doubt_actions(session: OpenPair, side: Side, order: Order) -> list[types.CodeAction]:
     where = f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
     return [
         action_of(f"Post-edit it to match its source{where}", replace(order, action=_POST_EDIT), command=COMMAND),

@@ -12,7 +12,7 @@ from cat_lsp.memory.terms.glossary import Rule, Term
 from cat_lsp.project import project_terms
 from cat_lsp.server.actions import execute
 from cat_lsp.server.actions.action_menu import Order, action_of, is_wanted, order_for
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.saved_text import BrokenFile
 from cat_text.letters import WORD
@@ -43,7 +43,7 @@ def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.Co
 
 
 def _selected(
-    ls: Workbench, params: types.CodeActionParams, session: Session, side: Side
+    ls: Workbench, params: types.CodeActionParams, session: OpenPair, side: Side
 ) -> tuple[Link, int, int] | None:
     """The link, and the span of its text that the range's words cover."""
     pair = session.pair
@@ -63,7 +63,7 @@ async def add(ls: Workbench, order: Order) -> None:
     await ls.spawn(execute.telling_failure(ls, _add(ls, order)))
 
 
-async def _asked(ls: Workbench, session: Session, link: Link, side: Side, span: tuple[int, int]) -> str:
+async def _asked(ls: Workbench, session: OpenPair, link: Link, side: Side, span: tuple[int, int]) -> str:
     """The words that the user picks for those at `span`. Empty if there are none, or they are yet to be selected."""
     chosen, model = link.texts[side][slice(*span)], ls.model(session, side.other, load=False)
     ask = ls.asker(model, Priority.ASKED) if model and model.name else no_model

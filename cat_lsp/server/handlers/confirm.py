@@ -10,7 +10,7 @@ from cat_lsp.features.ghost_text import front_matter_fields
 from cat_lsp.features.status import progress
 from cat_lsp.server.actions import execute
 from cat_lsp.server.handlers import navigation
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 
 COMMAND = "cat.confirm"
@@ -51,7 +51,7 @@ async def confirm(ls: Workbench, place: types.TextDocumentPositionParams) -> dic
     return navigation.arrival(ls, session, side, following) if following else None
 
 
-def _gap_arrived_at(session: Session, side: Side, cursor: int) -> Link | None:
+def _gap_arrived_at(session: OpenPair, side: Side, cursor: int) -> Link | None:
     """The last of the missing links that the loop has put the cursor at, if nothing was typed since.
 
     They have no text of their own, so the cursor touches a neighbour, which the user does not mean to confirm.
@@ -72,7 +72,7 @@ def _gap_arrived_at(session: Session, side: Side, cursor: int) -> Link | None:
     return link
 
 
-def _next(session: Session, link: Link) -> Link | None:
+def _next(session: OpenPair, link: Link) -> Link | None:
     """In the source's order, going round at the end."""
     pair = session.pair
     now = pair.link(link.id)

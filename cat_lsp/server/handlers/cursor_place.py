@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from lsprotocol import types
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.features.completion.words import Question, question
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.completion.words import CompletionContext, question
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_lsp.inference.worker_client import Model
 from cat_lsp.server import file_uris
-from cat_lsp.server.state.open_pair import Buffer, Session
+from cat_lsp.server.state.open_pair import Buffer, OpenPair
 from cat_lsp.server.state.workbench import Workbench
 
 
@@ -17,9 +17,9 @@ from cat_lsp.server.state.workbench import Workbench
 class Place:
     buffer: Buffer
     cursor: int
-    session: Session
+    session: OpenPair
     side: Side
-    asked: Question
+    asked: CompletionContext
 
     @property
     def locale(self) -> str:
@@ -41,7 +41,7 @@ def in_buffer(ls: Workbench, buffer: Buffer, cursor: int) -> Place | None:
     return None
 
 
-def is_pinyin(ls: Workbench, session: Session) -> bool:
+def is_pinyin(ls: Workbench, session: OpenPair) -> bool:
     return not ls.input_method.in_use if session.settings.pinyin is None else session.settings.pinyin
 
 
@@ -49,7 +49,7 @@ def ready_model(ls: Workbench, place: Place, *, load: bool = True) -> Model | No
     return model if (model := ls.model(place.session, place.side, load=load)) and model.name else None
 
 
-def habits(ls: Workbench, place: Place) -> Habits:
+def habits(ls: Workbench, place: Place) -> ProjectStyle:
     return ls.habits(place.locale, follow=not place.asked.task.typed[1:])  # once a word is enough
 
 

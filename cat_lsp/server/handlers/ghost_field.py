@@ -4,12 +4,12 @@ from cat_lsp.bitext.links import Link, Side
 from cat_lsp.features.ghost_text import front_matter_fields
 from cat_lsp.formats.blocks import Block
 from cat_lsp.server.handlers import ghost_sentence
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.words import joined
 
 
-async def whole(ls: Workbench, session: Session, side: Side) -> str:
+async def whole(ls: Workbench, session: OpenPair, side: Side) -> str:
     """The other side's front matter with its fences. Empty if it has none."""
     pair = session.pair
     if not (fence := front_matter_fields.fence(pair, side)):
@@ -19,7 +19,7 @@ async def whole(ls: Workbench, session: Session, side: Side) -> str:
     return "\n".join([fence, *lines, fence]) if lines else ""
 
 
-async def at_cursor(ls: Workbench, session: Session, side: Side, draft: front_matter_fields.Draft) -> str:
+async def at_cursor(ls: Workbench, session: OpenPair, side: Side, draft: front_matter_fields.Draft) -> str:
     """Empty within a value that has begun, where ghost text is as in any sentence."""
     pair, typed, after = session.pair, draft.line[: draft.column], draft.line[draft.column :]
     if value := front_matter_fields.value_at(pair, side, draft):
@@ -39,7 +39,7 @@ async def at_cursor(ls: Workbench, session: Session, side: Side, draft: front_ma
     return rest.removeprefix(typed) if rest.startswith(typed) else ""
 
 
-async def _line(ls: Workbench, session: Session, side: Side, field: Block) -> str:
+async def _line(ls: Workbench, session: OpenPair, side: Side, field: Block) -> str:
     """With an empty value where there is no translation."""
     if field not in session.pair.documents[side.other].index:  # it changed while another field was translated
         return ""
@@ -48,6 +48,6 @@ async def _line(ls: Workbench, session: Session, side: Side, field: Block) -> st
     )
 
 
-async def _translation(ls: Workbench, session: Session, side: Side, links: list[Link]) -> str:
+async def _translation(ls: Workbench, session: OpenPair, side: Side, links: list[Link]) -> str:
     sentences = [await ghost_sentence.offer(ls, session, link, side) for link in links]
     return joined(sentences) if all(sentences) else ""

@@ -5,19 +5,19 @@ from functools import partial
 from itertools import islice
 
 from cat_lsp.bitext.links import Link, Side
-from cat_lsp.features.completion.words import Question
+from cat_lsp.features.completion.words import CompletionContext
 from cat_lsp.features.ghost_text import whole_sentence
 from cat_lsp.features.reuse import memory_matches
 from cat_lsp.inference.worker_client import Priority
 from cat_lsp.server.handlers import references
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 
 _PATIENCE_S = 10.0  # enough for a model to load; an editor drops the request at the next key
 _AHEAD = 50  # links among which the next one to translate is looked for
 
 
-async def offer(ls: Workbench, session: Session, link: Link, side: Side) -> str:
+async def offer(ls: Workbench, session: OpenPair, link: Link, side: Side) -> str:
     """The link's proposal, which stays on offer while it is typed. The next link's is prepared meanwhile."""
     source = link.texts[side.other]
     ls.model(session, side)
@@ -33,7 +33,7 @@ async def offer(ls: Workbench, session: Session, link: Link, side: Side) -> str:
     return work.result()
 
 
-def rest(session: Session, side: Side, asked: Question) -> str:
+def rest(session: OpenPair, side: Side, asked: CompletionContext) -> str:
     """What remains of the last proposal, where the segment holds its beginning and nothing else."""
     if not session.proposed or not asked.link or asked.around[1]:
         return ""
@@ -43,18 +43,18 @@ def rest(session: Session, side: Side, asked: Question) -> str:
     return ""
 
 
-def prepare(ls: Workbench, session: Session, link: Link) -> None:
+def prepare(ls: Workbench, session: OpenPair, link: Link) -> None:
     """Works out the proposal for a link's target, so that the model's answers are at hand on arrival."""
     ls.newest.restart("next proposal", partial(_worked_out, ls, session, link, Side.TARGET))
 
 
-def next_to_translate(session: Session, after: Link | None) -> Link | None:
+def next_to_translate(session: OpenPair, after: Link | None) -> Link | None:
     if after and after not in session.pair.index:
         return None
     return next(filter(memory_matches.wants_translation, islice(session.pair.following(after), _AHEAD)), None)
 
 
-async def _worked_out(ls: Workbench, session: Session, link: Link, side: Side) -> str:
+async def _worked_out(ls: Workbench, session: OpenPair, link: Link, side: Side) -> str:
     if not (now := link if link in session.pair.index else session.pair.link(link.id)) or not now.texts[side.other]:
         return ""
     pair, ask = session.pair, ls.lazy_asker(session, side, Priority.IDLE, load=False)

@@ -3,7 +3,7 @@
 from lsprotocol import types
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.features.completion.words import Question
+from cat_lsp.features.completion.words import CompletionContext
 from cat_lsp.features.fixes import gaps
 from cat_lsp.features.ghost_text import front_matter_fields, next_words
 from cat_lsp.features.ghost_text.whole_sentence import copy_beside, with_syntax
@@ -95,7 +95,7 @@ async def _at_cursor(ls: Workbench, place: Place) -> str:
         return whole + (gap_between(whole, after) if after.isalnum() else "")
     if rest := ghost_sentence.rest(place.session, place.side, place.asked):
         return rest
-    if not next_words.has_room(place.asked, before, after):
+    if not next_words.can_apply(place.asked, before, after):
         return ""
     glossary = await ls.library.glossary(place.session, place.side)
     phrase = await _remembered(ls, place, glossary) or await _predicted(ls, place, glossary)
@@ -129,6 +129,6 @@ async def _predicted(ls: Workbench, place: Place, glossary: Glossary) -> str:
     return next_words.written(asked, word + (habits.continued(word, more[0]) if more else ""), place.locale)
 
 
-async def _found(ls: Workbench, model: Model, asked: Question) -> list[Candidate]:
+async def _found(ls: Workbench, model: Model, asked: CompletionContext) -> list[Candidate]:
     """The search's full answer, since a rough one does not say how sure it is."""
     return await completion.within(completion.started(ls, model, asked.task, _PURPOSE), None)

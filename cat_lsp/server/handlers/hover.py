@@ -13,7 +13,7 @@ from cat_lsp.features.bilingual import foreign_spans
 from cat_lsp.features.bilingual.versions import translated_spans
 from cat_lsp.features.fixes import quick_fixes
 from cat_lsp.features.hover.render import Row, preview
-from cat_lsp.features.markup.masked_text import Standins, masked_offset
+from cat_lsp.features.markup.masked_text import StandIns, masked_offset
 from cat_lsp.features.reuse import memory_matches
 from cat_lsp.features.translate.fresh_translation import translation
 from cat_lsp.formats.blocks import OPAQUE_KINDS
@@ -24,7 +24,7 @@ from cat_lsp.memory.translations import origins
 from cat_lsp.server.actions import rewrite
 from cat_lsp.server.handlers import references
 from cat_lsp.server.handlers.navigation import links_at
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.words import summary
 from cat_models.tasks import CannotAnswer, Locate
@@ -59,7 +59,7 @@ async def hover(ls: Workbench, params: types.HoverParams) -> types.Hover | None:
     return types.Hover(types.MarkupContent(kind, text), span)
 
 
-def prepare(ls: Workbench, session: Session, side: Side, link: Link) -> None:
+def prepare(ls: Workbench, session: OpenPair, side: Side, link: Link) -> None:
     """Has the loaded models work out the rows of a link and its neighbours, while they have nothing else to do."""
 
     async def work() -> None:
@@ -83,7 +83,9 @@ def _is_worth_preparing(link: Link) -> bool:
 class _Sheet:
     """The rows for one pair, by their place. Each job adds to them. With no cursor, they are only being prepared."""
 
-    def __init__(self, ls: Workbench, session: Session, side: Side, link: Link, cursor: int | None, load: bool) -> None:
+    def __init__(
+        self, ls: Workbench, session: OpenPair, side: Side, link: Link, cursor: int | None, load: bool
+    ) -> None:
         self._priority = Priority.IDLE if cursor is None else Priority.ASKED
         self._ls, self._session, self._side, self._link, self._load = ls, session, side, link, load
         self._pair: Pair = session.pair
@@ -161,7 +163,7 @@ class _Sheet:
     async def _marked(self, at: int) -> None:
         """The words of the counterpart that go with the word under the cursor."""
         text, counterpart = self._link.texts[self._side], self._link.texts[self._side.other]
-        standins = Standins(text, counterpart)
+        standins = StandIns(text, counterpart)
         source, target = (standins.mask(each).plain for each in self._link.texts)
         plain, other = (source, target)[self._side], (source, target)[self._side.other]
         at = masked_offset(text, plain, at)

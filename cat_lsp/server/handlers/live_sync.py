@@ -15,7 +15,7 @@ from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.project.files import disk
 from cat_lsp.project.settings import FILE_NAME
 from cat_lsp.server.actions import execute
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_models.tasks import CannotAnswer
 
@@ -37,13 +37,13 @@ class LiveSync:
 
     def __init__(self, ls: Workbench) -> None:
         self._ls = ls
-        self._on: WeakKeyDictionary[Session, _Live] = WeakKeyDictionary()
+        self._on: WeakKeyDictionary[OpenPair, _Live] = WeakKeyDictionary()
         ls.edit_listeners.append(self._edited)
 
-    def is_on(self, session: Session) -> bool:
+    def is_on(self, session: OpenPair) -> bool:
         return session in self._on and session.settings.two_way
 
-    def toggle(self, sessions: list[Session]) -> bool:
+    def toggle(self, sessions: list[OpenPair]) -> bool:
         """Whether it is on now."""
         two_way = [session for session in sessions if session.settings.two_way]
         if not two_way:
@@ -62,7 +62,7 @@ class LiveSync:
         self._ls.tell(f"Live sync is {'on' if on else 'off'} for {names}.", once=False)
         return on
 
-    def cursor_moved(self, session: Session, side: Side, offset: int) -> None:
+    def cursor_moved(self, session: OpenPair, side: Side, offset: int) -> None:
         if self.is_on(session) and (live := self._on[session]).cursor != (side, offset):
             live.cursor = side, offset
             if live.follower.is_behind:
@@ -79,10 +79,10 @@ class LiveSync:
             if live.follower.is_behind:
                 self._schedule(session, live)
 
-    def _schedule(self, session: Session, live: _Live) -> None:
+    def _schedule(self, session: OpenPair, live: _Live) -> None:
         self._ls.newest.restart((session, LiveSync), partial(self._follow, session, live))
 
-    async def _follow(self, session: Session, live: _Live) -> None:
+    async def _follow(self, session: OpenPair, live: _Live) -> None:
         """Any further key or move of the cursor cancels it."""
         await asyncio.sleep(_PAUSE_S)
         await self._ls.caught_up(session)
@@ -93,7 +93,7 @@ class LiveSync:
         ready = []
         for link, fix in () if hazards.damage(pair) or hazards.shrinkage(pair) else due:
             with suppress(CannotAnswer, UnsafeEdit):  # it stays marked
-                ready.append((link, await execute.worked_out(self._ls, session, pair, link, fix)))
+                ready.append((link, await execute.resolve_fix(self._ls, session, pair, link, fix)))
         await batch.add_all(ready)
         if not self._is_current(session, live):
             return
@@ -105,7 +105,7 @@ class LiveSync:
             live.sent = batch
             self._ls.spawn(self._send(session, live, batch))
 
-    async def _send(self, session: Session, live: _Live, batch: Batch) -> None:
+    async def _send(self, session: OpenPair, live: _Live, batch: Batch) -> None:
         """An edit that does not arrive is made again. Neovim skips a stale one, and says that it applied it."""
         with suppress(execute.Outdated):
             await execute.send(self._ls, session, batch)
@@ -122,7 +122,7 @@ class LiveSync:
                 once=False,
             )
 
-    def _is_current(self, session: Session, live: _Live) -> bool:
+    def _is_current(self, session: OpenPair, live: _Live) -> bool:
         is_open = self._ls.project.sessions.get(session.pairing.paths) is session
         return is_open and self.is_on(session) and self._on[session] is live
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.features.completion.cursor import vacant_after
 from cat_lsp.features.status import progress
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 
 
@@ -50,19 +50,19 @@ def unfinished(ls: Workbench, place: types.TextDocumentPositionParams, step: int
     return arrival(ls, *min(found, key=lambda item: item[0])[1:]) if found else None
 
 
-def arrival(ls: Workbench, session: Session, side: Side, link: Link) -> dict[str, Any]:
+def arrival(ls: Workbench, session: OpenPair, side: Side, link: Link) -> dict[str, Any]:
     """A link's location. A copy of the source is to be selected, so that typing replaces it."""
     session.arrival = link.id, side, session.pair.documents[side].text
     location = ls.location(session, side, session.pair.place(link, side))
     return {"uri": location.uri, "range": location.range, "select": side is Side.TARGET and link.state is State.COPY}
 
 
-def sessions_named(ls: Workbench, uris: Sequence[object]) -> list[Session]:
+def sessions_named(ls: Workbench, uris: Sequence[object]) -> list[OpenPair]:
     """Those of the first document, or with none all that are open."""
     return [s for s, _ in ls.located(str(uris[0]))] if uris and uris[0] else list(ls.project.sessions.values())
 
 
-def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], bool]) -> dict[str, Any]:
+def status(ls: Workbench, sessions: list[OpenPair], is_live: Callable[[OpenPair], bool]) -> dict[str, Any]:
     pairs = [_about(ls, session) | {"live_sync": is_live(session)} for session in sessions]
     first = (
         pairs[0]
@@ -72,7 +72,7 @@ def status(ls: Workbench, sessions: list[Session], is_live: Callable[[Session], 
     return {"idle": not ls.work, **first, "pairs": pairs}
 
 
-def _about(ls: Workbench, session: Session) -> dict[str, Any]:
+def _about(ls: Workbench, session: OpenPair) -> dict[str, Any]:
     two_way = session.settings.two_way
     model = ls.model(session, Side.TARGET, load=False)
     (source, target), languages = map(ls.uri, session.pairing.paths), session.pairing.languages
@@ -86,7 +86,7 @@ def _about(ls: Workbench, session: Session) -> dict[str, Any]:
     }
 
 
-def links_at(ls: Workbench, params: types.HoverParams | types.DefinitionParams) -> list[tuple[Session, Side, Link]]:
+def links_at(ls: Workbench, params: types.HoverParams | types.DefinitionParams) -> list[tuple[OpenPair, Side, Link]]:
     found = []
     for session, side in ls.located(params.text_document.uri):
         ls.wake(session)

@@ -12,10 +12,10 @@ from cat_lsp.features.reuse import memory_matches
 from cat_lsp.features.reuse.memory_matches import Offer
 from cat_lsp.inference.worker_client import Priority
 from cat_lsp.memory.translations import locate
-from cat_lsp.memory.translations.database import Match, Memory
-from cat_lsp.memory.translations.origins import Origin
+from cat_lsp.memory.translations.database import Memory, MemoryMatch
+from cat_lsp.memory.translations.origins import MemorySource
 from cat_lsp.project.resources import stamp
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.positions import Lines
 from cat_lsp.text.saved_text import BrokenFile, read_text
@@ -27,7 +27,7 @@ _MODEL_FREE_S = 0.03  # enough for a repair that needs no model, or one that is 
 _LARGEST_SEARCHED = 50_000_000  # bytes of a file in which a reference is located
 
 
-async def found(ls: Workbench, session: Session, link: Link, side: Side) -> list[Match]:
+async def found(ls: Workbench, session: OpenPair, link: Link, side: Side) -> list[MemoryMatch]:
     """For writing `side` of the link."""
     text, direction, origin = link.texts[side.other], session.pairing.direction(side), ls.library.origin(session)
     if not text or not link.has_prose:
@@ -42,7 +42,7 @@ async def found(ls: Workbench, session: Session, link: Link, side: Side) -> list
 
 
 async def offers(
-    ls: Workbench, session: Session, link: Link, side: Side, known: list[Match], patience_s: float
+    ls: Workbench, session: OpenPair, link: Link, side: Side, known: list[MemoryMatch], patience_s: float
 ) -> list[Offer]:
     """The best comes repaired if it is fuzzy, once that is done. The work goes on when the time is up."""
     listed = [Offer(match) for match in known]
@@ -86,7 +86,7 @@ async def references(ls: Workbench, params: types.ReferenceParams) -> list[types
         for own in list(Side) if session.pair.is_one_file else [side]:
             query = partial(Memory.concordance, phrase=phrase, direction=direction.reversed if own else direction)
             for match in await ls.library.read(session, query):
-                hits += [(Origin.of(key).name, match.source if own else match.target) for key in match.origins]
+                hits += [(MemorySource.of(key).name, match.source if own else match.target) for key in match.origins]
         holdings, buffers = ls.library.holdings(session), {p: b.lines for p, b in ls.project.buffers.items()}
         hits = [(name, text) for name, text in hits if holdings.allows(holdings.root / name)]
         for path, lines, span in await asyncio.to_thread(_located, holdings.root, hits, buffers):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from cat_lsp.bitext.links import Side
 from cat_lsp.checks import drift, hints
 from cat_lsp.checks.runner import Flaw
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.server.state.open_pair import OpenPair
 
 MOST = 1000  # in a document; warnings go first
 
 
-def marking(session: Session, side: Side) -> Callable[[], list[drift.Finding]]:
+def marking(session: OpenPair, side: Side) -> Callable[[], list[drift.Finding]]:
     """Drift, faults of syntax, and hints."""
     pair, settings, name, verdicts = session.pair, session.settings, session.name(side.other), dict(session.verdicts)
 
@@ -24,7 +24,7 @@ def marking(session: Session, side: Side) -> Callable[[], list[drift.Finding]]:
     return work
 
 
-def checking(session: Session, sessions: Sequence[Session]) -> Callable[[], list[Flaw]]:
+def checking(session: OpenPair, sessions: Sequence[OpenPair]) -> Callable[[], list[Flaw]]:
     """The other open pairs of its languages show what is the project's habit."""
     pair, checker, off = session.pair, session.checker, session.settings.checks_off
     dismissed = {*session.decisions, *(session.past.dismissals if session.past else ())}

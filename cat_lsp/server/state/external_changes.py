@@ -14,19 +14,19 @@ from cat_lsp.project.baselines import local_store, team_store
 from cat_lsp.project.baselines.local_store import Stored, StoreError
 from cat_lsp.project.baselines.renames import Abandoned
 from cat_lsp.project.git_history import baselines_from_git, git
-from cat_lsp.project.git_history.baselines_from_git import Past
-from cat_lsp.server.state.open_pair import Origin, Session
-from cat_lsp.server.state.workspace import Project
+from cat_lsp.project.git_history.baselines_from_git import History
+from cat_lsp.server.state.open_pair import HistoryKey, OpenPair
+from cat_lsp.server.state.workspace import Workspace
 
 
-async def catch_up(project: Project, session: Session) -> None:
+async def catch_up(project: Workspace, session: OpenPair) -> None:
     while True:
         before = replace(session, on_disk=[*session.on_disk])
         if newer := await asyncio.to_thread(_newer, before):
             before = replace(before, witnessed=newer.links, decisions=(*before.decisions, *newer.decisions))
         origin, past, pair = await asyncio.to_thread(_look, replace(before, origin=None) if newer else before)
         if newer and not pair:
-            alone = Past(before.pairing, ((before.on_disk[0], before.on_disk[1]),))
+            alone = History(before.pairing, ((before.on_disk[0], before.on_disk[1]),))
             pair = await asyncio.to_thread(alone.pair, newer.links, before.decisions, before.pair)
         if project.sessions.get(session.pairing.paths) is not session:
             return
@@ -37,7 +37,7 @@ async def catch_up(project: Project, session: Session) -> None:
             return project.caught_up(session, origin, past, pair)
 
 
-def _newer(session: Session) -> Stored | None:
+def _newer(session: OpenPair) -> Stored | None:
     """The snapshot of an editor that saw saves one by one, where this one sees only what they add up to."""
     with suppress(StoreError):
         if session.may_store and local_store.saves(*session.pairing.paths) > session.saves:
@@ -45,7 +45,7 @@ def _newer(session: Session) -> Stored | None:
     return None
 
 
-def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
+def _look(session: OpenPair) -> tuple[HistoryKey, History | None, Pair | None]:
     """The past, if its origin is not the session's, and the pair, if that past adds to what the session knows."""
     (source, target), settings, root = session.on_disk, session.settings, git.root_of(session.pairing.paths[1].parent)
     with ExitStack() as stack:
@@ -58,12 +58,12 @@ def _look(session: Session) -> tuple[Origin, Past | None, Pair | None]:
                 baselines_from_git.stamp_in(target, settings),
             )
             team = team_store.load(path) if path else None
-            origin = Origin(head, log, team.text if team else None, stamp.commit if stamp else None)
+            origin = HistoryKey(head, log, team.text if team else None, stamp.commit if stamp else None)
             if origin == session.origin:
                 return origin, None, None
             past = baselines_from_git.past_of(session.pairing, settings, (source, target), repository)
         except StoreError as error:
-            return Origin(head, log), Past(session.pairing, ((source, target),), problems=(str(error),)), None
+            return HistoryKey(head, log), History(session.pairing, ((source, target),), problems=(str(error),)), None
     calm = all(link.state is State.IN_STEP or link.texts == link.baseline.texts for link in session.pair.links)
     told_by_file = session.pairing.format == "po" and not past.former and not past.shared
     if not past.is_known or told_by_file or (calm and not past.may_have_drifted and not session.pair.moves):

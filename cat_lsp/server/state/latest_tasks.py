@@ -8,7 +8,7 @@ from typing import Any
 from cat_models.tasks import CannotAnswer
 
 
-class Newest:
+class LatestTasks:
     def __init__(self, spawn: Callable[[Awaitable[None]], asyncio.Task[None]]) -> None:
         self._spawn = spawn
         self._replaceable: dict[Hashable, tuple[object, list[asyncio.Task[Any]]]] = {}

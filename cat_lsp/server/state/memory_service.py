@@ -14,17 +14,17 @@ from lsprotocol import types
 from cat_lsp.bitext.links import Side
 from cat_lsp.memory.terms.glossary import Glossary
 from cat_lsp.memory.translations.database import Memory, MemoryUnusable
-from cat_lsp.memory.translations.origins import Kind, Origin
+from cat_lsp.memory.translations.origins import Kind, MemorySource
 from cat_lsp.project import project_terms
 from cat_lsp.project.baselines import local_store
-from cat_lsp.project.resources import Holdings, stamp
-from cat_lsp.server.lsp_server import Editor
-from cat_lsp.server.state.open_pair import Session
+from cat_lsp.project.resources import ProjectResources, stamp
+from cat_lsp.server.lsp_server import LspServer
+from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.text.saved_text import BrokenFile
 from cat_models.tasks import Direction
 
 T = TypeVar("T")
-Shelf = tuple[Holdings, Direction, frozenset[str]]  # between two locales, with the target's rivals
+Shelf = tuple[ProjectResources, Direction, frozenset[str]]  # between two locales, with the target's rivals
 _INDEXER = [
     sys.executable,
     "-P",
@@ -34,10 +34,10 @@ _INDEXER = [
 _MOST_FAULTS = 100  # that are marked in one file
 
 
-class Library:
-    def __init__(self, editor: Editor) -> None:
+class MemoryService:
+    def __init__(self, editor: LspServer) -> None:
         self._editor = editor
-        self._holdings: WeakKeyDictionary[Session, Holdings] = WeakKeyDictionary()
+        self._holdings: WeakKeyDictionary[OpenPair, ProjectResources] = WeakKeyDictionary()
         self._glossaries: dict[Shelf, tuple[Hashable, asyncio.Task[tuple[Glossary, Glossary]]]] = {}
         self._indexed: dict[Hashable, Hashable] = {}  # what was last taken in, of a project or of a pair
         self._indexing = asyncio.Lock()
@@ -45,28 +45,30 @@ class Library:
         self._memories: dict[Path, Memory] = {}  # the reader's own
         self._marked: dict[Path, str] = {}  # files with faults, as they were then
 
-    def holdings(self, session: Session) -> Holdings:
+    def holdings(self, session: OpenPair) -> ProjectResources:
         if session not in self._holdings:
-            self._holdings[session] = Holdings.of([path.parent for path in session.pairing.paths], session.settings)
+            self._holdings[session] = ProjectResources.of(
+                [path.parent for path in session.pairing.paths], session.settings
+            )
         return self._holdings[session]
 
-    def origin(self, session: Session) -> str:
+    def origin(self, session: OpenPair) -> str:
         """Under which the memory holds the pair's own segments."""
         holdings, direction, _ = self._shelf(session)
-        return Origin(Kind.PAIR, direction, holdings.name(session.pairing.paths[Side.TARGET])).key
+        return MemorySource(Kind.PAIR, direction, holdings.name(session.pairing.paths[Side.TARGET])).key
 
-    def folders(self, session: Session) -> set[Path]:
+    def folders(self, session: OpenPair) -> set[Path]:
         """That have to be watched."""
         holdings = self.holdings(session)
         folders = {holdings.folder, *(path.parent for path in (*holdings.named_memories, *holdings.named_glossaries))}
         return set(filter(holdings.allows, folders))
 
-    async def glossary(self, session: Session, into: Side = Side.TARGET) -> Glossary:
+    async def glossary(self, session: OpenPair, into: Side = Side.TARGET) -> Glossary:
         if self._shelf(session) not in self._glossaries:
             self.reload(session)
         return (await asyncio.shield(self._glossaries[self._shelf(session)][1]))[into]
 
-    def reload(self, session: Session) -> None:
+    def reload(self, session: OpenPair) -> None:
         """Reads the glossaries again, if they changed."""
         self._holdings.pop(session, None)
         shelf = self._shelf(session)
@@ -76,7 +78,7 @@ class Library:
         if self._glossaries.get(shelf, [None])[0] != (now := (*files, stamp(files))):
             self._glossaries[shelf] = now, self._editor.spawn(self._read_glossary(shelf))
 
-    async def index(self, session: Session) -> None:
+    async def index(self, session: OpenPair) -> None:
         """Takes in the pair if it changed, and all of its project if a memory's file or git's head did."""
         async with self._indexing:
             holdings, _, _ = shelf = self._shelf(session)
@@ -91,7 +93,7 @@ class Library:
                     return  # it was taken in with its project
                 await self._run_indexer(shelf, paths[1], whole=is_whole)
 
-    async def read(self, session: Session, query: Callable[[Memory], list[T]]) -> list[T]:
+    async def read(self, session: OpenPair, query: Callable[[Memory], list[T]]) -> list[T]:
         """Nothing, where there is no memory yet or it cannot be used."""
         path = self.holdings(session).database
 
@@ -109,7 +111,7 @@ class Library:
             self._editor.tell(str(error), warning=True)
             return []
 
-    def _shelf(self, session: Session) -> Shelf:
+    def _shelf(self, session: OpenPair) -> Shelf:
         return self.holdings(session), session.pairing.direction(), session.pairing.rivals
 
     async def _read_glossary(self, shelf: Shelf) -> tuple[Glossary, Glossary]:

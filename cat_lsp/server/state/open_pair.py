@@ -9,8 +9,8 @@ from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks.runner import Checker
 from cat_lsp.features.reuse.memory_matches import Offer
-from cat_lsp.memory.translations.database import Match
-from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.memory.translations.database import MemoryMatch
+from cat_lsp.project.git_history.baselines_from_git import History
 from cat_lsp.project.pairing.partners import Pairing
 from cat_lsp.project.settings import Settings
 from cat_lsp.text.positions import Lines, Replacement
@@ -34,7 +34,7 @@ class Buffer:
 
 
 @dataclass(frozen=True)
-class Origin:
+class HistoryKey:
     """What a pair's past follows from, besides its texts."""
 
     head: str | None = None
@@ -44,7 +44,7 @@ class Origin:
 
 
 @dataclass(eq=False)
-class Session:
+class OpenPair:
     """A pair that has a side open."""
 
     pairing: Pairing
@@ -62,11 +62,13 @@ class Session:
     acted: bool = False  # the user has saved or decided since then
     saves: int = 0  # that its baselines have followed, in any editor; see `store.saves`
     is_borrowed: bool = False  # its baselines are another editor's, and its buffers may be older than the files
-    origin: Origin | None = None
-    past: Past | None = None
+    origin: HistoryKey | None = None
+    past: History | None = None
     verdicts: dict[Texts, float] = field(default_factory=dict)  # the model's, on links that are only assumed in step
     checker: Checker | None = None
-    looked_up: tuple[Hashable, list[Match]] | None = None  # the memory's last answer, which each key asks for again
+    looked_up: tuple[Hashable, list[MemoryMatch]] | None = (
+        None  # the memory's last answer, which each key asks for again
+    )
     repaired: tuple[Hashable, Offer] | None = None  # the last fuzzy match, with all that its repair was made from
     is_one_of_many: bool = False  # its source has other targets
     proposed: tuple[str, str] | None = None  # the last whole sentence that was ghost text, after what it translates

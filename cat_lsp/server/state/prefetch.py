@@ -6,11 +6,11 @@ from functools import partial
 from lsprotocol import types
 
 from cat_lsp.bitext.links import Link, Side
-from cat_lsp.features.completion.words import Question, next_word, opening
+from cat_lsp.features.completion.words import CompletionContext, next_word, opening
 from cat_lsp.features.reuse import memory_matches
 from cat_lsp.inference.worker_client import Model, Priority
 from cat_lsp.server.handlers import cursor_place, ghost_sentence, hover
-from cat_lsp.server.state.open_pair import Buffer, Session
+from cat_lsp.server.state.open_pair import Buffer, OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.sentences import is_finished
 
@@ -57,17 +57,17 @@ def on_cursor(ls: Workbench, uri: str, position: types.Position) -> None:
             ghost_sentence.prepare(ls, place.session, place.asked.link)
 
 
-async def _ask_ahead(ls: Workbench, model: Model, locale: str, asked: Question) -> None:
+async def _ask_ahead(ls: Workbench, model: Model, locale: str, asked: CompletionContext) -> None:
     found = await ls.models.ask(model, Priority.BACKGROUND, asked.task)
     words = ls.habits(locale, follow=False).ranked(found, asked.task)
     if model.translates and (further := asked.continuation(words)):
         await ls.models.ask(model, Priority.BACKGROUND, further)
 
 
-def _read_next(ls: Workbench, session: Session, after: Link | None) -> None:
+def _read_next(ls: Workbench, session: OpenPair, after: Link | None) -> None:
     """With no sentence to come `after`, the user will jump there."""
 
-    async def read(asked: Question) -> None:
+    async def read(asked: CompletionContext) -> None:
         if model := ls.model(session, Side.TARGET, load=False):
             await _ask_ahead(ls, model, session.pairing.locales[Side.TARGET], asked)
             if not after:

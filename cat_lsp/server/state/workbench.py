@@ -18,7 +18,7 @@ from cat_lsp.checks.runner import Checker, Flaw
 from cat_lsp.features.completion.input_method import InputMethod
 from cat_lsp.features.fixes import quick_fixes, source_commit
 from cat_lsp.features.glossary.enforce_terms import obeying
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.inference.ask import Ask, no_model
@@ -28,13 +28,13 @@ from cat_lsp.project.git_history import former_sources
 from cat_lsp.project.pairing.partners import Pairing
 from cat_lsp.project.settings import FILE_NAME, Settings
 from cat_lsp.server import file_uris
-from cat_lsp.server.lsp_server import Editor
+from cat_lsp.server.lsp_server import LspServer
 from cat_lsp.server.state import diagnostic_jobs, external_changes, untrusted_folder
 from cat_lsp.server.state.file_watcher import Watcher
-from cat_lsp.server.state.latest_tasks import Newest
-from cat_lsp.server.state.memory_service import Library
-from cat_lsp.server.state.open_pair import Session
-from cat_lsp.server.state.workspace import Project
+from cat_lsp.server.state.latest_tasks import LatestTasks
+from cat_lsp.server.state.memory_service import MemoryService
+from cat_lsp.server.state.open_pair import OpenPair
+from cat_lsp.server.state.workspace import Workspace
 from cat_models.tasks import CannotAnswer, Direction, Task
 
 T = TypeVar("T")
@@ -48,42 +48,47 @@ _PREPARED = 3  # stale links whose fix is worked out ahead
 _MOST_JUDGED = 300  # links of a pair, so that a book does not keep the processor busy
 
 
-class Workbench(Editor):
+class Workbench(LspServer):
     def __init__(self) -> None:
         super().__init__()
         sys.setswitchinterval(_TURN_S)
-        self.project = Project(
-            partial(self.tell, warning=True), self._changed, self._look_around, self.spawn, self._expect, self._fence
+        self.project = Workspace(
+            partial(self.tell, warning=True),
+            self._changed,
+            self._check_external_changes,
+            self.spawn,
+            self._expect,
+            self._fence,
         )
         self.models = Models(self)
-        self.library = Library(self)
+        self.library = MemoryService(self)
         self._marker = ThreadPoolExecutor(1)
         self.trusted = True  # whether a project may choose its own models, and read outside its folder
-        self._habits: dict[str, Habits] = {}  # by locale
+        self._habits: dict[str, ProjectStyle] = {}  # by locale
         self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self.input_method = InputMethod()
-        self.newest = Newest(self.spawn)
+        self.newest = LatestTasks(self.spawn)
         self._watcher = Watcher(self._changed_on_disk)
         self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
         self._storing: asyncio.TimerHandle | None = None
 
-    def located(self, uri: str) -> list[tuple[Session, Side]]:
+    def located(self, uri: str) -> list[tuple[OpenPair, Side]]:
         path = file_uris.path_of(uri)
         return [(session, session.side(path)) for session in self.project.sessions_of(path) if path]
 
     def uri(self, path: Path) -> str:
         return buffer.uri if (buffer := self.project.buffers.get(path)) else path.as_uri()
 
-    def location(self, session: Session, side: Side, span: tuple[int, int]) -> types.Location:
+    def location(self, session: OpenPair, side: Side, span: tuple[int, int]) -> types.Location:
         lines = session.pair.documents[side].lines
         return types.Location(self.uri(session.pairing.paths[side]), self.range(lines, *span))
 
-    def wake(self, session: Session) -> None:
+    def wake(self, session: OpenPair) -> None:
         if not session.awake:
             session.awake = True
             self._changed(session)
 
-    def model(self, session: Session, into: Side, *, load: bool = True) -> Model | None:
+    def model(self, session: OpenPair, into: Side, *, load: bool = True) -> Model | None:
         return self._model(session.pair.direction(into), session.settings, load=load)
 
     def _model(self, direction: Direction, settings: Settings, *, load: bool) -> Model | None:
@@ -95,7 +100,7 @@ class Workbench(Editor):
     def asker(self, model: Model | None, priority: Priority) -> Ask:
         return partial(self.models.ask, model, priority) if model else no_model
 
-    def lazy_asker(self, session: Session, into: Side, priority: Priority, *, load: bool = True) -> Ask:
+    def lazy_asker(self, session: OpenPair, into: Side, priority: Priority, *, load: bool = True) -> Ask:
         """Loads a model only once one is needed, and holds it to the glossary."""
 
         async def ask(task: Task) -> list[Any]:
@@ -115,22 +120,22 @@ class Workbench(Editor):
             folders |= self.library.folders(session) if session.awake else set()
         self._watcher.watch(set(filter(None, folders)))
 
-    async def caught_up(self, session: Session) -> None:
+    async def caught_up(self, session: OpenPair) -> None:
         """Waits until what happened to the pair elsewhere is known."""
         while task := self.newest.running((session, external_changes)):
             await asyncio.wait([task])
 
-    def habits(self, language: str, *, follow: bool) -> Habits:
+    def habits(self, language: str, *, follow: bool) -> ProjectStyle:
         """Of the open documents, as they are now if it is to `follow` them."""
-        habits = self._habits.setdefault(language, Habits(language))
-        if follow and not self.newest.running((language, Habits)):
+        habits = self._habits.setdefault(language, ProjectStyle(language))
+        if follow and not self.newest.running((language, ProjectStyle)):
             habits.follow(self._blocks(language))
         return habits
 
-    def stale_stamps(self, session: Session) -> list[drift.Finding]:
+    def stale_stamps(self, session: OpenPair) -> list[drift.Finding]:
         return source_commit.stale_stamp(session.pair, session.past, session.settings)
 
-    async def flaws(self, session: Session) -> list[Flaw]:
+    async def flaws(self, session: OpenPair) -> list[Flaw]:
         """What the checks find in the target as it is when this returns."""
         while True:
             glossary, pair = await self.library.glossary(session), session.pair
@@ -140,7 +145,7 @@ class Workbench(Editor):
             if session.pair is pair:
                 return found
 
-    def refresh(self, session: Session) -> None:
+    def refresh(self, session: OpenPair) -> None:
         """Takes in changes to the pair's glossaries and memory."""
 
         async def stock() -> None:
@@ -151,7 +156,7 @@ class Workbench(Editor):
         if session.awake:
             session.is_stocked = True
             self.library.reload(session)
-            self.newest.restart((session, Library), stock)
+            self.newest.restart((session, MemoryService), stock)
             self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
 
     def store(self) -> None:
@@ -159,7 +164,7 @@ class Workbench(Editor):
             self.project.store(session)
             self.project.share(session)
 
-    def diagnostic(self, session: Session, side: Side, finding: drift.Finding) -> types.Diagnostic:
+    def diagnostic(self, session: OpenPair, side: Side, finding: drift.Finding) -> types.Diagnostic:
         related = finding.related and self.location(session, side.other, finding.related)
         return types.Diagnostic(
             self.range(session.pair.documents[side].lines, *finding.span),
@@ -177,7 +182,7 @@ class Workbench(Editor):
         """A pair with settings starts awake, so its model loads while it is aligned."""
         self._model(Direction(*pairing.languages), settings, load=settings.root is not None)
 
-    def _look_around(self, session: Session) -> None:
+    def _check_external_changes(self, session: OpenPair) -> None:
         async def look() -> None:
             await external_changes.catch_up(self.project, session)
             self.refresh(session)
@@ -195,11 +200,11 @@ class Workbench(Editor):
 
     async def _read_habits(self, language: str) -> None:
         """Anew and in a thread, where a large pair has come or gone."""
-        habits = Habits(language)
+        habits = ProjectStyle(language)
         await asyncio.to_thread(habits.follow, self._blocks(language))
         self._habits[language] = habits
 
-    async def _recall_sources(self, session: Session) -> None:
+    async def _recall_sources(self, session: OpenPair) -> None:
         """The memory may know what a fuzzy translation was made for."""
         back = session.pairing.direction(Side.SOURCE)
         texts = [link.baseline.texts[Side.TARGET] for link in session.pair.where(former_sources.is_unknown)]
@@ -208,11 +213,11 @@ class Workbench(Editor):
         if (pair := former_sources.recalled(session.pair, lambda text: [sources.get(text, "")])) is not session.pair:
             self.project.update(session, pair)
 
-    def _changed(self, session: Session) -> None:
+    def _changed(self, session: OpenPair) -> None:
         has_ended = self.project.sessions.get(session.pairing.paths) is not session
         if (not session.is_seen or has_ended) and _is_large(session):
             for language in session.pairing.locales[session.pairing.is_one_file :]:
-                self.newest.restart((language, Habits), partial(self._read_habits, language))
+                self.newest.restart((language, ProjectStyle), partial(self._read_habits, language))
         session.is_seen = True
         if session.awake and not session.is_stocked:
             self.refresh(session)
@@ -236,7 +241,7 @@ class Workbench(Editor):
             if not paths or paths.intersection(both):
                 self.project.reread(session)
             if not paths or any(path.suffix.lower() not in FORMATS for path in paths):
-                self._look_around(session)
+                self._check_external_changes(session)
             else:
                 self.refresh(session)
 
@@ -272,7 +277,7 @@ class Workbench(Editor):
         if diagnostics:
             self._published[path] = uri, diagnostics
 
-    async def _prepare(self, session: Session) -> None:
+    async def _prepare(self, session: OpenPair) -> None:
         """Loads the model that writes the target, and has the first fixes ready before their menu opens."""
         if not session.awake or session.pairing.paths not in self.project.sessions:
             return
@@ -293,7 +298,7 @@ class Workbench(Editor):
         if forward and len(session.verdicts) < _MOST_JUDGED and hints.MISMATCH not in session.settings.checks_off:
             await self._judge(session, forward)
 
-    async def _judge(self, session: Session, model: Model) -> None:
+    async def _judge(self, session: OpenPair, model: Model) -> None:
         """Has the model read the pairs that nothing is known about."""
         await model.settled.wait()
         if not model.judges:
@@ -307,7 +312,7 @@ class Workbench(Editor):
                 self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
 
 
-def _is_large(session: Session) -> bool:
+def _is_large(session: OpenPair) -> bool:
     return len(session.pair.links) > _LARGE
 
 

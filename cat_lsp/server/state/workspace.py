@@ -20,10 +20,10 @@ from cat_lsp.project import project_root
 from cat_lsp.project.baselines import local_store
 from cat_lsp.project.files import atomic, disk
 from cat_lsp.project.git_history import baselines_from_git, git
-from cat_lsp.project.git_history.baselines_from_git import Past
+from cat_lsp.project.git_history.baselines_from_git import History
 from cat_lsp.project.pairing.partners import Pairing
 from cat_lsp.project.settings import Settings, SettingsError, settings_for
-from cat_lsp.server.state.open_pair import Buffer, Origin, Session
+from cat_lsp.server.state.open_pair import Buffer, HistoryKey, OpenPair
 from cat_lsp.server.state.pair_search import Sources
 from cat_lsp.text.positions import Lines
 
@@ -31,12 +31,12 @@ _FEW_TARGETS = 3  # of one source, that are followed even while they are closed
 _LARGE = 50_000  # characters of a file, past which it is opened in a thread
 
 
-class Project:
+class Workspace:
     def __init__(
         self,
         warn: Callable[[str], None],
-        changed: Callable[[Session], None],
-        look_around: Callable[[Session], None],
+        changed: Callable[[OpenPair], None],
+        look_around: Callable[[OpenPair], None],
         spawn: Callable[[Awaitable[None]], object],
         expect: Callable[[Pairing, Settings], None],
         fence: Callable[[Path], Path | None],
@@ -46,14 +46,14 @@ class Project:
         `expect` hears of a pair that will take a while to open. `fence` gives a file's untrusted folder.
         """
         self.buffers: dict[Path, Buffer] = {}
-        self.sessions: dict[tuple[Path, Path], Session] = {}
-        self._warn, self._changed, self._look_around, self._spawn = warn, changed, look_around, spawn
+        self.sessions: dict[tuple[Path, Path], OpenPair] = {}
+        self._warn, self._changed, self._check_external_changes, self._spawn = warn, changed, look_around, spawn
         self._expect, self._fence = expect, fence
         self._sources = Sources(self._text_or_nothing, self._source_of, spawn, self._pair_up_if_open, warn)
         self._opening: set[Pairing] = set()
         self._noted: set[Path] = set()  # sources with many targets, whose baselines have been stored
 
-    def sessions_of(self, path: Path | None) -> list[Session]:
+    def sessions_of(self, path: Path | None) -> list[OpenPair]:
         return [session for paths, session in self.sessions.items() if path in paths]
 
     def open(self, path: Path, buffer: Buffer) -> None:
@@ -74,7 +74,7 @@ class Project:
             session.on_disk, session.pulled = [text if own == path else old for own, old in files], False
             self._follow(session, saved=[session.side(path)])
             session.acted = True
-            self._look_around(session)
+            self._check_external_changes(session)
 
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
@@ -86,21 +86,21 @@ class Project:
             elif session.is_one_of_many and session.side(path) is Side.TARGET:
                 self.pair_up(session.pairing.paths[Side.SOURCE])
 
-    def update(self, session: Session, pair: Pair) -> None:
+    def update(self, session: OpenPair, pair: Pair) -> None:
         session.pair = pair
         if [document.text for document in pair.documents] == session.on_disk:
             session.clean = pair
         self._changed(session)
 
-    def decide(self, session: Session, decisions: Sequence[Decision], pair: Pair | None = None) -> None:
+    def decide(self, session: OpenPair, decisions: Sequence[Decision], pair: Pair | None = None) -> None:
         """`pair` is the session's, with whatever the decisions alone would not do to it."""
         session.decisions += tuple(decisions)
         self.update(session, pair or applied(session.pair, decisions))
         self.store(session)
         session.acted = True
-        self._look_around(session)
+        self._check_external_changes(session)
 
-    def caught_up(self, session: Session, origin: Origin, past: Past | None, pair: Pair | None) -> None:
+    def caught_up(self, session: OpenPair, origin: HistoryKey, past: History | None, pair: Pair | None) -> None:
         """`pair` has the texts that are on disk, and better baselines than the session."""
         session.origin, session.past = origin, past or session.past
         if pair:
@@ -114,7 +114,7 @@ class Project:
         if session.acted:
             session.acted, session.witnessed = False, (session.clean or session.pair).links
 
-    def reread(self, session: Session) -> None:
+    def reread(self, session: OpenPair) -> None:
         """Takes in what is on disk."""
         try:
             now = self._on_disk(session.pairing, session.settings)
@@ -127,7 +127,7 @@ class Project:
         session.pulled |= len(written) == 2 and not session.pairing.is_one_file
         self._follow(session, saved=written)
         if written:
-            self._look_around(session)
+            self._check_external_changes(session)
 
     def pair_up(self, path: Path) -> None:
         """Brings the sessions of an open file in line with the files and settings that exist now."""
@@ -189,17 +189,17 @@ class Project:
             try:
                 if not atomic.is_file(local_store.location(*pairing.paths)):
                     texts = source, self._on_disk(pairing, settings)[Side.TARGET]
-                    local_store.save(*pairing.paths, await asyncio.to_thread(Past(pairing, (texts,)).pair))
+                    local_store.save(*pairing.paths, await asyncio.to_thread(History(pairing, (texts,)).pair))
             except (disk.Unreadable, OSError) as error:
                 self._warn(f"The baselines of {pairing.paths[Side.TARGET]} cannot be kept: {error}")
 
-    def store(self, session: Session) -> None:
+    def store(self, session: OpenPair) -> None:
         is_behind = local_store.saves(*session.pairing.paths) > session.saves
         if session.may_store and (is_behind or session.acted or session.stored is not session.pair):
             try:
                 session.decisions = local_store.decide(*session.pairing.paths, session.decisions)
                 if is_behind:  # another editor has seen more
-                    return self._look_around(session)
+                    return self._check_external_changes(session)
                 if session.is_borrowed and not session.acted and session.pair is not session.clean:
                     return
                 session.saves, session.is_borrowed = session.saves + session.acted, False
@@ -208,7 +208,7 @@ class Project:
             except OSError as error:
                 self._warn(f"Baselines cannot be saved, and will be lost when the editor closes: {error.strerror}.")
 
-    def share(self, session: Session) -> None:
+    def share(self, session: OpenPair) -> None:
         """Only after the user has acted, and only what holds for the files as they are saved."""
         stamp = baselines_from_git.stamp_in(session.on_disk[Side.TARGET], session.settings)
         is_current = session.origin and session.origin.commit == (stamp.commit if stamp else None)
@@ -238,14 +238,14 @@ class Project:
             self.reread(session)
             self.pair_up(path)
 
-    def _take_up(self, session: Session, problem: str | None) -> None:
+    def _take_up(self, session: OpenPair, problem: str | None) -> None:
         if problem:
             self._warn(problem)
         self.sessions[session.pairing.paths] = session
         self._follow(session)
-        self._look_around(session)
+        self._check_external_changes(session)
 
-    def _end(self, session: Session) -> None:
+    def _end(self, session: OpenPair) -> None:
         self.store(session)
         self.share(session)
         del self.sessions[session.pairing.paths]
@@ -254,7 +254,7 @@ class Project:
         gc.unfreeze()
         self._changed(session)
 
-    def _follow(self, session: Session, saved: Sequence[Side] = ()) -> None:
+    def _follow(self, session: OpenPair, saved: Sequence[Side] = ()) -> None:
         """Takes in the present texts. A side among `saved` counts as saved if it reads as its file does."""
         lines = [self._lines(session, side) for side in Side]
         texts = [each.text for each in lines]
@@ -280,7 +280,7 @@ class Project:
                 pair = baseline_rules.saved(pair, side)
         self.update(session, pair)
 
-    def _lines(self, session: Session, side: Side) -> Lines:
+    def _lines(self, session: OpenPair, side: Side) -> Lines:
         """A buffer that reads as its document does shares that text, so the two need not be compared again."""
         known = session.pair.documents[side].lines
         if not (buffer := self.buffers.get(session.pairing.paths[side])):
@@ -326,7 +326,7 @@ def _refuse_links(pairing: Pairing, roots: list[Path]) -> None:
             raise disk.Unreadable(f"{path} is reached through a link that leaves the project, so it is not paired.")
 
 
-def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[Session, str | None]:
+def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[OpenPair, str | None]:
     """From the files on disk, so that a buffer's unsaved text counts as a change. With what is wrong with its store."""
     stored, problem = None, None
     try:
@@ -334,7 +334,9 @@ def _begun(pairing: Pairing, settings: Settings, texts: Texts) -> tuple[Session,
     except local_store.StoreError as error:
         problem = str(error)
     links, decisions = (stored.links, stored.decisions) if stored else ((), ())
-    pair, awake = Past(pairing, (texts,)).pair(links, decisions), settings.root is not None
-    session = Session(pairing, settings, pair, None, not problem, awake, [*texts], decisions=decisions, witnessed=links)
+    pair, awake = History(pairing, (texts,)).pair(links, decisions), settings.root is not None
+    session = OpenPair(
+        pairing, settings, pair, None, not problem, awake, [*texts], decisions=decisions, witnessed=links
+    )
     session.saves = stored.saves if stored else 0
     return session, problem

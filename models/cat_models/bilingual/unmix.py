@@ -25,7 +25,7 @@ _PROPOSED = 5  # by each model
 
 
 @dataclass(frozen=True)
-class FillTraits:
+class FillFeatures:
     """The traits of a version, or the weight of each."""
 
     from_mixed: float  # its score by the dual decoder's adapter, which reads the writer's text
@@ -36,7 +36,7 @@ class FillTraits:
     repeats: float  # words of the fills that the writer's own parts have
 
 
-WEIGHTS = FillTraits(0.49, 0.83, 0.17, -1.98, -1.68, 0.08)
+WEIGHTS = FillFeatures(0.49, 0.83, 0.17, -1.98, -1.68, 0.08)
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Unmixer:
         own, other = self.drafts(task)
         if len(task.parts) == 1:
             return [task.parts[0], other]
-        texts, traits = self.candidates(task, own, other)
-        own = texts[int((traits @ astuple(WEIGHTS)).argmax())]
+        texts, features = self.candidates(task, own, other)
+        own = texts[int((features @ astuple(WEIGHTS)).argmax())]
         if task.known or all(not lost_words(part, [other]) for part in task.parts[1::2]):
             return [own, other]
         parts = opened(task.parts)

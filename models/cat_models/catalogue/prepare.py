@@ -20,7 +20,7 @@ from cat_models.completion.table_search import TableCompleter
 from cat_models.decoder.adapters import Adapter
 from cat_models.decoder.kernels import Backend
 from cat_models.engine import Engine
-from cat_models.resync.ensemble import Editors
+from cat_models.resync.ensemble import ResyncEnsemble
 from cat_models.tasks import CannotAnswer, Complete, Direction
 
 _loading = threading.Lock()
@@ -113,7 +113,7 @@ def _engine(
         raise FileNotFoundError("there is no such file")  # as a name on the hub, it would be fetched unasked
     if name.endswith(".npz"):
         table = TableCompleter(Table(hub.fetched(name), direction.source))
-        return Engine(None, Completer(table=table), Editors(), None, Path(name).name, "cpu")
+        return Engine(None, Completer(table=table), ResyncEnsemble(), None, Path(name).name, "cpu")
     own = Adapter.open(hub.fetched(name)) if name.endswith(".safetensors") else None
     if own and str(direction) not in own.directions:
         raise ValueError(f"it was trained for {', '.join(own.directions)}")
@@ -146,9 +146,9 @@ def _engine(
             translator, uses.get("predictor"), TableCompleter(Table(words, direction.source)) if words else None
         )
         completer = Completer(predictor=uses["predictor"]) if "predictor" in alone else completer
-        editors = Editors(translator, uses.get("edit_mt"), searcher=uses.get("searcher"))
+        editors = ResyncEnsemble(translator, uses.get("edit_mt"), searcher=uses.get("searcher"))
         if "edit_mt" in alone or "edit_levt" in alone:
-            editors = Editors(**{use: uses[use] for use in alone & {"edit_mt", "edit_levt"}})
+            editors = ResyncEnsemble(**{use: uses[use] for use in alone & {"edit_mt", "edit_levt"}})
         for adjacent in (True, False):  # builds the indexes that the first key needs
             completer.complete(Complete("Ready.", "", "", "", adjacent))
     for model in (translator, *uses.values()):

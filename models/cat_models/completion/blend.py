@@ -24,7 +24,7 @@ _FINISHED = 0.5  # how likely the typed letters must be as the next word, after 
 
 
 @dataclass(frozen=True)
-class BlendTraits:
+class BlendFeatures:
     """The traits of a word, or the weight of each. The first three are its log-probability among the candidates."""
 
     searched: float
@@ -34,9 +34,9 @@ class BlendTraits:
     saves: float
 
 
-WITHOUT_TABLE = BlendTraits(0.97, 0.14, 0.0, -0.14, 0.09)
-WITH_TABLE = BlendTraits(0.19, 0.19, 0.78, -1.17, 0.24)
-ADJACENT_WITH_TABLE = BlendTraits(0.7, 0.0, 0.5, -0.5, 0.3)
+WITHOUT_TABLE = BlendFeatures(0.97, 0.14, 0.0, -0.14, 0.09)
+WITH_TABLE = BlendFeatures(0.19, 0.19, 0.78, -1.17, 0.24)
+ADJACENT_WITH_TABLE = BlendFeatures(0.7, 0.0, 0.5, -0.5, 0.3)
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ class Completer:
         return found
 
     def _blended(self, task: Complete, so_far: SoFar) -> list[Candidate]:
-        words, traits = self.candidates(task, so_far)
+        words, features = self.candidates(task, so_far)
         weights = WITHOUT_TABLE if not self.table else ADJACENT_WITH_TABLE if task.adjacent else WITH_TABLE
         alone = not self.translator and not (self.table and self.predictor)
-        scores = traits[:, :3].sum(1) if alone else traits @ astuple(weights)
+        scores = features[:, :3].sum(1) if alone else features @ astuple(weights)
         found = _by_share(dict(zip(words, scores.tolist(), strict=True)))
         if task.typed:
             return found

@@ -11,7 +11,7 @@ _SURE = math.log(0.5)  # of all the added words together
 _MOST_TOKENS = 24
 
 
-def go_on(model: Translator, task: Continue) -> list[str]:
+def continue_text(model: Translator, task: Continue) -> list[str]:
     tree, vocabulary, tokens = model.tree(task.source), model.vocabulary, model.target_tokens(task.left)
     next_unit = UNIT.findall(task.right.lower())[:1]
     text, word, total = "", "", 0.0

@@ -28,7 +28,7 @@ _ENDING = re.compile(r"(?<=...)(?:(?<=([dglmnprt]))\1)?(?:e|i|y)?(?:s|d|ing|ly|r
 
 
 @dataclass(frozen=True)
-class TableTraits:
+class TableFeatures:
     """The traits of a word, or the weight of each."""
 
     translates: float  # log of its probability, summed over the source's words
@@ -75,7 +75,7 @@ class TableTraits:
     no_vector: float = 0.0
 
 
-WEIGHTS = TableTraits(
+WEIGHTS = TableFeatures(
     *(-0.06, 0.54, 0.1, 0.21, 0.32, 0.0, 0.0, 0.0, 0.21, -0.01),
     *(0.2, -0.55, 0.22, 0.29, -0.07, -3.59, 0.0, -0.6, -3.11, -2.26, 0.0, 0.0, 0.0, 0.0),
 )
@@ -115,13 +115,13 @@ class TableCompleter:
 
     def complete(self, task: Complete, others: Iterable[str] = ()) -> dict[str, float]:
         """With scores. `others` are scored too."""
-        found, traits = self.candidates(task, others)
+        found, features = self.candidates(task, others)
         weights = np.array(astuple(ADJACENT_WEIGHTS if task.adjacent else WEIGHTS))
-        traits[:, (weights == 0) & (weights != astuple(WEIGHTS))] = 0
-        scores = traits @ weights
+        features[:, (weights == 0) & (weights != astuple(WEIGHTS))] = 0
+        scores = features @ weights
         if self._table.ranker:
             hidden, output = self._table.ranker
-            scores += np.tanh(traits[:, : len(hidden) - 1] @ hidden[:-1] + hidden[-1]) @ output
+            scores += np.tanh(features[:, : len(hidden) - 1] @ hidden[:-1] + hidden[-1]) @ output
         return dict(zip(found, scores.tolist(), strict=True))
 
     def candidates(self, task: Complete, others: Iterable[str] = ()) -> tuple[list[str], Floats]:
@@ -162,9 +162,9 @@ class TableCompleter:
             )
         if not found:
             return [], np.zeros((0, len(astuple(WEIGHTS))))
-        traits = [np.array(rows).T, self._aligned(gap, found), _rivals(found, logs[5])]
-        traits += [gap.reading.traits(known, gap.uncovered, gap.placed)] if gap.reading else []
-        return found, np.pad(every := np.vstack(traits).T, ((0, 0), (0, len(astuple(WEIGHTS)) - every.shape[1])))
+        features = [np.array(rows).T, self._aligned(gap, found), _rivals(found, logs[5])]
+        features += [gap.reading.features(known, gap.uncovered, gap.placed)] if gap.reading else []
+        return found, np.pad(every := np.vstack(features).T, ((0, 0), (0, len(astuple(WEIGHTS)) - every.shape[1])))
 
     def _aligned(self, gap: _Gap, found: list[str]) -> Floats:
         """The traits from `after_left` to `spans_two`."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cat_models.completion.word_search import Effort, Found, continuations, grow_words, word_starts
+from cat_models.completion.word_search import Found, WordSearchConfig, continuations, grow_words, word_starts
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import Prefix
 from cat_models.tasks import Complete
@@ -24,7 +24,7 @@ Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
-class SlotTraits:
+class SlotFeatures:
     """The traits of a slot, or the weight of each."""
 
     first: float  # it touches the left context
@@ -37,7 +37,7 @@ class SlotTraits:
 
 
 @dataclass(frozen=True)
-class WordTraits:
+class WordFeatures:
     """The traits of a word at a slot, or the weight of each."""
 
     log_prob: float
@@ -52,10 +52,10 @@ class WordTraits:
     tokens: float  # log of their count
 
 
-GAP_SLOT = SlotTraits(0.04, 0.73, -0.53, -1.44, -0.91, 0.69, 0.66)
-GAP_WORD = WordTraits(0.87, 0.24, 0.11, -0.61, -0.21, -2.73, -0.5, -2.82, -1.23, -0.3)
-ADJACENT_WORD = WordTraits(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
-ADJACENT_EFFORT = Effort(beam=12, depth=5.0)
+GAP_SLOT = SlotFeatures(0.04, 0.73, -0.53, -1.44, -0.91, 0.69, 0.66)
+GAP_WORD = WordFeatures(0.87, 0.24, 0.11, -0.61, -0.21, -2.73, -0.5, -2.82, -1.23, -0.3)
+ADJACENT_WORD = WordFeatures(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
+ADJACENT_EFFORT = WordSearchConfig(beam=12, depth=5.0)
 _JOIN_FLOOR = -8.0
 _JOINED = 10  # candidates that are tried against the right context
 _LEAD = 1.0  # of a word over all unfinished ones, in nats, from which it is taken to stay the first
@@ -67,7 +67,7 @@ class Candidates:
 
     words: list[str]
     slots: Floats  # [rows, slot traits]
-    traits: Floats  # [rows, word traits]
+    features: Floats  # [rows, word traits]
 
 
 def complete(model: Translator, task: Complete, early: Callable[[Scores], None] | None = None) -> Scores:
@@ -77,7 +77,7 @@ def complete(model: Translator, task: Complete, early: Callable[[Scores], None] 
 
 def _scores(task: Complete, found: Candidates) -> Scores:
     weights = ADJACENT_WORD if task.adjacent else GAP_WORD
-    scores = np.exp(found.slots @ astuple(GAP_SLOT) + found.traits @ astuple(weights))
+    scores = np.exp(found.slots @ astuple(GAP_SLOT) + found.features @ astuple(weights))
     forms: dict[str, dict[str, float]] = {}
     for word, score in zip(found.words, scores.tolist(), strict=True):
         cases = forms.setdefault(word.lower(), {})
@@ -113,7 +113,7 @@ def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[f
         left = model.target_tokens(task.left)
         left = left or tuple(t for t in model.target_tokens("的")[:1] if model.vocabulary.language.startswith("zh"))
         return model.scores(model.tree(task.source), [left + word for word in words], len(left))
-    slots, rows, log_probs = _places(model, task, Effort(samples=3))
+    slots, rows, log_probs = _places(model, task, WordSearchConfig(samples=3))
     starts = log_probs[:, [word[0] for word in words]] + log_probs.new_tensor(rows @ astuple(GAP_SLOT))[:, None]
     scores, best = starts.logsumexp(0).tolist(), starts.argmax(0).tolist()
     steps = [(i, slots[best[i]] + word[:n], word[n]) for i, word in enumerate(words) for n in range(1, len(word))]
@@ -125,7 +125,7 @@ def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[f
     return list(scores)
 
 
-def _places(model: Translator, task: Complete, effort: Effort) -> tuple[list[Prefix], Floats, Tensor]:
+def _places(model: Translator, task: Complete, effort: WordSearchConfig) -> tuple[list[Prefix], Floats, Tensor]:
     """The slots, their traits, and the scores of the token at each."""
     left = model.target_tokens(task.left)
     if task.adjacent:
@@ -139,7 +139,7 @@ def candidates(model: Translator, task: Complete, early: Callable[[Scores], None
     left = model.target_tokens(task.left)
     spaced_language = not is_unspaced(task.left.rstrip()[-1:])
     at_cursor = (not left or (task.left[-1].isspace() and spaced_language),)
-    effort = ADJACENT_EFFORT if task.adjacent else Effort()
+    effort = ADJACENT_EFFORT if task.adjacent else WordSearchConfig()
     slots, rows, log_probs = _places(model, task, effort)
     priors = (rows @ astuple(GAP_SLOT)).tolist()
     spaced = [at_cursor if slot == left else _spacing(model, slot) for slot in slots]
@@ -161,10 +161,10 @@ def _weighed(model: Translator, task: Complete, found: list[Found], slots: list[
     found.sort(key=lambda f: -priors[f.slot] - f.log_prob)
     joins = _joins(model, task, found[:_JOINED]) + [0.0] * len(found)
     context = [set(WORD.findall(text.lower())) for text in (task.left, task.right, task.source)]
-    traits = []
+    features = []
     for f, join in zip(found, joins, strict=False):
         word, size = f.word.lower(), _keys(f.word)
-        traits.append(
+        features.append(
             (
                 f.log_prob,
                 join,
@@ -177,7 +177,7 @@ def _weighed(model: Translator, task: Complete, found: list[Found], slots: list[
             )
         )
     shape = len(found), len(astuple(GAP_WORD))
-    return Candidates([f.word for f in found], rows[[f.slot for f in found]], np.array(traits).reshape(shape))
+    return Candidates([f.word for f in found], rows[[f.slot for f in found]], np.array(features).reshape(shape))
 
 
 def _slots(model: Translator, paths: list[Prefix], left: Prefix, right: str) -> tuple[list[Prefix], Floats]:
@@ -195,8 +195,8 @@ def _slots(model: Translator, paths: list[Prefix], left: Prefix, right: str) -> 
         for i, (start, _) in enumerate(words):
             around = held[max(i - 2, 0) : i] + held[i + 1 : i + 3]
             before_right = bool(right_words) and [word for _, word in words[i + 1 : i + 2]] == right_words[:1]
-            traits = (i == 0, i == 0 and bool(left), math.log1p(i), i >= reached, sum(around) / 4, before_right)
-            seen.setdefault(path[:start], []).append(traits)
+            features = (i == 0, i == 0 and bool(left), math.log1p(i), i >= reached, sum(around) / 4, before_right)
+            seen.setdefault(path[:start], []).append(features)
     return list(seen), np.array([[*np.mean(rows, 0), math.log(len(rows))] for rows in seen.values()])
 
 

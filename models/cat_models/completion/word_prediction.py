@@ -7,13 +7,13 @@ word's first token (equation 2); its other tokens and the end follow from there,
 from collections.abc import Sequence
 from functools import lru_cache
 
-from cat_models.completion.word_search import Effort, grow_words
+from cat_models.completion.word_search import WordSearchConfig, grow_words
 from cat_models.decoder.adapters import Mark
 from cat_models.decoder.translator import Reader, Translator, within_limit
 from cat_models.decoder.tree import Prefix
 from cat_text.letters import is_unspaced
 
-_EFFORT = Effort(beam=12, longest_word=8, depth=5.0)
+_EFFORT = WordSearchConfig(beam=12, longest_word=8, depth=5.0)
 
 
 def masked_context(model: Reader, left: str, right: str) -> tuple[list[int], int]:

@@ -16,7 +16,7 @@ from cat_text.letters import WORD, is_unspaced
 
 
 @dataclass(frozen=True)
-class Effort:
+class WordSearchConfig:
     """How hard to search. Each trades time for the words that are found."""
 
     samples: int = 6  # continuations of the left context, one of them greedy
@@ -45,7 +45,7 @@ class Found:
 
 
 @lru_cache(maxsize=2)
-def continuations(model: Translator, source: str, left: Prefix, effort: Effort) -> Continuations:
+def continuations(model: Translator, source: str, left: Prefix, effort: WordSearchConfig) -> Continuations:
     tree, end = model.tree(source), model.vocabulary.end
     random = torch.Generator().manual_seed(0)
     paths = [left] * effort.samples
@@ -76,7 +76,7 @@ def grow_words(
     log_probs: Tensor,  # [slots, vocabulary]
     priors: Sequence[float],
     spaced: Sequence[tuple[bool, ...]],  # for each slot, whether the word may follow a space, or no space, or both
-    effort: Effort,
+    effort: WordSearchConfig,
     ended: bool = False,  # the model closes each word with its end token, so it knows where a Chinese word ends
     watch: Callable[[list[Found], float], None] = lambda found, promise: None,
 ) -> list[Found]:
@@ -129,12 +129,18 @@ class _Partial:
     text: str
     rest: str  # typed letters that `text` has not reached
 
-    def promise(self, effort: Effort) -> float:
+    def promise(self, effort: WordSearchConfig) -> float:
         return self.prior + self.log_prob - effort.unspelt * bool(self.rest)
 
 
 def _extend(
-    model: Translator, beam: list[_Partial], rows: list[int], log_probs: Tensor, rest: str, space: bool, effort: Effort
+    model: Translator,
+    beam: list[_Partial],
+    rows: list[int],
+    log_probs: Tensor,
+    rest: str,
+    space: bool,
+    effort: WordSearchConfig,
 ) -> list[_Partial]:
     tokens, spelt = model.vocabulary.continuations(rest, space)
     if not tokens:

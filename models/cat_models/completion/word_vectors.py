@@ -44,8 +44,8 @@ class Reading:
         found[held] = self._pulls(vectors @ self._sources.T) @ self._open * np.exp(bias + TOPIC * vectors @ self._topic)
         return found / (found.sum() or 1.0)
 
-    def traits(self, ids: Ids, uncovered: Floats, placed: Floats) -> Floats:
-        """[`TableTraits.nearest` and those after it, words]. The last two arguments weigh the source's words."""
+    def features(self, ids: Ids, uncovered: Floats, placed: Floats) -> Floats:
+        """[`TableFeatures.nearest` and those after it, words]. The last two arguments weigh the source's words."""
         vectors = self._theirs.vectors[rows := self._theirs.rows(ids)]
         weights = np.stack([np.ones_like(placed), uncovered, self._open, self._open * placed], 1)
         return np.vstack(

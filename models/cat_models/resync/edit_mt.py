@@ -40,7 +40,7 @@ class Tags(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Patience:
+class EditSearchConfig:
     """How hard to search. Each trades time for alternatives."""
 
     passes: int = 4  # after the greedy text is finished
@@ -82,10 +82,10 @@ class EditMT:
     def edited(self, forced: Tags | None = None) -> Prefix:
         """As in the paper: the tags are given or predicted, and then the text."""
         chosen = max(self.tags, key=self.tags.__getitem__) if forced is None else forced
-        found = self.search({chosen: 0.0}, Patience())
+        found = self.search({chosen: 0.0}, EditSearchConfig())
         return max(found, key=found.__getitem__, default=self._initial[:-1])
 
-    def search(self, starts: dict[Tags, float], patience: Patience) -> dict[Prefix, float]:
+    def search(self, starts: dict[Tags, float], patience: EditSearchConfig) -> dict[Prefix, float]:
         """Texts without their tags and end, each with its log-probability. One path is greedy, the rest best-first."""
         waiting = sorted((-score, tags.marks) for tags, score in starts.items() if any(tags))
         greedy = [waiting.pop(0)] if waiting else []

@@ -12,7 +12,7 @@ from cat_models.completion.table import Floats
 from cat_models.decoder.translator import Translator
 from cat_models.resync import ranking
 from cat_models.resync.edit_levt import edit_levt
-from cat_models.resync.edit_mt import EditMT, Patience, Tags
+from cat_models.resync.edit_mt import EditMT, EditSearchConfig, Tags
 from cat_models.resync.edit_search import EditSearch
 from cat_models.resync.splice import spliced
 from cat_models.tasks import CannotAnswer, Judge, Resync
@@ -25,7 +25,7 @@ _FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a tex
 
 
 @dataclass(frozen=True)
-class Votes:
+class EnsembleFeatures:
     """The traits of a proposal, or the weight of each."""
 
     searched: float  # its log-probability among the search's
@@ -33,18 +33,18 @@ class Votes:
     unchanged: float
     unsearched: float  # the search did not find it
     drafted: float  # Edit-MT did
-    mark_error: float  # these four as in `resync.EditTraits`
+    mark_error: float  # these four as in `resync.EditFeatures`
     comma_error: float
     gain_error: float
     loss_error: float
 
 
 # `unchanged` stands 0.8 above its fit, which spares many a harmful edit and costs few good ones.
-WEIGHTS = Votes(0.59, 0.14, -0.02, 1.6, 0.16, -0.97, -0.46, -0.16, -0.27)
+WEIGHTS = EnsembleFeatures(0.59, 0.14, -0.02, 1.6, 0.16, -0.97, -0.46, -0.16, -0.27)
 
 
 @dataclass(frozen=True)
-class Editors:
+class ResyncEnsemble:
     translator: Translator | None = None
     edit_mt: Translator | None = None
     edit_levt: Translator | None = None
@@ -60,13 +60,13 @@ class Editors:
             if not self.edit_mt:
                 raise CannotAnswer("No model can edit this translation without knowing its old source.")
             editing = EditMT(self.edit_mt, task.new_source, task.target, task.old_source)
-            found = self._drafts(task, editing, Patience())
+            found = self._drafts(task, editing, EditSearchConfig())
             edits = sorted(found, key=lambda text: -found[text])
             return [task.target, *edits] if editing.tags[Tags()] > math.log(0.5) else [*edits, task.target]
         found = ranking.scored(self.search(task))
         if self.edit_mt and max(found.values()) < _SURE:
-            texts, traits = self.candidates(task, found)
-            found = dict(zip(texts, (traits @ astuple(WEIGHTS)).tolist(), strict=True))
+            texts, features = self.candidates(task, found)
+            found = dict(zip(texts, (features @ astuple(WEIGHTS)).tolist(), strict=True))
         return ranking.rank(found)
 
     def search(self, task: Resync) -> EditSearch:
@@ -86,7 +86,7 @@ class Editors:
     def candidates(self, task: Resync, searched: dict[str, float]) -> tuple[list[str], Floats]:
         assert self.edit_mt
         editing = EditMT(self.edit_mt, task.new_source, task.target, task.old_source)
-        found = self._drafts(task, editing, Patience(passes=0, width=1))
+        found = self._drafts(task, editing, EditSearchConfig(passes=0, width=1))
         best = sorted(searched, key=lambda text: -searched[text])[:_PROPOSED]
         new = [text for text in dict.fromkeys([task.target, *best]) if text not in found]
         asked = [(Tags.between(task.target, text), self.edit_mt.target_tokens(text)) for text in new]
@@ -101,7 +101,7 @@ class Editors:
         ]
         return list(found), np.array(rows)
 
-    def _drafts(self, task: Resync, editing: EditMT, patience: Patience) -> dict[str, float]:
+    def _drafts(self, task: Resync, editing: EditMT, patience: EditSearchConfig) -> dict[str, float]:
         """Edit-MT's sound edits, with their log-probabilities."""
         assert self.edit_mt
         found = editing.search(editing.tags, patience)

@@ -20,7 +20,7 @@ _EXACT = 4.0  # what a text that needs no further look is worth, in word edits
 
 
 @dataclass(frozen=True)
-class EditTraits:
+class EditFeatures:
     """The traits of a proposal, or the weight of each. Leaving the text alone has all zeros."""
 
     edits: float  # it changes anything at all
@@ -46,12 +46,12 @@ class EditTraits:
     loss_error: float
 
 
-WEIGHTS = EditTraits(
+WEIGHTS = EditFeatures(
     *(1.37, -0.31, 0.03, 0.15, 0.15, 0.31, -0.08, -0.61, 0.55, -0.02, -0.16),
     *(-0.27, -0.09, 0.51, -0.77, -0.21, -0.36, -0.18, -0.65, -0.32, -0.15),
 )
 # More cautious, since the Chinese model is weaker.
-CHINESE_WEIGHTS = EditTraits(
+CHINESE_WEIGHTS = EditFeatures(
     *(0.6, 0.09, 0.05, -0.22, -0.1, 0.45, 0.1, -0.74, 0.46, 0.02, -1.37),
     *(-0.85, -0.31, 0.05, 0.12, -0.64, -1.35, -0.57, -0.48, -0.22, -0.09),
 )
@@ -59,9 +59,9 @@ CHINESE_WEIGHTS = EditTraits(
 
 def scored(search: EditSearch) -> dict[str, float]:
     """Each proposal's log-probability among them."""
-    texts, traits = candidates(search)
+    texts, features = candidates(search)
     chinese = any(map(is_unspaced, search.task.new_source + search.task.target))
-    scores = traits @ astuple(CHINESE_WEIGHTS if chinese else WEIGHTS)
+    scores = features @ astuple(CHINESE_WEIGHTS if chinese else WEIGHTS)
     return dict(zip(texts, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
 
 

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from cat_lsp.features.markup.masked_text import Standins
+from cat_lsp.features.markup.masked_text import StandIns
 from cat_lsp.memory.translations.exchange import read_pairs
 
 
@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
     def masked(self) -> "Row":
         """As the server would show it to a model: with stand-ins for code, and without markup."""
-        standins = Standins(*self.texts)
+        standins = StandIns(*self.texts)
         return self._replace(texts=tuple(standins.mask(text).plain.strip() for text in self.texts))
 
     def reversed(self) -> "Row":

@@ -14,7 +14,7 @@ from cat_lsp.features.resync.literal_changes import same_words
 from cat_models.decoder.translator import Translator
 from cat_models.resync.edit_levt import edit_levt
 from cat_models.resync.edit_mt import EditMT, Tags
-from cat_models.resync.ensemble import Editors
+from cat_models.resync.ensemble import ResyncEnsemble
 from cat_models.resync.splice import spliced
 from cat_models.tasks import Direction
 from cat_training.data.corpus import DataError, Row
@@ -65,7 +65,7 @@ def mismatches(revisions: list[dict[str, str]], direction: Direction, names: Seq
     ]
     scores: Scores = {}
     for named in map(Named.of, names):
-        judge = Editors(replace(named, adapter=None).model(direction), named.model(direction)).judge
+        judge = ResyncEnsemble(replace(named, adapter=None).model(direction), named.model(direction)).judge
         false, *found = (sum(judge(judgement(texts))[0] < DOUBTFUL for texts in tqdm(each)) for each in sets)
         for kind, true, pairs in zip(("a stale target", "another sentence's target"), found, sets[1:], strict=True):
             scores[f"{named.name}, {kind}"] = {

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from cat_lsp.features.resync.smallest_edit import Revision
+from cat_lsp.features.resync.smallest_edit import MaskedChange
 from cat_models.bilingual import unmix
 from cat_models.catalogue.prepare import prepare
 from cat_models.completion import blend, table, table_search, translation_search
@@ -30,7 +30,7 @@ from cat_training.evaluate.gwlan import completion_task
 
 @dataclass(frozen=True)
 class Case:
-    traits: table.Floats  # [candidates, traits]
+    features: table.Floats  # [candidates, traits]
     values: list[float]  # for each candidate: 1 for the right word, or an edit's distance to the translator's
 
 
@@ -75,8 +75,8 @@ def mixed_cases(file: Path, direction: Direction, tables: Sequence[Path], count:
             if start and b - a > 5 and not set(UNIT.findall(other[a:b].lower())) & set(UNIT.findall(own.lower())):
                 task = Unmix((own[:start], other[a:b], own[end:]))
                 with suppress(CannotAnswer):
-                    texts, traits = unmixer.candidates(task, *unmixer.drafts(task))
-                    yield Case(traits - traits[0], [float(_words(text) == _words(own)) for text in texts])
+                    texts, features = unmixer.candidates(task, *unmixer.drafts(task))
+                    yield Case(features - features[0], [float(_words(text) == _words(own)) for text in texts])
                 break
 
 
@@ -94,15 +94,15 @@ def completion_cases(path: Path, count: int, part: str) -> Iterator[Case]:
     for row in tqdm(rows(path, count), desc=path.name):
         task = completion_task(row, direction)
         if part == "blend":
-            words, traits = models.candidates(task, lambda ranked, sure: None)
+            words, features = models.candidates(task, lambda ranked, sure: None)
         elif part == "table" and models.table:
-            words, traits = models.table.candidates(task)
+            words, features = models.table.candidates(task)
         elif part == "search" and models.translator:
             found = translation_search.candidates(models.translator, task)
-            words, traits = found.words, np.hstack([found.slots, found.traits])
+            words, features = found.words, np.hstack([found.slots, found.features])
         else:
             raise DataError(f"{direction} has no {part}")
-        yield Case(traits, [float(word.lower() == row["word"]) for word in words])
+        yield Case(features, [float(word.lower() == row["word"]) for word in words])
 
 
 @torch.inference_mode()
@@ -114,27 +114,27 @@ def resync_cases(path: Path, count: int, reverse: bool, part: str) -> Iterator[C
     if not models.translator or (part == "blend" and not models.edit_mt):
         raise DataError(f"{direction} has no {part}")
     for row in tqdm(rows(path, count), desc=str(direction)):
-        revision = Revision.of(row[f"old_{changed}"], row[f"new_{changed}"], row[f"old_{stale}"], direction.target)
+        revision = MaskedChange.of(row[f"old_{changed}"], row[f"new_{changed}"], row[f"old_{stale}"], direction.target)
         if revision.needs_model:
             search = models.search(revision.task)
             if part == "search":
-                texts, traits = ranking.candidates(search)
+                texts, features = ranking.candidates(search)
             else:
-                texts, traits = models.candidates(revision.task, ranking.scored(search))
+                texts, features = models.candidates(revision.task, ranking.scored(search))
             wanted = _words(revision.standins.mask(row[f"new_{stale}"]).plain)
             if kept := [i for i, text in enumerate(texts) if revision.keeps_atoms(text)]:
-                yield Case(traits[kept], [Levenshtein.distance(_words(texts[i]), wanted) for i in kept])
+                yield Case(features[kept], [Levenshtein.distance(_words(texts[i]), wanted) for i in kept])
 
 
 def fit(cases: Sequence[Case], start: Sequence[Any], loss: Callable[[Tensor, Tensor], Tensor]) -> list[float]:
-    traits = pad_sequence([torch.tensor(case.traits).float() for case in cases], batch_first=True)
+    features = pad_sequence([torch.tensor(case.features).float() for case in cases], batch_first=True)
     values = pad_sequence([torch.tensor(case.values).float() for case in cases], batch_first=True, padding_value=-1)
     weights = torch.tensor([weight for part in start for weight in astuple(part)], requires_grad=True)
     optimizer = torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe")
 
     def step() -> Tensor:
         optimizer.zero_grad()
-        total = loss(torch.where(values < 0, -1e9, traits @ weights), values) + 1e-3 * weights.square().sum()
+        total = loss(torch.where(values < 0, -1e9, features @ weights), values) + 1e-3 * weights.square().sum()
         total.backward()
         return total
 

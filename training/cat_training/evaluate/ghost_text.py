@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from cat_lsp.features.translate.project_style import Habits
+from cat_lsp.features.translate.project_style import ProjectStyle
 from cat_lsp.formats.document import Document
 from cat_models.catalogue.prepare import prepare
 from cat_models.completion.table import words
@@ -22,7 +22,7 @@ def measure_ghost(file: Path, direction: Direction, count: int) -> str:
     guesses: dict[str, list[tuple[float, bool]]] = {"before a word": [], "after a letter": []}
     pages: dict[str, str] = {}
     for row in tqdm(rows(file)[:count]):
-        page, target, habits = row.get("document", ""), row[direction.target], Habits(direction.target)
+        page, target, habits = row.get("document", ""), row[direction.target], ProjectStyle(direction.target)
         habits.follow(Document("plain", direction.target).edited(pages.get(page, "")).blocks)
         pages[page] = f"{pages.get(page, '')}{target}\n\n"
         for start, typed in _places(target):

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from cat_models.catalogue.prepare import prepare
 from cat_models.completion.blend import Completer
 from cat_models.completion.table import Table, words
-from cat_models.completion.word_search import Effort, grow_words
+from cat_models.completion.word_search import WordSearchConfig, grow_words
 from cat_models.decoder.network import MAX_TOKENS
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import PrefixTree
@@ -94,5 +94,5 @@ def _next(model: Translator, ordered: bool, task: Complete) -> str:
     states = tree.states([context[:i] for i in range(len(context) + 1)])[0]
     first = model.allowed(model.network.head(states[-1:] if ordered else states.mean(0, keepdim=True))).log_softmax(-1)
     spaced = [(True, False) if model.vocabulary.language == "zh" else (True,)]
-    found = grow_words(model, tree, task.source, task.typed, [context], first, [0], spaced, Effort(beam=8))
+    found = grow_words(model, tree, task.source, task.typed, [context], first, [0], spaced, WordSearchConfig(beam=8))
     return max(((each.log_prob, each.word) for each in found if task.fits(each.word)), default=(0, ""))[1]

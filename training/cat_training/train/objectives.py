@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from random import Random
 
-from cat_lsp.features.resync.smallest_edit import Revision
+from cat_lsp.features.resync.smallest_edit import MaskedChange
 from cat_models.bilingual.dual_decoder import oriented
 from cat_models.catalogue.load import load_reader
 from cat_models.decoder.translator import Reader
@@ -95,7 +95,7 @@ class Lessons:
         if older is None:
             row = row.masked()
             older = self._material.reviser(*row.languages).older(row.texts, random)
-        revision = Revision.of(older[0], row.texts[0], older[1], row.languages[1])
+        revision = MaskedChange.of(older[0], row.texts[0], older[1], row.languages[1])
         task, target = revision.task, revision.standins.mask(row.texts[1]).plain
         if not (revision.needs_model and task.target.strip() and task.new_source.strip()):
             return None

@@ -33,9 +33,9 @@ def _cases(table: Table, rows: Sequence[Row]) -> tuple[list[Tensor], list[Tensor
     found, hits = [], []
     for source, target in tqdm([row.texts for row in rows], desc="ranker"):
         for case in (x for context in CONTEXTS for x in make_cases(source, target, context, random, _ASKED)):
-            words, traits = completer.candidates(Complete(case.source, case.left, case.right, case.typed, False))
+            words, features = completer.candidates(Complete(case.source, case.left, case.right, case.typed, False))
             if any(right := [word.lower() == case.word.lower() for word in words]):
-                found.append(torch.tensor(traits).float())
+                found.append(torch.tensor(features).float())
                 hits.append(torch.tensor(right).float())
     if not found:
         raise DataError("the table knows no word of the rows that were held out for its ranker")
