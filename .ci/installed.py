@@ -27,7 +27,7 @@ def undeclared_imports() -> Iterator[str]:
     required = {"cat-lsp", *map(project_name, PROJECT["project"]["dependencies"])}
     known = {module for module, names in packages_distributions().items() if required & {*map(project_name, names)}}
     known |= sys.stdlib_module_names
-    optional = set(map(project_name, PROJECT["project"]["optional-dependencies"]["benchmark"]))
+    optional = set(map(project_name, PROJECT["project"]["optional-dependencies"]["train"]))
     for name, file in INSTALLED.items():
         if name.endswith(".py"):
             allowed = known | optional if name.startswith("cat_training/") else known

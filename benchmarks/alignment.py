@@ -1,5 +1,6 @@
 """Measures alignment on articles that are set as paragraphs, with one target sentence in ten left out."""
 
+import argparse
 import random
 from itertools import groupby
 from pathlib import Path
@@ -43,3 +44,11 @@ def _hits(article: list[dict[str, str]], language: str, per_paragraph: int, chan
         bool(span and span[0] < end and start < span[1] and not any(span[0] <= at < span[1] for at in left_out))
         for span, (start, end, _) in zip(spans, kept, strict=True)
     ]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="JSON lines with the keys document, en, de, fr and zh")
+    file = parser.parse_args().file
+    for name, size in (("paragraphs of three", 3), ("paragraphs of five", 5), ("one paragraph", 1000)):
+        print(name, {tag: measure_alignment(file, tag, size) for tag in ("de", "fr", "zh")})

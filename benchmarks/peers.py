@@ -1,5 +1,6 @@
 """Runs the peers beside us, on one model and the same cases and cores, one after the other."""
 
+import argparse
 import re
 import statistics
 import tempfile
@@ -181,3 +182,11 @@ def _report(name: str, hits: Sequence[bool], spent: Sequence[float], ours: Seque
     shown = map(partial("{} {:.1f} ms{}".format), ("median", "mean", "p95"), (1000 * f for f in figures), ratios)
     print(f"  {name:30}{f'{100 * statistics.fmean(hits):.1f}' if hits else '':6}{', '.join(shown)}")
     return figures
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with completion/, news/ and revisions/")
+    parser.add_argument("-n", type=int, default=40, dest="count", help="cases; a tenth as many sentences are typed")
+    parser.add_argument("--only-resync", action="store_true")
+    measure_peers(**vars(parser.parse_args()))

@@ -1,5 +1,6 @@
 """The speed benchmark: every request and every command, on a page, on three large inputs and on a tenth of each."""
 
+import argparse
 import sys
 import tempfile
 from collections import defaultdict
@@ -39,7 +40,9 @@ def measure_speed(files: Sequence[Path], parts: Sequence[str] = PARTS, scale: fl
             yield inputs.make(Path(folder), kind, round(size), sentences, settings)
 
     names = [name for kind in inputs.SIZES if kind in parts and kind != "page" for name in (f"{kind} / 10", kind)]
-    for name in ["page"] * bool({"page", "book"}.intersection(parts)) + names:
+    if "page" in parts or "book" in parts:
+        names.insert(0, "page")
+    for name in names:
         with made(name) as project:
             for command, arguments in (commands.COMMANDS | (commands.ON_A_PAGE if name == "page" else {})).items():
                 timed[name][command], peaks[name][command] = commands.time_command(project, arguments)
@@ -110,3 +113,12 @@ def _musts(tables: dict[str, Table]) -> Iterator[tuple[str, float, float]]:
 
 def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON lines with the keys en and de")
+    parser.add_argument("--part", action="append", choices=PARTS)
+    parser.add_argument("--scale", type=float, default=1.0, help="of the large inputs, for a quick run")
+    given = parser.parse_args()
+    measure_speed(given.files, given.part or PARTS, given.scale)

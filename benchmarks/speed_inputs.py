@@ -98,7 +98,7 @@ def _markdown(texts: Sequence[str], side: int) -> str:
 
 
 def _entry(number: int, now: str, source: str, target: str) -> str:
-    fuzzy = f'#, fuzzy\n#| msgid "{source}"\n' * bool(target and now != source)
+    fuzzy = f'#, fuzzy\n#| msgid "{source}"\n' if target and now != source else ""
     return f'#: news.c:{number}\n{fuzzy}msgctxt "{number}"\nmsgid "{now}"\nmsgstr "{target}"\n\n'
 
 

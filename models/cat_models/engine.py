@@ -28,6 +28,8 @@ from cat_models.translate import locate, translate
 
 @dataclass(frozen=True)
 class Engine:
+    """The loaded models of one direction."""
+
     translator: Translator | None
     completer: Completer
     editors: ResyncEnsemble
@@ -38,7 +40,7 @@ class Engine:
 
     @torch.inference_mode()
     def answer(self, task: Task, so_far: SoFar = lambda found, sure: None) -> list[Any]:
-        """`so_far` may get a rough answer first."""
+        """Hands a task to the search that answers it. `so_far` may get a rough answer first."""
         if isinstance(task, Complete):
             return self.completer.complete(task, so_far)
         if self.translator is None:

@@ -17,7 +17,7 @@ _LOOP = re.compile(r"(\w.{1,60}?)\1{3,}")
 
 
 def translate(model: Translator, task: Translate) -> list[str]:
-    """Only translations that are whole, with no loop and no unknown token. A very long sentence goes by clauses."""
+    """Finds translations that are whole, with no loop or unknown token. A very long sentence goes by clauses."""
     source, vocabulary = task.source, model.vocabulary
     if len(model.source_pieces(source)) > _LONGEST_CLAUSE and (cut := _clause_end(source)):
         heads, tails = (translate(model, Translate(part.strip(), task.beam)) for part in (source[:cut], source[cut:]))
@@ -56,7 +56,7 @@ def is_sound(text: str, *given: str) -> bool:
 
 
 def beam_search(model: Translator, source: str, beam: int, longest: int) -> list[Prefix]:
-    """Finished token sequences, by falling mean log-probability."""
+    """Finds finished token sequences, and sorts them by falling mean log-probability."""
     tree, end = model.new_tree(source), model.vocabulary.end
     live: list[tuple[float, Prefix]] = [(0.0, ())]
     finished: list[tuple[float, Prefix]] = []
@@ -76,7 +76,7 @@ def beam_search(model: Translator, source: str, beam: int, longest: int) -> list
 
 
 def locate(model: Translator, task: Locate) -> list[tuple[int, int]]:
-    """For each source span, the run of target words that attends to it most."""
+    """Finds for each source span the run of target words that attends to it most."""
     source, target = model.source_pieces(task.source), model.target_pieces(task.target)
     attention = model.attention(model.new_tree(task.source), tuple(piece.token for piece in target))[0, :-1]
     attention = attention * torch.tensor([any(c.isalnum() for c in task.source[p.start : p.end]) for p in source])

@@ -40,6 +40,8 @@ class _Job:
 
 
 class Worker:
+    """Runs tasks by priority on one thread. An urgent task interrupts another between two decoder passes."""
+
     def __init__(self) -> None:
         self._out = os.fdopen(os.dup(1), "w", encoding="ascii")
         os.dup2(2, 1)  # whatever a library prints stays out of the protocol
@@ -65,8 +67,10 @@ class Worker:
         try:
             for line in sys.stdin.buffer:
                 self._receive(json.loads(line))
-        finally:
-            os._exit(0)
+        except Exception:
+            traceback.print_exc()
+            os._exit(1)
+        os._exit(0)
 
     def _receive(self, message: dict[str, Any]) -> None:
         number = message["id"]

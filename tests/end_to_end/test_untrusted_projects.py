@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cat_lsp.project.files import disk
-from cat_models.families.checkpoints import read_weights
+from cat_models.families.checkpoint import read_weights
 from support.commands import run
 from support.machine_faults import contents
 from support.repository import DE, SOURCE, TARGET, Repo

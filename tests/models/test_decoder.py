@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import sentencepiece
@@ -11,6 +12,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, MarianMTModel, MarianTokenizer
 
 from cat_models.catalogue import hub, registry
+from cat_models.catalogue import prepare as catalogue_prepare
 from cat_models.catalogue.prepare import prepare
 from cat_models.catalogue.self_check import divergence, matches_record, prove
 from cat_models.completion.word_search import WordSearchConfig, grow_words
@@ -18,8 +20,7 @@ from cat_models.decoder.cuda_graphs import PaddedDecoder
 from cat_models.decoder.kernels import Backend
 from cat_models.decoder.missing_letters import respell
 from cat_models.decoder.translator import Translator
-from cat_models.decoder.vocabulary import Vocabulary
-from cat_models.families.checkpoints import load_network
+from cat_models.families.checkpoint import load_network, read_vocabulary
 from cat_models.tasks import CannotAnswer, Complete, Direction, Resync, Translate
 from cat_models.translate import beam_search, is_sound
 
@@ -104,7 +105,7 @@ def case(request):
 
 
 def translator(folder, prompt, backend=EXACT):
-    return Translator(load_network(folder, backend), Vocabulary(folder, "de"), prompt)
+    return Translator(load_network(folder, backend), read_vocabulary(folder, "de"), prompt)
 
 
 def test_logits_and_text_equal_those_of_transformers(case):
@@ -203,3 +204,28 @@ def test_a_default_model_matches_its_record_and_a_broken_one_does_not(name):
     assert matches_record(model, folder)
     model.network = replace(model.network, scale=model.network.scale / 8)
     assert not matches_record(model, folder)
+
+
+def test_a_pass_that_fails_leaves_the_tree_as_it_was(marian):
+    model = translator(marian, ">>cmn_Hans<<")
+    tree, expected = model.new_tree("we have water"), model.new_tree("we have water").logits([(3, 4), (3, 5)])
+    with pytest.raises(IndexError):
+        tree.logits([(3, 4), (3, 10**6)])
+    torch.testing.assert_close(tree.logits([(3, 4), (3, 5)]), expected)
+
+
+@pytest.mark.parametrize(("status", "asked"), [(404, 1), (503, 2)])
+def test_a_better_model_is_tried_again_unless_the_hub_refused_it(monkeypatch, tmp_path, en_de, status, asked):
+    monkeypatch.setattr(catalogue_prepare, "user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr(registry, "choices", lambda direction, device: ["own/better", "google-t5/t5-small"])
+    names = []
+
+    def failing(name):
+        names.append(name)
+        error = OSError("no")
+        error.response = SimpleNamespace(status_code=status)
+        raise error
+
+    monkeypatch.setattr(hub, "public_size", failing)
+    assert [prepare(Direction("en", "de")).name for _ in range(2)] == ["google-t5/t5-small"] * 2
+    assert names == ["own/better"] * asked

@@ -95,6 +95,18 @@ def test_a_marian_model_learns_to_translate(toy, capsys):
         assert scores["new"]["BLEU"] < 10 and scores["base"]["BLEU"] > 90
 
 
+def test_a_teacher_makes_training_text(toy):
+    cat_train("distil", toy.text, "--model", toy.base, "--to", "de", "--out", out := toy.folder / "made.en-de.tsv")
+    made = [tuple(line.split("\t")) for line in out.read_text(encoding="utf-8").splitlines()]
+    assert len(set(made) & set(PAIRS)) > 0.8 * len(PAIRS)
+
+
+def test_workers_do_not_change_what_is_learnt(toy):
+    options = "--tasks", "revision", "unmix", "--steps", 3
+    files = [toy.train(f"workers-{count}.safetensors", *options, "--workers", count) for count in (0, 2)]
+    assert files[0].read_bytes() == files[1].read_bytes()
+
+
 def test_the_word_prediction_model(toy, serve, capsys):
     model = toy.train("wpm.safetensors", "--tasks", "wpm", "--steps", 80)
     cat_train("gwlan", toy.text, "--out", cases := toy.folder / "cases.jsonl")

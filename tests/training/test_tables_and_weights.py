@@ -74,7 +74,7 @@ def test_a_bad_row_is_named(write, root):
 
 
 def test_fitting_finds_the_trait_that_matters():
-    start, chance = EditFeatures(*[0.0] * len(EditFeatures.__dataclass_fields__)), np.random.default_rng(0)
+    start, chance = EditFeatures(**dict.fromkeys(EditFeatures.__dataclass_fields__, 0.0)), np.random.default_rng(0)
     features = [chance.random((size % 4 + 2, len(vars(start)))) for size in range(60)]
     weights = fit([Case(rows, list(5 * rows[:, 3])) for rows in features], [start], resync_loss)
     assert weights[3] < -3 * max(abs(weight) for i, weight in enumerate(weights) if i != 3)

@@ -127,25 +127,6 @@ def tune_mixed(given: Namespace) -> None:
     tune_mixed(given.file, given.directions, given.material, given.n)
 
 
-def peers(given: Namespace) -> None:
-    from benchmarks.peers import measure_peers
-
-    measure_peers(given.data, given.n, given.only_resync)
-
-
-def alignment(given: Namespace) -> None:
-    from benchmarks.alignment import measure_alignment
-
-    for name, size in (("paragraphs of three", 3), ("paragraphs of five", 5), ("one paragraph", 1000)):
-        print(name, {tag: measure_alignment(given.file, tag, size) for tag in ("de", "fr", "zh")})
-
-
-def speed(given: Namespace) -> None:
-    from benchmarks.speed import PARTS, measure_speed
-
-    measure_speed(given.files, given.part or PARTS, given.scale)
-
-
 def _rows(given: Namespace) -> list[Row]:
     rows = read_rows(given.files, given.languages)
     return [row.reversed() for row in rows] if getattr(given, "reverse", False) else rows

@@ -9,6 +9,7 @@ from pathlib import Path
 from cat_training.train.tasks import TASKS
 
 _TEXT = "TSV, TMX, PO, or line-aligned as a.en beside a.de; NAME@2 shows a file twice as often"
+_TRAIN_EXTRA = "accelerate", "sacrebleu"
 
 
 def main() -> int:
@@ -71,11 +72,11 @@ def main() -> int:
     evaluate.add_argument("models", nargs="*", help="adapters and models, a row each")
     evaluate.add_argument("--material", nargs="+", type=Path, default=[], help="word tables and round trips")
     evaluate.add_argument("-n", type=_positive(int), default=300, help="rows")
-    for name in ("completion", "resync"):
+    for name, parts in (("completion", ("search", "blend", "table")), ("resync", ("search", "blend"))):
         tune = command(f"tune-{name}", f"fit the weights that rank {name}'s candidates")
         tune.add_argument("files", nargs="+", type=Path, help="development sets, named as in dev.en-de.jsonl")
         tune.add_argument("-n", type=_positive(int), default=1000, help="rows from each file")
-        tune.add_argument("--part", choices=("search", "blend", *["table"] * (name == "completion")), default="search")
+        tune.add_argument("--part", choices=parts, default="search")
     ghost = command("tune-ghost", "print how often ghost text is shown and right, at each threshold")
     ghost.add_argument("file", type=Path, help="JSON lines with a sentence under each language's code, in order")
     ghost.add_argument("direction", help="such as en-de")
@@ -85,15 +86,6 @@ def main() -> int:
     mixed.add_argument("directions", nargs="+", help="from a phrase's language to its sentence's, such as en-de")
     mixed.add_argument("--material", nargs="+", type=Path, required=True, help="word tables")
     mixed.add_argument("-n", type=_positive(int), default=300, help="rows for each direction")
-    peers = command("peers", "run CTranslate2 and transformers beside the server, on one model")
-    peers.add_argument("data", type=Path, help="a folder with completion/, news/ and revisions/")
-    peers.add_argument("--only-resync", action="store_true")
-    peers.add_argument("-n", type=_positive(int), default=40, help="cases; a tenth as many sentences are typed")
-    command("alignment", "measure sentence alignment on NTREX articles").add_argument("file", type=Path)
-    speed = command("speed", "time every request and every command on small and large inputs")
-    speed.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON lines with the keys en and de")
-    speed.add_argument("--part", action="append", choices=("page", "book", "po", "project", "models", "edits"))
-    speed.add_argument("--scale", type=_positive(float), default=1.0, help="of the large inputs, for a quick run")
 
     arguments = parser.parse_args()
     from cat_models.tasks import CannotAnswer
@@ -102,6 +94,10 @@ def main() -> int:
         getattr(importlib.import_module("cat_training.commands"), arguments.command.replace("-", "_"))(arguments)
     except (ValueError, OSError, EOFError, lzma.LZMAError, CannotAnswer) as error:
         parser.exit(1, f"cat-train: {error}\n")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAIN_EXTRA:
+            raise
+        parser.exit(1, f"cat-train: this needs {error.name}. In cat-lsp's folder, run: pip install '.[train]'\n")
     except KeyboardInterrupt:
         return 130
     return 0

@@ -13,6 +13,8 @@ from cat_models.tasks import Direction
 
 @dataclass(frozen=True)
 class Named:
+    """A model or an adapter that a command line names, with the folder of its base."""
+
     name: str
     folder: Path
     adapter: Adapter | None

@@ -19,6 +19,8 @@ from cat_text.letters import UNIT
 
 @dataclass(frozen=True)
 class DualCosts:
+    """Settings of the dual beam search."""
+
     beam: int = 3
     depth: float = 6.0  # a pair of texts this much less likely than the best, in nats, is dropped
     copied: float = 1.0  # the reward for a token of the input that neither text has yet
@@ -26,16 +28,17 @@ class DualCosts:
 
 
 def oriented(direction: Direction) -> Direction:
-    """The direction whose prompt the model reads for a pair of languages. The first decoder writes its target."""
+    """Gives the direction whose prompt the model reads for two languages. The first decoder writes its target."""
     return Direction(*sorted((direction.source, direction.target), key=lambda language: (language != "en", language)))
 
 
 def interleaved(first: Sequence[int], second: Sequence[int], end: int) -> list[int]:
+    """Puts both decoders' tokens in one sequence, by turns. The shorter text is padded with its end token."""
     return [token for both in zip_longest((*first, end), (*second, end), fillvalue=end) for token in both]
 
 
 def dual_decode(model: Translator, text: str, costs: DualCosts) -> list[tuple[Prefix, Prefix]]:
-    """Dual beam search, in which each candidate attends to one of the other decoder's. The best pair first."""
+    """Writes both texts by dual beam search, and gives the best pair first."""
     end = model.vocabulary.end
     tree = PrefixTree(model.network, [model.source_tokens(text)], model.pause, decoders=2)
     live: list[tuple[float, Prefix, Counter[int]]] = [(0.0, (int(Mark.SECOND),), Counter(model.target_tokens(text)))]
@@ -66,6 +69,6 @@ def dual_decode(model: Translator, text: str, costs: DualCosts) -> list[tuple[Pr
 
 
 def lost_words(text: str, outputs: Sequence[str]) -> list[str]:
-    """The words and marks of `text` that no output has, without regard to case or the shape of an apostrophe."""
+    """Lists the words and marks of `text` that no output has, whatever their case or apostrophe."""
     kept = {unit for output in outputs for unit in UNIT.findall(output.lower().replace("’", "'"))}
     return [unit for unit in UNIT.findall(text.lower().replace("’", "'")) if unit not in kept]

@@ -22,7 +22,7 @@ def infill(model: Translator, task: Infill) -> list[list[str]]:
 
 
 def filled(model: Translator, source: str, parts: Sequence[str], longest: int) -> dict[tuple[str, ...], float]:
-    """A text for each gap, with the whole sentence's score. The best first."""
+    """Searches for a text for each gap. Gives each set of texts with its sentence's score, the best first."""
     tree = model.tree(source)
     found: dict[tuple[str, ...], float] = {(): 0.0}
     for gap in range(1, len(parts)):
@@ -40,7 +40,9 @@ def filled(model: Translator, source: str, parts: Sequence[str], longest: int) -
 
 
 def sentence_scores(model: Translator, tree: PrefixTree, texts: Sequence[str], whole: bool = True) -> list[float]:
-    tokens = [(*model.target_tokens(text), *[model.vocabulary.end] * whole) for text in texts]
+    """Scores each text as a translation. One that is not `whole` need not end where it stops."""
+    end = (model.vocabulary.end,) if whole else ()
+    tokens = [model.target_tokens(text) + end for text in texts]
     return [s + _PER_TOKEN * len(t) for s, t in zip(model.scores(tree, tokens), tokens, strict=True)] if texts else []
 
 

@@ -10,9 +10,9 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from cat_models.arrays import Floats
 from cat_models.bilingual.dual_decoder import DualCosts, dual_decode, lost_words, oriented
 from cat_models.bilingual.infill import filled, sentence_scores
-from cat_models.completion.table import Floats
 from cat_models.decoder.missing_letters import respell
 from cat_models.decoder.translator import Translator
 from cat_models.tasks import CannotAnswer, Direction, Unmix
@@ -24,9 +24,9 @@ Fills = tuple[str, ...]
 _PROPOSED = 5  # by each model
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FillFeatures:
-    """The traits of a version, or the weight of each."""
+    """The features of a version, or the weight of each."""
 
     from_mixed: float  # its score by the dual decoder's adapter, which reads the writer's text
     from_other: float  # its score by the translation model, which reads the other version
@@ -36,11 +36,15 @@ class FillFeatures:
     repeats: float  # words of the fills that the writer's own parts have
 
 
-WEIGHTS = FillFeatures(0.49, 0.83, 0.17, -1.98, -1.68, 0.08)
+WEIGHTS = FillFeatures(
+    from_mixed=0.49, from_other=0.83, drafted=0.17, length_error=-1.98, untranslated=-1.68, repeats=0.08
+)
 
 
 @dataclass(frozen=True)
 class Unmixer:
+    """Answers `Unmix` with the dual decoder and a translation model."""
+
     direction: Direction  # into the sentence's own language
     translator: Translator
     forth: Translator  # the dual decoder's network, set to `direction`
@@ -59,7 +63,7 @@ class Unmixer:
         return [own, assembled(parts[0::2], next(iter(found), parts[1::2]), self.direction.source)]
 
     def drafts(self, task: Unmix) -> tuple[str, str]:
-        """Of the dual decoder's pairs, the best that loses the fewest of the writer's foreign words."""
+        """Drafts both versions: the dual decoder's pair that loses the fewest of the writer's foreign words."""
         text, way = "".join(task.parts), oriented(self.direction)
         model, pairs = self.forth if way == self.direction else self.back, []
         for first, second in dual_decode(model, text, DualCosts()):

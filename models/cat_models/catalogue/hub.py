@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,14 +22,14 @@ from huggingface_hub import (
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-SMALL_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json", "config.json")
+_VOCABULARY = re.compile(r"[\w.-]+\.(model|spm)|(target_)?vocab\.json")  # SentencePiece's files, and the ids of pieces
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _ANONYMOUS = {"User-Agent": "cat-lsp", "Accept-Encoding": "identity"}
 _TIMEOUT_S = 15
 
 
 def on_disk(name: str) -> Path | None:
-    """A folder or file of the user's, or a whole earlier download. Needs no network."""
+    """Finds the user's own folder or file, or a whole earlier download. It needs no network."""
     if os.path.isabs(name):
         if not os.path.exists(name):
             raise FileNotFoundError(
@@ -42,12 +43,13 @@ def on_disk(name: str) -> Path | None:
     with suppress(OSError, ValueError):  # another program downloaded it
         if not dict(json.loads(_record(folder).read_bytes())).items() <= held.items():
             return None
-    has_vocabulary = "spiece.model" in held or held.keys() >= {"source.spm", "target.spm", "vocab.json"}
+    has_two_splitters = sum(name.endswith(".spm") for name in held) == 2 and "vocab.json" in held
+    has_vocabulary = has_two_splitters or any(name.endswith(".model") for name in held)
     return folder if has_vocabulary and held.keys() & _WEIGHTS else None
 
 
 def fetched(name: str) -> Path:
-    """For the command line, which downloads without asking."""
+    """Finds a model, and downloads it without asking if it is not there. It is for the command line."""
     return on_disk(name) or download(name, needed_files(name), lambda percent: None)
 
 
@@ -64,14 +66,14 @@ def _online() -> Iterator[None]:
 
 @_online()
 def needed_files(name: str) -> dict[str, int]:
-    """The files to download, with their sizes. It uses the user's token, so it is for after their consent."""
+    """Lists the files to download, with their sizes. It sends the user's token, so it needs their consent."""
     held = {file.rfilename for file in HfApi().model_info(name, timeout=_TIMEOUT_S).siblings or []}
     return {file: get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in _needed_among(held)}
 
 
 @_online()
 def public_size(name: str) -> int:
-    """The bytes to download. The hub learns the model's name and nothing else.
+    """Asks the hub how many bytes a model has. The hub learns the model's name and nothing else.
 
     The library's own calls would send a token and the versions of Python and PyTorch, and fetch data for telemetry.
     """
@@ -101,12 +103,17 @@ def _needed_among(held: Collection[str]) -> list[str]:
     weights = [file for file in _WEIGHTS if file in held][:1]
     if not weights:
         raise FileNotFoundError(f"it has neither {' nor '.join(_WEIGHTS)}")
-    return [file for file in (*weights, *SMALL_FILES) if file in held]
+    return [*weights, *small_files(held)]
+
+
+def small_files(names: Collection[str]) -> list[str]:
+    """Picks what a model needs beside its weights: the vocabulary, and then the configuration."""
+    return [*sorted(filter(_VOCABULARY.fullmatch, names)), *(name for name in names if name == "config.json")]
 
 
 @_online()
 def download(name: str, sizes: dict[str, int], report: Callable[[int], None]) -> Path:
-    """`report` gets each new percentage. A file that was cut short in the cache is fetched again."""
+    """Downloads a model's files, and gives `report` each new percentage. A file that was cut short is fetched again."""
     done, percent, total = 0, -1, max(sum(sizes.values()), 1)
 
     class Progress(tqdm):  # type: ignore[misc]

@@ -1,5 +1,6 @@
 """Finds, downloads and loads the models for a direction."""
 
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,7 @@ from cat_models.resync.ensemble import ResyncEnsemble
 from cat_models.tasks import CannotAnswer, Complete, Direction
 
 _loading = threading.Lock()
+_REFUSALS = 401, 403, 404  # answers of the hub that will be the same next time
 # What an adapter is used for, by what it was trained on.
 _USES = {
     "predictor": ("wpm", "wpm-prefix", "wpm-suffix", "wpm-zero", "wpm-bi"),
@@ -74,14 +76,15 @@ def prepare(
     report: Callable[[str, int | None], None] = lambda message, percent: None,
     pause: Callable[[], None] = lambda: None,
 ) -> Engine:
-    """The user's `chosen` model, or else the first in the catalogue that can be had, with the shipped adapters."""
+    """Loads the user's `chosen` model, or else the catalogue's first that can be had, with the shipped adapters."""
     backend, fetcher = Backend.best(), _Fetcher(may_download, report, bool(chosen))
     names = [registry.shipped_path(chosen)] if chosen else registry.choices(direction, backend.device)
     note = user_cache_path("cat-lsp") / "serving" / str(direction)
     last = note.read_text(encoding="utf-8") if note.is_file() else None
     if last in names and not Path(last).is_absolute():  # so that a later start needs no network
-        names.sort(key=lambda name: name != last)
+        names.sort(key=lambda name: name != last and (Path(name).is_absolute() or not hub.on_disk(name)))
     problems: list[str] = []
+    may_pass = False  # whether a better model failed in a way that may not last
     for name in names:
         try:
             engine = _engine(name, bool(chosen), direction, backend, fetcher, pause)
@@ -90,12 +93,14 @@ def prepare(
             continue
         except Exception as error:  # whatever the hub, the disk or a foreign checkpoint raises: try the next
             problems.append(f"{name} cannot be used: {_reason(error)}{_way_out(name)}")
+            may_pass |= _status(error) not in _REFUSALS
             continue
         news = f"{direction} is served by {engine.name} on {engine.device}."
         news += "" if engine.translator else " It only completes words."
-        with suppress(OSError):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_text(name, encoding="utf-8")
+        if not may_pass:
+            with suppress(OSError):  # without the note, the next start goes down the list again
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.write_text(name, encoding="utf-8")
         return replace(engine, news="" if name == last else " ".join([news, *(f"{p}." for p in problems)]))
     if fetcher.declined:
         raise CannotAnswer(f"Working without a model for {direction}.")
@@ -125,8 +130,12 @@ def _engine(
     bases = [registry.shipped_path(adapter.base) for adapter in adapters]
     if hub.on_disk(base) is None:
         fetcher.fetch([base, *bases])
-    with suppress(Exception):  # the base alone can do every task
+    try:
         fetcher.fetch(bases)
+    except _Declined:
+        pass  # the base alone can do every task
+    except (OSError, ValueError) as error:
+        print(f"{direction} works without its adapters, whose base cannot be had: {_reason(error)}", file=sys.stderr)
     fetcher.report(f"Loading {Path(name).name}", None)
     with _loading:
         folder = hub.fetched(base)

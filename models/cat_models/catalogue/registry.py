@@ -12,7 +12,7 @@ from cat_models.tasks import Direction
 
 
 def choices(direction: Direction, device: str) -> list[str]:
-    """Hub names, and paths of what ships with the package; the best first."""
+    """Lists the models that can serve a direction, the best first: hub names, and paths of shipped ones."""
     source, target = (language.partition("-")[0] for language in (direction.source, direction.target))
     return [
         shipped_path(model["name"].format(source=source, target=target))
@@ -23,7 +23,7 @@ def choices(direction: Direction, device: str) -> list[str]:
 
 
 def adapters(direction: Direction | None = None) -> list[Path]:
-    """Those that serve a direction by default, or any. Each knows its base."""
+    """Lists the shipped adapters that serve a direction by default, or those of all directions."""
     held = _catalogue()["adapters"].items()
     return [Path(shipped_path(name)) for name, ways in held if not direction or re.fullmatch(ways, str(direction))]
 
@@ -34,17 +34,17 @@ def table(direction: Direction) -> Path | None:
 
 
 def shipped_path(name: str) -> str:
-    """The path of what ships under this name. Any other name stays as it is."""
+    """Gives the path of what ships under this name. Any other name stays as it is."""
     return next((str(entry) for entry in files("cat_models.weights").iterdir() if entry.name == name), name)
 
 
 def shown(name: str) -> str:
-    """What ships with cat-lsp goes by its name, and not by its path."""
+    """Gives the name that users see: a shipped model goes by its name, and not by its path."""
     return Path(name).name if name == shipped_path(Path(name).name) else name
 
 
 def located(name: str) -> str:
-    """For a command line: the path of a local or a shipped model. Any other name is the hub's."""
+    """Turns a name on a command line into the path of a local or a shipped model. Any other is the hub's."""
     return os.path.abspath(name) if os.path.exists(name) else shipped_path(name)
 
 
@@ -53,11 +53,8 @@ def language_name(tag: str) -> str:
     return str(_catalogue()["languages"].get(tag, {"name": tag})["name"])
 
 
-def prompt(model_type: str, direction: Direction) -> str:
-    """What goes before the source: T5's instruction, or the token that picks a Marian model's target language."""
-    if model_type == "t5":
-        return f"translate {language_name(direction.source)} to {language_name(direction.target)}:"
-    return str(_catalogue()["languages"].get(direction.target, {}).get("marian", f">>{direction.target}<<"))
+def marian_token(tag: str) -> str:
+    return str(_catalogue()["languages"].get(tag, {}).get("marian", f">>{tag}<<"))
 
 
 @cache

@@ -1,7 +1,7 @@
 """Checks the lean decoder against `transformers`, once for each model on each machine.
 
 Its output for the default models is on record, which spares their first start some seconds and 250 MB.
-`python -m cat_models.catalogue.self_check NAME...` prints `proofs.json`.
+`python -m cat_models.catalogue.self_check NAME:en-de...` prints `proofs.json`.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ from cat_models.catalogue.load import load_translator
 from cat_models.decoder.kernels import Backend
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import Prefix, PrefixTree
-from cat_models.families.checkpoints import read_config
+from cat_models.families.checkpoint import family_of, read_config
 from cat_models.tasks import Direction
 from cat_models.translate import beam_search
 
@@ -31,6 +31,7 @@ _RECORDED = 4  # tokens at each step; all the others count as one
 
 
 def prove(model: Translator, folder: Path, backend: Backend) -> None:
+    """Raises `ValueError` if the model's output differs from that of `transformers`. A pass is remembered."""
     stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.iterdir())]
     key = hashlib.sha256(repr((folder, stamps, backend, torch.__version__)).encode()).hexdigest()[:32]
     mark = user_cache_path("cat-lsp") / "proven" / key
@@ -44,6 +45,7 @@ def prove(model: Translator, folder: Path, backend: Backend) -> None:
 
 
 def matches_record(model: Translator, folder: Path) -> bool:
+    """Whether the model's output agrees with the one that `proofs.json` has for it."""
     if not (record := json.loads((files("cat_models.catalogue") / "proofs.json").read_bytes()).get(_kind(folder))):
         return False
     ours = _lean(model, record["source"], tuple(record["target"])).exp().gather(1, torch.tensor(record["tokens"]))
@@ -53,12 +55,13 @@ def matches_record(model: Translator, folder: Path) -> bool:
 
 
 def divergence(model: Translator, folder: Path, sentence: str = _SENTENCE) -> float:
+    """Measures how far the model's probabilities are from those of `transformers`, as mean KL in nats."""
     source, target, theirs = _reference(model, folder, sentence)
     return _kl(_lean(model, source, target), theirs)
 
 
-def _record(folder: Path) -> dict[str, Any]:
-    model = load_translator(folder, Direction("en", "zh" if (folder / "source.spm").exists() else "de"), Backend.best())
+def _record(folder: Path, direction: Direction) -> dict[str, Any]:
+    model = load_translator(folder, direction, Backend.best())
     source, target, theirs = _reference(model, folder, _SENTENCE)
     chances, tokens = theirs.exp().topk(_RECORDED)
     return {"source": source, "target": target, "tokens": tokens.tolist(), "per_mille": (1000 * chances).int().tolist()}
@@ -66,10 +69,10 @@ def _record(folder: Path) -> dict[str, Any]:
 
 def _reference(model: Translator, folder: Path, sentence: str) -> tuple[Prefix, Prefix, Tensor]:
     """The sentence, its translation, and the log-probabilities along that."""
-    from transformers import MarianMTModel, T5ForConditionalGeneration, logging
+    import transformers
 
-    logging.disable_progress_bar()
-    architecture = T5ForConditionalGeneration if read_config(folder)["model_type"] == "t5" else MarianMTModel
+    transformers.logging.disable_progress_bar()
+    architecture = getattr(transformers, family_of(folder).reference)
     # The attention is named, since a model's configuration could otherwise name a kernel to be fetched and run.
     reference = architecture.from_pretrained(
         folder, local_files_only=True, dtype=torch.float32, attn_implementation="eager"
@@ -96,6 +99,8 @@ def _kind(folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    folders = {name: hub.fetched(registry.located(name)) for name in sys.argv[1:]}
-    lines = [f'"{_kind(at)}": {json.dumps({"name": name} | _record(at))}' for name, at in folders.items()]
+    lines = []
+    for name, way in (argument.rsplit(":", 1) for argument in sys.argv[1:]):
+        place = hub.fetched(registry.located(name))
+        lines.append(f'"{_kind(place)}": {json.dumps({"name": name} | _record(place, Direction(*way.split("-"))))}')
     print("{", ",\n".join(lines), "}", sep="\n")

@@ -6,8 +6,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from cat_models.arrays import Floats
 from cat_models.completion import translation_search
-from cat_models.completion.table import Floats
 from cat_models.completion.table_search import TableCompleter
 from cat_models.completion.word_prediction import at_place, word_tokens
 from cat_models.decoder.translator import Translator
@@ -23,9 +23,9 @@ _UNFOUND = 0.001  # the probability of words with the typed letters that no sear
 _FINISHED = 0.5  # how likely the typed letters must be as the next word, after a jump, to be taken for a whole one
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BlendFeatures:
-    """The traits of a word, or the weight of each. The first three are its log-probability among the candidates."""
+    """The features of a word, or the weight of each. The first three are its log-probability among the candidates."""
 
     searched: float
     predicted: float
@@ -34,19 +34,21 @@ class BlendFeatures:
     saves: float
 
 
-WITHOUT_TABLE = BlendFeatures(0.97, 0.14, 0.0, -0.14, 0.09)
-WITH_TABLE = BlendFeatures(0.19, 0.19, 0.78, -1.17, 0.24)
-ADJACENT_WITH_TABLE = BlendFeatures(0.7, 0.0, 0.5, -0.5, 0.3)
+WITHOUT_TABLE = BlendFeatures(searched=0.97, predicted=0.14, tabled=0.0, short=-0.14, saves=0.09)
+WITH_TABLE = BlendFeatures(searched=0.19, predicted=0.19, tabled=0.78, short=-1.17, saves=0.24)
+ADJACENT_WITH_TABLE = BlendFeatures(searched=0.7, predicted=0.0, tabled=0.5, short=-0.5, saves=0.3)
 
 
 @dataclass(frozen=True)
 class Completer:
+    """Answers `Complete` with whichever of the three models a direction has."""
+
     translator: Translator | None = None
     predictor: Translator | None = None  # with the word prediction model's adapter
     table: TableCompleter | None = None
 
     def complete(self, task: Complete, so_far: SoFar = lambda found, sure: None) -> list[Candidate]:
-        """The best to offer first."""
+        """Finds the words that fit the typed letters, the best to offer first."""
         if not self.table and (not self.predictor or (self.translator and task.adjacent)):
             assert self.translator
             scores = translation_search.complete(

@@ -12,6 +12,7 @@ _MOST_TOKENS = 24
 
 
 def continue_text(model: Translator, task: Continue) -> list[str]:
+    """Writes on greedily, and stops after the last whole word that the model is sure of."""
     tree, vocabulary, tokens = model.tree(task.source), model.vocabulary, model.target_tokens(task.left)
     next_unit = UNIT.findall(task.right.lower())[:1]
     text, word, total = "", "", 0.0

@@ -6,15 +6,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from cat_models.arrays import Floats
 from cat_models.completion.word_vectors import Meanings
 from cat_text.letters import HAN, UNSPACED, is_unspaced
 
 VERSION = 2
-Floats = NDArray[np.float64]
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{UNSPACED}]+")
 
 
 def words(text: str) -> list[str]:
+    """Splits a text into words as a table counts them."""
     if not re.search(f"[{HAN}]", text):
         return _WORD.findall(text)
     import rjieba  # loads a dictionary, which only Chinese needs
@@ -23,7 +24,7 @@ def words(text: str) -> list[str]:
 
 
 class Table:
-    """From the language `source`. Both languages' words are listed with the commonest first."""
+    """A word translation table, read from the language `source`. Words are listed with the commonest first."""
 
     def __init__(self, path: Path, source: str) -> None:
         with np.load(path) as data:
@@ -46,17 +47,17 @@ class Table:
         self.ids = {word.lower(): i for i, word in enumerate(self.words)}
 
     def row(self, word: str) -> tuple[NDArray[np.int32], Floats, Floats]:
-        """A source word's translations by rising id, the probability of each, and the word's own given each."""
+        """Gives a source word's translations by rising id, the probability of each, and its own given each."""
         i = self._source_ids.get(word.lower())
         row = slice(0) if i is None else slice(self._rows[i], self._rows[i + 1])
         return self._targets[row], self._forward[row], self._backward[row]
 
     def rank(self, word: str) -> int:
-        """Of a source word, by its count."""
+        """Gives a source word's place among all, by how common it is."""
         return self._source_ids.get(word.lower(), len(self.sources))
 
     def affinities(self, sources: list[str], targets: list[str]) -> Floats:
-        """[sources, targets]: the geometric mean of each word's probability given the other."""
+        """Scores each pair of words by the geometric mean of both probabilities, as [sources, targets]."""
         ids = np.array([self.ids.get(word.lower(), -1) for word in targets])
         found = np.zeros((len(sources), len(targets)))
         for out, (held, forward, backward) in zip(found, map(self.row, sources), strict=True):

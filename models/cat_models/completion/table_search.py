@@ -2,7 +2,7 @@
 
 A source word's translations are discounted by how far the contexts translate it already. A source word also speaks
 through the words that share its stem. A target word also gains from the words that share its characters or its stem.
-A table may hold word vectors, which give further traits, and a small network that weighs all traits together.
+A table may hold word vectors, which give further features, and a small network that weighs all features together.
 """
 
 import math
@@ -15,7 +15,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from cat_models.completion.table import Floats, Table, words
+from cat_models.arrays import Floats
+from cat_models.completion.table import Table, words
 from cat_models.completion.word_vectors import Reading
 from cat_models.tasks import Complete
 from cat_text.letters import is_unspaced, readings, untyped
@@ -27,9 +28,9 @@ _COMMON = 400  # words of the source language
 _ENDING = re.compile(r"(?<=...)(?:(?<=([dglmnprt]))\1)?(?:e|i|y)?(?:s|d|ing|ly|rs?|ment|ations?|ions?|al)?\Z")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TableFeatures:
-    """The traits of a word, or the weight of each."""
+    """The features of a word, or the weight of each."""
 
     translates: float  # log of its probability, summed over the source's words
     uncovered: float  # the same, over what the contexts have not translated
@@ -76,8 +77,47 @@ class TableFeatures:
 
 
 WEIGHTS = TableFeatures(
-    *(-0.06, 0.54, 0.1, 0.21, 0.32, 0.0, 0.0, 0.0, 0.21, -0.01),
-    *(0.2, -0.55, 0.22, 0.29, -0.07, -3.59, 0.0, -0.6, -3.11, -2.26, 0.0, 0.0, 0.0, 0.0),
+    translates=-0.06,
+    uncovered=0.54,
+    explains=0.1,
+    related=0.21,
+    placed=0.32,
+    mutual=0.0,
+    from_common=0.0,
+    from_names=0.0,
+    parts=0.21,
+    weakest_part=-0.01,
+    common=0.2,
+    rare=-0.55,
+    in_context=0.22,
+    in_source=0.29,
+    foreign=-0.07,
+    short=-3.59,
+    long=0.0,
+    saves=-0.6,
+    mostly_typed=-3.11,
+    abbreviated=-2.26,
+    part_of_context=0.0,
+    typed=0.0,
+    source_length=0.0,
+    context_length=0.0,
+    after_left=0.0,
+    before_right=0.0,
+    in_open_stretch=0.0,
+    covered=0.0,
+    at_start=0.0,
+    spans_two=0.0,
+    longer=0.0,
+    shorter=0.0,
+    nearest=0.0,
+    pulled=0.0,
+    pulled_uncovered=0.0,
+    pulled_open=0.0,
+    pulled_placed=0.0,
+    topic=0.0,
+    like_context=0.0,
+    bias=0.0,
+    no_vector=0.0,
 )
 # Who types straight on needs the short words too.
 ADJACENT_WEIGHTS = replace(WEIGHTS, in_context=0.0, short=0.0, saves=-0.2, mostly_typed=0.0)
@@ -89,15 +129,17 @@ class _Gap:
 
     sources: list[str]
     context: set[str]
-    sums: NDArray[np.float32]  # the first eight traits of every word
+    sums: NDArray[np.float32]  # the first eight features of every word
     shares: Floats  # what each part of a word gets
     uncovered: Floats  # this and the next two weigh the source's words
     placed: Floats
-    stretches: Floats  # [the traits from `after_left` to `at_start`, sources]
+    stretches: Floats  # [the features from `after_left` to `at_start`, sources]
     reading: Reading | None
 
 
 class TableCompleter:
+    """Completes words from a table alone, with no network."""
+
     def __init__(self, table: Table) -> None:
         self._table = table
         parts: dict[str, int] = {}
@@ -114,7 +156,7 @@ class TableCompleter:
         self._initial = lru_cache(maxsize=64)(self._spelt_with)
 
     def complete(self, task: Complete, others: Iterable[str] = ()) -> dict[str, float]:
-        """With scores. `others` are scored too."""
+        """Scores the table's words that fit the typed letters, and also `others`."""
         found, features = self.candidates(task, others)
         weights = np.array(astuple(ADJACENT_WEIGHTS if task.adjacent else WEIGHTS))
         features[:, (weights == 0) & (weights != astuple(WEIGHTS))] = 0
@@ -167,7 +209,7 @@ class TableCompleter:
         return found, np.pad(every := np.vstack(features).T, ((0, 0), (0, len(astuple(WEIGHTS)) - every.shape[1])))
 
     def _aligned(self, gap: _Gap, found: list[str]) -> Floats:
-        """The traits from `after_left` to `spans_two`."""
+        """The features from `after_left` to `spans_two`."""
         each = self._table.affinities(gap.sources, found)
         return np.log(1e-3 + np.vstack([gap.stretches @ each, gap.uncovered[1:] @ np.sqrt(each[1:] * each[:-1])]))
 
@@ -188,7 +230,7 @@ class TableCompleter:
         return np.array([untyped(letter, each) == "" for each in self._letters])
 
     def _with_parts(self, gap: _Gap, ids: NDArray[np.intp]) -> Floats:
-        """The first ten traits of these words, before their logarithm."""
+        """The first ten features of these words, before their logarithm."""
         each = gap.shares[self._parts[ids].T.copy()]
         return np.vstack([gap.sums.take(ids, 1), each.mean(0), each.min(0)])
 
@@ -232,7 +274,7 @@ def _stretches(links: Floats, left: int, uncovered: Floats) -> Floats:
 
 
 def _rivals(found: list[str], scores: Floats) -> Floats:
-    """The traits `longer` and `shorter`."""
+    """The features `longer` and `shorter`."""
     starts = np.char.startswith(np.array(found)[:, None], found) & ~np.eye(len(found), dtype=bool)
     return np.array([np.where(each, scores, -7.0).max(1) for each in (starts.T, starts)])
 

@@ -10,22 +10,21 @@ from dataclasses import astuple, dataclass
 from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor
 
+from cat_models.arrays import Floats
 from cat_models.completion.word_search import Found, WordSearchConfig, continuations, grow_words, word_starts
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import Prefix
 from cat_models.tasks import Complete
 from cat_text.letters import WORD, is_unspaced
 
-Floats = NDArray[np.float64]
 Scores = dict[str, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SlotFeatures:
-    """The traits of a slot, or the weight of each."""
+    """The features of a slot, or the weight of each."""
 
     first: float  # it touches the left context
     first_after_text: float  # and that context is not empty
@@ -36,9 +35,9 @@ class SlotFeatures:
     shared: float  # log of the continuations that pass through it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class WordFeatures:
-    """The traits of a word at a slot, or the weight of each."""
+    """The features of a word at a slot, or the weight of each."""
 
     log_prob: float
     joins_right: float  # log-probability of the right context's start after it, above a floor
@@ -52,9 +51,33 @@ class WordFeatures:
     tokens: float  # log of their count
 
 
-GAP_SLOT = SlotFeatures(0.04, 0.73, -0.53, -1.44, -0.91, 0.69, 0.66)
-GAP_WORD = WordFeatures(0.87, 0.24, 0.11, -0.61, -0.21, -2.73, -0.5, -2.82, -1.23, -0.3)
-ADJACENT_WORD = WordFeatures(1.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0, -0.5, 0.0)
+GAP_SLOT = SlotFeatures(
+    first=0.04, first_after_text=0.73, distance=-0.53, in_right=-1.44, right_around=-0.91, right_after=0.69, shared=0.66
+)
+GAP_WORD = WordFeatures(
+    log_prob=0.87,
+    joins_right=0.24,
+    in_left=0.11,
+    in_right=-0.61,
+    in_source=-0.21,
+    short=-2.73,
+    saves=-0.5,
+    mostly_typed=-2.82,
+    other_accents=-1.23,
+    tokens=-0.3,
+)
+ADJACENT_WORD = WordFeatures(
+    log_prob=1.0,
+    joins_right=0.3,
+    in_left=0.0,
+    in_right=0.0,
+    in_source=0.0,
+    short=0.0,
+    saves=0.8,
+    mostly_typed=0.0,
+    other_accents=-0.5,
+    tokens=0.0,
+)
 ADJACENT_EFFORT = WordSearchConfig(beam=12, depth=5.0)
 _JOIN_FLOOR = -8.0
 _JOINED = 10  # candidates that are tried against the right context
@@ -63,15 +86,18 @@ _LEAD = 1.0  # of a word over all unfinished ones, in nats, from which it is tak
 
 @dataclass(frozen=True)
 class Candidates:
-    """One row for each word at each slot."""
+    """The words that a search found, with one row for each word at each slot."""
 
     words: list[str]
-    slots: Floats  # [rows, slot traits]
-    features: Floats  # [rows, word traits]
+    slots: Floats  # [rows, slot features]
+    features: Floats  # [rows, word features]
 
 
 def complete(model: Translator, task: Complete, early: Callable[[Scores], None] | None = None) -> Scores:
-    """Words with their scores, each in its likeliest case. `early` may get the first of them before the search ends."""
+    """Scores the words that fit, each in its likeliest case.
+
+    `early` may get the first of them before the search ends.
+    """
     return _scores(task, candidates(model, task, early))
 
 
@@ -105,7 +131,7 @@ def next_word_chance(model: Translator, task: Complete) -> float:
 
 
 def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[float]:
-    """For words from elsewhere: their log-probability at the cursor, or over all slots.
+    """Scores words that another model proposed, by their log-probability at the cursor or over all slots.
 
     Only at the slot that suits it best is a word spelt out, beyond its first token.
     """
@@ -126,7 +152,7 @@ def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[f
 
 
 def _places(model: Translator, task: Complete, effort: WordSearchConfig) -> tuple[list[Prefix], Floats, Tensor]:
-    """The slots, their traits, and the scores of the token at each."""
+    """The slots, their features, and the scores of the token at each."""
     left = model.target_tokens(task.left)
     if task.adjacent:
         return [left], np.zeros((1, len(astuple(GAP_SLOT)))), model.log_probs(model.tree(task.source), [left])[0]
@@ -136,6 +162,7 @@ def _places(model: Translator, task: Complete, effort: WordSearchConfig) -> tupl
 
 
 def candidates(model: Translator, task: Complete, early: Callable[[Scores], None] | None = None) -> Candidates:
+    """Searches every slot for words that fit the typed letters, and works out their features."""
     left = model.target_tokens(task.left)
     spaced_language = not is_unspaced(task.left.rstrip()[-1:])
     at_cursor = (not left or (task.left[-1].isspace() and spaced_language),)

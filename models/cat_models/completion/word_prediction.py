@@ -17,7 +17,7 @@ _EFFORT = WordSearchConfig(beam=12, longest_word=8, depth=5.0)
 
 
 def masked_context(model: Reader, left: str, right: str) -> tuple[list[int], int]:
-    """With the place of the mask."""
+    """Gives the decoder's input, which has a mask between the two contexts, and the place of that mask."""
     before = [model.vocabulary.start, *model.target_tokens(left.strip())]
     return within_limit([*before, int(Mark.MASK), *model.target_tokens(right.strip())]), len(before)
 
@@ -36,7 +36,7 @@ class WordPredictionModel:
         self._first = model.log_probs(self._tree, [()])[0]
 
     def words(self, typed: str) -> dict[str, float]:
-        """Each with its log-probability, the best first."""
+        """Finds the words that fit the typed letters, each with its log-probability, the best first."""
         spaced = [(True, False) if self._model.vocabulary.language.startswith("zh") else (True,)]
         found = grow_words(self._model, self._tree, self._source, typed, [()], self._first, [0], spaced, _EFFORT, True)
         scores: dict[str, float] = {}

@@ -38,6 +38,8 @@ class Continuations:
 
 @dataclass(frozen=True)
 class Found:
+    """A whole word that the search found at a slot."""
+
     word: str
     slot: int
     tokens: Prefix  # the slot's prefix and the word
@@ -46,6 +48,7 @@ class Found:
 
 @lru_cache(maxsize=2)
 def continuations(model: Translator, source: str, left: Prefix, effort: WordSearchConfig) -> Continuations:
+    """Samples ends of the sentence after the left context. The first is the greedy one."""
     tree, end = model.tree(source), model.vocabulary.end
     random = torch.Generator().manual_seed(0)
     paths = [left] * effort.samples
@@ -130,7 +133,7 @@ class _Partial:
     rest: str  # typed letters that `text` has not reached
 
     def promise(self, effort: WordSearchConfig) -> float:
-        return self.prior + self.log_prob - effort.unspelt * bool(self.rest)
+        return self.prior + self.log_prob - (effort.unspelt if self.rest else 0.0)
 
 
 def _extend(

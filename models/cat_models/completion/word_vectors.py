@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from cat_models.arrays import Floats
+
 Ids = NDArray[np.intp]
 SHARPNESS = 15.0  # of the cosine between two words
 TOPIC = 2.0  # the weight of the cosine between a word and the whole source
@@ -13,7 +14,10 @@ STEP = 0.1  # of the stored biases
 
 
 class Meanings:
-    """One language's. A target word's log-odds are its `bias`, its topic, and the log of the sources' `pull` on it."""
+    """The word vectors of one language.
+
+    A target word's log-odds are its `bias`, its topic, and the log of the source words' pull on it.
+    """
 
     def __init__(self, vectors: NDArray[np.int8], biases: NDArray[np.int8]) -> None:
         """The last row stands for every word that has no vector."""
@@ -38,14 +42,17 @@ class Reading:
         self._open = np.exp(-2 * (pulls / (pulls.sum(1, keepdims=True) + 1)).sum(0))
 
     def likelihoods(self, ids: Ids) -> Floats:
-        """Of these words against each other, given what is left to translate."""
+        """Gives each word's share of the probability, given what is left to translate."""
         found, held = np.zeros(len(ids)), ids < self._theirs.size
         vectors, bias = self._theirs.vectors[ids[held]], self._theirs.bias[ids[held]]
         found[held] = self._pulls(vectors @ self._sources.T) @ self._open * np.exp(bias + TOPIC * vectors @ self._topic)
         return found / (found.sum() or 1.0)
 
     def features(self, ids: Ids, uncovered: Floats, placed: Floats) -> Floats:
-        """[`TableFeatures.nearest` and those after it, words]. The last two arguments weigh the source's words."""
+        """Works out `TableFeatures.nearest` and the features after it, as [features, words].
+
+        The last two arguments weigh the source's words.
+        """
         vectors = self._theirs.vectors[rows := self._theirs.rows(ids)]
         weights = np.stack([np.ones_like(placed), uncovered, self._open, self._open * placed], 1)
         return np.vstack(

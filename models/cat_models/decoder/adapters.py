@@ -41,6 +41,8 @@ class Mark(IntEnum):
 
 @dataclass(frozen=True)
 class Adapter:
+    """An adapter's file, and what it was trained for. Its tensors are read only when they are needed."""
+
     path: Path
     base: str  # a hub name, the name of a shipped model, or a folder
     tasks: tuple[str, ...]

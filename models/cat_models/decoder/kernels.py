@@ -15,6 +15,8 @@ Outliers = Literal["rows", "channels"] | None
 
 @dataclass(frozen=True)
 class Backend:
+    """The device that a network runs on, and the precision of its matrices."""
+
     device: str
     precision: Literal["int8", "bf16", "fp32"]
 

@@ -17,7 +17,7 @@ Weights = dict[str, Tensor]
 
 @dataclass
 class Shared:
-    """What no adapter changes, so that a model's networks hold it once. By the name of its tensor."""
+    """The layers that no adapter changes, by their tensor's name. A model's networks hold them once."""
 
     tables: Weights = field(default_factory=dict)
     heads: dict[str, Linear] = field(default_factory=dict)
@@ -25,7 +25,7 @@ class Shared:
 
 @dataclass
 class Parts:
-    """For serving: the adapter is merged into the weights. Training overrides this with layers that learn."""
+    """Makes the layers for serving, with the adapter merged in. Training overrides it with layers that learn."""
 
     weights: Mapping[str, Tensor]
     backend: Backend

@@ -41,6 +41,8 @@ class Layer:
 
 @dataclass(frozen=True)
 class Stack:
+    """The encoder or the decoder."""
+
     embed: Callable[[Tensor, Tensor], Tensor]  # tokens, positions
     layers: Sequence[Layer]
     final_norm: Norm
@@ -50,12 +52,16 @@ class Stack:
 
 @dataclass(frozen=True)
 class Encoded:
+    """What the decoder needs of the sources, once the encoder has read them."""
+
     keys_values: Sequence[Tensor]  # for each decoder layer, [2, S, H, L, D]
     padding: Tensor | None  # [S, 1, 1, L], -inf on padding
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """The whole Transformer. It holds no state: the cache is the caller's."""
+
     encoder: Stack
     decoder: Stack
     head: Linear
@@ -95,7 +101,7 @@ class Network:
         cache: Tensor | None = None,  # [layers, 2, S, H, K + N, D], whose last N places this call fills
         attention: list[Tensor] | None = None,  # receives each layer's cross-attention, [S, N, L]
     ) -> Tensor:
-        """The states [S, N, W] that `head` turns into the logits of the next token."""
+        """Runs new tokens through the decoder. Gives states [S, N, W], which `head` turns into logits."""
         count = tokens.shape[-1]
         distances = positions[..., None, :] - positions[..., -count:, None] + MAX_TOKENS
         if second is not None:

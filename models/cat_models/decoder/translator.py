@@ -21,7 +21,7 @@ _ROOM = 32  # tokens that a search may add to a given text
 
 
 class Reader:
-    """Texts to tokens, for one direction. Training needs no more of a model than this."""
+    """Turns texts into tokens, for one direction. Training needs no more of a model than this."""
 
     def __init__(self, vocabulary: Vocabulary, prompt: str) -> None:
         self.vocabulary, self.prompt = vocabulary, prompt
@@ -43,6 +43,8 @@ class Reader:
 
 
 class Translator(Reader):
+    """A network with its vocabulary, set to one direction. It keeps the trees of the last few sources."""
+
     def __init__(
         self, network: Network, vocabulary: Vocabulary, prompt: str, pause: Callable[[], None] = lambda: None
     ) -> None:
@@ -63,7 +65,7 @@ class Translator(Reader):
         return tree
 
     def log_probs(self, tree: PrefixTree, prefixes: Sequence[Prefix]) -> Tensor:
-        """[sources, prefixes, vocabulary], for the token after each prefix."""
+        """Scores the token after each prefix, as [sources, prefixes, vocabulary]."""
         logits = self.allowed(tree.logits(prefixes))
         return torch.log_softmax(logits, -1, out=logits)
 
@@ -83,7 +85,7 @@ class Translator(Reader):
         return [sum(wanted[text[:i]][text[i]] for i in range(given, len(text))) for text in texts]
 
     def attention(self, tree: PrefixTree, target: Prefix) -> Tensor:
-        """[sources, len(target) + 1, source tokens]: where a new tree looks to write each token, and the end."""
+        """Gives where a new tree looks to write each token and the end, as [sources, tokens + 1, source tokens]."""
         layers: list[Tensor] = []
         tree.grow([target], layers)
         return torch.stack(layers[len(layers) // 2 :]).mean(0).cpu()  # the lower layers do not align
@@ -99,6 +101,7 @@ class Translator(Reader):
 
 
 def within_limit(pieces: list[Token]) -> list[Token]:
+    """Refuses a text that is too long for the model."""
     if len(pieces) > MAX_TOKENS - _ROOM:
         raise CannotAnswer(f"The sentence is too long for the model ({len(pieces)} tokens of {MAX_TOKENS - _ROOM}).")
     return pieces

@@ -51,7 +51,7 @@ class PrefixTree:
         return tree
 
     def keep_last_source(self) -> None:
-        """Later passes are under that source alone."""
+        """Drops every source but the last, for all later passes."""
         padding = self._encoded.padding
         keys_values = [each[:, -1:] for each in self._encoded.keys_values]
         self._encoded = Encoded(keys_values, None if padding is None else padding[-1:])
@@ -71,35 +71,35 @@ class PrefixTree:
         return states
 
     def states(self, prefixes: Sequence[Prefix]) -> Tensor:
-        """[sources, prefixes, width]."""
+        """Gives the decoder's state after each prefix, as [sources, prefixes, width]."""
         self.grow(prefixes)
         return torch.stack([self._states[self._nodes[prefix]] for prefix in prefixes], 1)
 
     def logits(self, prefixes: Sequence[Prefix]) -> Tensor:
-        """[sources, prefixes, vocabulary], for the token after each prefix."""
+        """Gives the logits of the token after each prefix, as [sources, prefixes, vocabulary]."""
         return self._network.head(self.states(prefixes))
 
     def grow(self, prefixes: Sequence[Prefix], attention: list[Tensor] | None = None) -> None:
         """Decodes, in one pass, whatever part of the prefixes is new."""
         self._pause()
         known = len(self)
-        new: list[Prefix] = []
+        new: dict[Prefix, int] = {}
         for prefix in prefixes:
             length = len(prefix)
-            while length >= 0 and prefix[:length] not in self._nodes:
+            while length >= 0 and prefix[:length] not in self._nodes and prefix[:length] not in new:
                 length -= 1
             for end in range(length + 1, len(prefix) + 1):
-                self._nodes[prefix[:end]] = known + len(new)
-                new.append(prefix[:end])
+                new[prefix[:end]] = known + len(new)
         if not new:
             return
         self._reserve(known + len(new))
-        for node, prefix in enumerate(new, known):
+        for prefix, node in new.items():
             if prefix:
-                parent = self._nodes[prefix[:-1]]
+                parent = new[prefix[:-1]] if prefix[:-1] in new else self._nodes[prefix[:-1]]
                 self._sees[node], self._depths[node] = self._sees[parent], self._depths[parent] + 1
             self._sees[node, node] = True
         self._decode([prefix[-1] if prefix else self._network.start for prefix in new], attention)
+        self._nodes |= new  # only now, so that a pass that fails leaves the tree as it was
 
     def _decode(self, tokens: Sequence[int], attention: list[Tensor] | None) -> Tensor:
         known, total, device = len(self), len(self) + len(tokens), self._network.device

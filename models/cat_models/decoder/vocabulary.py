@@ -1,60 +1,64 @@
-"""Text to token ids and back, for T5 and Marian."""
+"""Text to token ids and back."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
 from cat_models.decoder.missing_letters import UNKNOWN, missing_letters
-from cat_models.families.checkpoints import read_config
 from cat_text.letters import UNIT, WORD, is_unspaced, spellings, untyped
 
 
 @dataclass(frozen=True)
 class Piece:
+    """A token, and the stretch of the text that it stands for."""
+
     token: int
     start: int
     end: int
 
 
+@dataclass(frozen=True)
+class Tokenizer:
+    """Splits one side's text into pieces, and knows the id of each."""
+
+    splitter: SentencePieceProcessor
+    ids: dict[str, int]
+
+    def pieces(self, text: str) -> list[Piece]:
+        found, unknown = self.splitter.encode_as_offset_mapping(text), self.ids["<unk>"]
+        return [
+            Piece(self.ids.get(p, unknown), *span) for p, span in zip(found["pieces"], found["offsets"], strict=True)
+        ]
+
+
 class Vocabulary:
-    def __init__(self, folder: Path, language: str) -> None:
-        config = read_config(folder)
-        if config["model_type"] == "t5":
-            self._source = self._target = SentencePieceProcessor(model_file=str(folder / "spiece.model"))
-            self._source_ids = self._target_ids = {self._target.id_to_piece(i): i for i in range(len(self._target))}
-        else:
-            self._source = SentencePieceProcessor(model_file=str(folder / "source.spm"))
-            self._target = SentencePieceProcessor(model_file=str(folder / "target.spm"))
-            self._source_ids = self._target_ids = json.loads((folder / "vocab.json").read_bytes())
-            if (folder / "target_vocab.json").exists():
-                self._target_ids = json.loads((folder / "target_vocab.json").read_bytes())
-        self.language = language
-        self.end: int = config["eos_token_id"]
-        self.start: int = config.get("decoder_start_token_id") or 0
-        self.unknown: int = self._target_ids["<unk>"]
+    """A model's tokens, set to write one language."""
+
+    def __init__(self, source: Tokenizer, target: Tokenizer, *, language: str, start: int, end: int, size: int) -> None:
+        self._source, self._target = source, target
+        self.language, self.start, self.end = language, start, end
+        self.unknown = target.ids["<unk>"]
         # What each token writes; nothing for the end, for padding and for other control tokens.
-        self.texts = [""] * (config.get("decoder_vocab_size") or config["vocab_size"])
-        for piece, token in self._target_ids.items():
+        self.texts = [""] * size
+        for piece, token in self._target.ids.items():
             if piece not in ("<pad>", "</s>", "<s>") and not piece.startswith(">>"):
                 self.texts[token] = UNKNOWN if token == self.unknown else piece.replace("▁", " ")
         self.continuations = lru_cache(maxsize=2000)(self._continuations)
 
     def source_pieces(self, text: str, prompt: str = "") -> list[Piece]:
-        """With the prompt (words for T5, a language token for Marian) and the end, both of no width in `text`."""
+        """Splits a source. The prompt and the end token are added, and have no width in `text`."""
         if prompt.startswith(">>"):
-            lead = [self._source_ids[prompt]] if prompt in self._source_ids else []
+            lead = [self._source.ids[prompt]] if prompt in self._source.ids else []
         else:
-            lead = [piece.token for piece in _pieces(self._source, self._source_ids, prompt)]
-        pieces = _pieces(self._source, self._source_ids, text)
+            lead = [piece.token for piece in self._source.pieces(prompt)]
+        pieces = self._source.pieces(text)
         return [*(Piece(token, 0, 0) for token in lead), *pieces, Piece(self.end, len(text), len(text))]
 
     def target_pieces(self, text: str) -> list[Piece]:
-        return _pieces(self._target, self._target_ids, text)
+        return self._target.pieces(text)
 
     def decode(self, tokens: Iterable[int]) -> str:
         return "".join(self.texts[token] for token in tokens)
@@ -70,8 +74,8 @@ class Vocabulary:
         Gives their ids, and for each its letters and what it leaves of `typed`.
         """
         fits = [(token, text, untyped(typed, text)) for token, text in self._by_initial[spaced, typed[:1]]]
-        if spaced and "▁" in self._target_ids:
-            fits.append((self._target_ids["▁"], "", typed))
+        if spaced and "▁" in self._target.ids:
+            fits.append((self._target.ids["▁"], "", typed))
         kept = [(token, (text, rest)) for token, text, rest in fits if rest is not None]
         return [token for token, _ in kept], [spelt for _, spelt in kept]
 
@@ -97,9 +101,3 @@ def word_runs(text: str, pieces: list[Piece]) -> list[tuple[int, int]]:
     ]
     bounds = sorted({0, *cuts, len(pieces) - 1, len(pieces)})
     return [(bounds[i], bounds[i + 1]) for i in range(len(bounds) - 1)]
-
-
-def _pieces(splitter: SentencePieceProcessor, ids: dict[str, int], text: str) -> list[Piece]:
-    found = splitter.encode_as_offset_mapping(text)
-    unknown = ids["<unk>"]
-    return [Piece(ids.get(p, unknown), *span) for p, span in zip(found["pieces"], found["offsets"], strict=True)]

@@ -14,6 +14,7 @@ _ROUNDS = 2
 
 
 def edit_levt(model: Translator, source: str, initial: str) -> Prefix:
+    """Edits `initial` into a translation of `source`, and gives its tokens."""
     tree, network = model.new_tree(source), model.network
     tokens, longest = [network.start, *model.target_tokens(initial)], model.longest_target(source)
     for _ in range(_ROUNDS):

@@ -35,8 +35,11 @@ class Tags(NamedTuple):
 
     @property
     def marks(self) -> Prefix:
-        options = (Mark.NO_INS, Mark.INS), (Mark.NO_SUB, Mark.SUB), (Mark.NO_DEL, Mark.DEL)
-        return tuple(int(both[does]) for both, does in zip(options, self, strict=True))
+        return (
+            int(Mark.INS if self.inserts else Mark.NO_INS),
+            int(Mark.SUB if self.substitutes else Mark.NO_SUB),
+            int(Mark.DEL if self.deletes else Mark.NO_DEL),
+        )
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,14 @@ class EditSearchConfig:
 
 
 def edit_input(model: Reader, source: str, initial: str, old_source: str | None = None) -> Prefix:
+    """Gives the encoder's input: the source, marked with what changed in it, and the initial translation."""
     tokens: Sequence[int] = model.source_tokens(source)
     if old_source is not None:
         old, new = (_words(text, model.source_pieces(text)) for text in (old_source, source))
         marked: list[int] = []
         changing = False
         for step in Indel.opcodes(old, new):
-            mark = {"delete": [Mark.GONE], "insert": [Mark.COME]}.get(step.tag, [Mark.SAME] * changing)
+            mark = {"delete": [Mark.GONE], "insert": [Mark.COME]}.get(step.tag, [Mark.SAME] if changing else [])
             words = old[step.src_start : step.src_end] if step.tag == "delete" else new[step.dest_start : step.dest_end]
             marked += [*map(int, mark), *(token for word in words for token in word)]
             changing = step.tag != "equal"
@@ -80,13 +84,13 @@ class EditMT:
         return {tags: sum(row[i][does] for i, does in enumerate(tags)) for tags, row in zip(every, scores, strict=True)}
 
     def edited(self, forced: Tags | None = None) -> Prefix:
-        """As in the paper: the tags are given or predicted, and then the text."""
+        """Edits as the paper does: the tags are given or predicted, and then the text is written."""
         chosen = max(self.tags, key=self.tags.__getitem__) if forced is None else forced
         found = self.search({chosen: 0.0}, EditSearchConfig())
         return max(found, key=found.__getitem__, default=self._initial[:-1])
 
     def search(self, starts: dict[Tags, float], patience: EditSearchConfig) -> dict[Prefix, float]:
-        """Texts without their tags and end, each with its log-probability. One path is greedy, the rest best-first."""
+        """Finds edited texts, each with its log-probability. One path is greedy, and the rest go best first."""
         waiting = sorted((-score, tags.marks) for tags, score in starts.items() if any(tags))
         greedy = [waiting.pop(0)] if waiting else []
         finished: dict[Prefix, float] = {}
@@ -123,10 +127,10 @@ class EditMT:
                 cost -= score
 
     def log_probs(self, texts: Sequence[tuple[Tags, Prefix]]) -> list[float]:
-        """Of each text with its tags."""
+        """Scores each text together with its tags."""
         tags, end = self.tags, self._model.vocabulary.end
         scores = self._model.scores(self._tree, [(*t.marks, *text, end) for t, text in texts], given=3)
-        return [tags[t] + score * any(t) for (t, _), score in zip(texts, scores, strict=True)]
+        return [tags[t] + score if any(t) else tags[t] for (t, _), score in zip(texts, scores, strict=True)]
 
     def _draft(self, written: Prefix) -> Prefix:
         """How the initial translation goes on from where `written` seems to be; further, the surer that is."""

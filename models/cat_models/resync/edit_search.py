@@ -23,7 +23,7 @@ _CALM = 2  # words after which an edit no longer changes what follows it
 
 @dataclass(frozen=True)
 class EditCosts:
-    """In nats. Lower costs propose more and bolder edits, among which the ranking then chooses."""
+    """The search's costs, in nats. Lower ones propose more and bolder edits, among which the ranking chooses."""
 
     beam: int = 12
     depth: float = 6.0  # a proposal this much dearer than the best is dropped
@@ -75,6 +75,8 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposals:
+    """The edits that a search found, and what the ranking needs to know of the change."""
+
     words: list[Word]
     unchanged: Edit
     edits: list[Edit]
@@ -83,6 +85,8 @@ class Proposals:
 
 
 class EditSearch:
+    """Searches for small edits of an old translation, where the change of its source makes words less likely."""
+
     def __init__(self, model: Translator, task: Resync) -> None:
         assert task.old_source is not None
         self.model, self.task, self.costs = model, task, (costs := EditCosts())

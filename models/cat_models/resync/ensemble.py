@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from cat_models.completion.table import Floats
+from cat_models.arrays import Floats
 from cat_models.decoder.translator import Translator
 from cat_models.resync import ranking
 from cat_models.resync.edit_levt import edit_levt
@@ -24,9 +24,9 @@ _PROPOSED = 6  # by the search
 _FLOORS = -7.0, -14.0  # the least that the search and Edit-MT can say for a text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EnsembleFeatures:
-    """The traits of a proposal, or the weight of each."""
+    """The features of a proposal, or the weight of each."""
 
     searched: float  # its log-probability among the search's
     edited: float  # by Edit-MT
@@ -40,11 +40,23 @@ class EnsembleFeatures:
 
 
 # `unchanged` stands 0.8 above its fit, which spares many a harmful edit and costs few good ones.
-WEIGHTS = EnsembleFeatures(0.59, 0.14, -0.02, 1.6, 0.16, -0.97, -0.46, -0.16, -0.27)
+WEIGHTS = EnsembleFeatures(
+    searched=0.59,
+    edited=0.14,
+    unchanged=-0.02,
+    unsearched=1.6,
+    drafted=0.16,
+    mark_error=-0.97,
+    comma_error=-0.46,
+    gain_error=-0.16,
+    loss_error=-0.27,
+)
 
 
 @dataclass(frozen=True)
 class ResyncEnsemble:
+    """Answers `Resync` and `Judge` with whichever of these models a direction has."""
+
     translator: Translator | None = None
     edit_mt: Translator | None = None
     edit_levt: Translator | None = None

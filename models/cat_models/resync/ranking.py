@@ -19,9 +19,9 @@ _MARKS = str.maketrans("’“”„«»，。（）：；？！", '\'""""",.():
 _EXACT = 4.0  # what a text that needs no further look is worth, in word edits
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EditFeatures:
-    """The traits of a proposal, or the weight of each. Leaving the text alone has all zeros."""
+    """The features of a proposal, or the weight of each. Leaving the text alone has all zeros."""
 
     edits: float  # it changes anything at all
     cost: float  # in the search
@@ -47,18 +47,56 @@ class EditFeatures:
 
 
 WEIGHTS = EditFeatures(
-    *(1.37, -0.31, 0.03, 0.15, 0.15, 0.31, -0.08, -0.61, 0.55, -0.02, -0.16),
-    *(-0.27, -0.09, 0.51, -0.77, -0.21, -0.36, -0.18, -0.65, -0.32, -0.15),
+    edits=1.37,
+    cost=-0.31,
+    fluency=0.03,
+    kept_loss=0.15,
+    inserted=0.15,
+    inserted_log_prob=0.31,
+    inserted_gain=-0.08,
+    skipped=-0.61,
+    skipped_changed=0.55,
+    skipped_lost=-0.02,
+    runs=-0.16,
+    runs_far=-0.27,
+    length_error=-0.09,
+    size_error=0.51,
+    copy_error=-0.77,
+    repeats=-0.21,
+    trivial=-0.36,
+    mark_error=-0.18,
+    comma_error=-0.65,
+    gain_error=-0.32,
+    loss_error=-0.15,
 )
 # More cautious, since the Chinese model is weaker.
 CHINESE_WEIGHTS = EditFeatures(
-    *(0.6, 0.09, 0.05, -0.22, -0.1, 0.45, 0.1, -0.74, 0.46, 0.02, -1.37),
-    *(-0.85, -0.31, 0.05, 0.12, -0.64, -1.35, -0.57, -0.48, -0.22, -0.09),
+    edits=0.6,
+    cost=0.09,
+    fluency=0.05,
+    kept_loss=-0.22,
+    inserted=-0.1,
+    inserted_log_prob=0.45,
+    inserted_gain=0.1,
+    skipped=-0.74,
+    skipped_changed=0.46,
+    skipped_lost=0.02,
+    runs=-1.37,
+    runs_far=-0.85,
+    length_error=-0.31,
+    size_error=0.05,
+    copy_error=0.12,
+    repeats=-0.64,
+    trivial=-1.35,
+    mark_error=-0.57,
+    comma_error=-0.48,
+    gain_error=-0.22,
+    loss_error=-0.09,
 )
 
 
 def scored(search: EditSearch) -> dict[str, float]:
-    """Each proposal's log-probability among them."""
+    """Runs the search, and gives each proposal's log-probability among them."""
     texts, features = candidates(search)
     chinese = any(map(is_unspaced, search.task.new_source + search.task.target))
     scores = features @ astuple(CHINESE_WEIGHTS if chinese else WEIGHTS)
@@ -66,7 +104,7 @@ def scored(search: EditSearch) -> dict[str, float]:
 
 
 def rank(found: dict[str, float]) -> list[str]:
-    """By expected word distance to the right text, so that a doubtful part of an edit is left out."""
+    """Sorts texts by their expected word distance to the right one, so that an edit's doubtful part is left out."""
     texts, odds = list(found), np.exp(np.array([*found.values()]) - max(found.values()))
     words = [UNIT.findall(text) for text in texts]
     risks = np.array([[Levenshtein.distance(a, b) for b in words] for a in words]) @ odds - _EXACT * odds
@@ -74,19 +112,19 @@ def rank(found: dict[str, float]) -> list[str]:
 
 
 def candidates(search: EditSearch) -> tuple[list[str], NDArray[np.float64]]:
-    """The old translation and its sound edits, and their traits."""
+    """The old translation and its sound edits, and their features."""
     model, task, proposals = search.model, search.task, search.run()
-    texts, rows = [task.target], [_traits(task, proposals, proposals.unchanged, task.target)]
+    texts, rows = [task.target], [_features(task, proposals, proposals.unchanged, task.target)]
     for edit in proposals.edits:
         text = respell(edit.text, task.new_source, model.vocabulary.language)
         text = text if task.target[:1].isspace() else text.lstrip()
         if text.strip() and text not in texts and is_sound(text, task.new_source, task.target):
             texts.append(text)
-            rows.append(_traits(task, proposals, edit, text))
+            rows.append(_features(task, proposals, edit, text))
     return texts, np.array(rows) - rows[0]
 
 
-def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[float, ...]:
+def _features(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[float, ...]:
     words, skipped = proposals.words, [proposals.words[i] for i in edit.skipped]
     skipped_tokens = sum(len(word.tokens) for word in skipped)
     old, new, before, after = (WORD.findall(t) for t in (task.old_source or "", task.new_source, task.target, text))
@@ -118,7 +156,7 @@ def _traits(task: Resync, proposals: Proposals, edit: Edit, text: str) -> tuple[
 
 
 def mismatches(task: Resync, text: str) -> tuple[float, float, float, float]:
-    """The last four traits, which need no search."""
+    """The last four features, which need no search."""
     texts = task.old_source or "", task.new_source, task.target, text
     old, new, before, after = (Counter(UNIT.findall(each.translate(_MARKS))) for each in texts)
     marks = [abs(after[mark] - before[mark] - new[mark] + old[mark]) for mark in ',.():;?!"']

@@ -8,13 +8,14 @@ from cat_models.decoder.tree import Prefix
 
 
 def spliced(model: Reader, text: str, tokens: Prefix, source: str) -> str:
-    """`tokens` are an edit of `text`. Those that it kept are copied from it, with its own letters and spaces."""
+    """Writes out `tokens`, an edit of `text`. Kept tokens are copied from it, with its own letters and spaces."""
     pieces, vocabulary = model.target_pieces(text), model.vocabulary
     ends = [0, *(piece.end for piece in pieces)]
     parts = []
     for step in Indel.opcodes([piece.token for piece in pieces], list(tokens)):
         new = vocabulary.decode(tokens[step.dest_start : step.dest_end])
         if step.tag == "equal":
-            new = " " * (not step.src_start and new.startswith(" ")) + text[ends[step.src_start] : ends[step.src_end]]
+            space = " " if not step.src_start and new.startswith(" ") else ""
+            new = space + text[ends[step.src_start] : ends[step.src_end]]
         parts.append(new)
     return respell("".join(parts).strip(), f"{source} {text}", vocabulary.language)

@@ -23,7 +23,7 @@ def likeliest(logits: Tensor) -> list[int]:
 
 
 def translations(model: Translator, sources: list[str], choose: Chooser) -> list[str]:
-    """A translation that does not end is the unknown token."""
+    """Translates the sources together. One whose translation does not end gets the unknown token."""
     rows = zip(*_columns(model, sources, choose), strict=True)
     end = model.vocabulary.end
     return [model.vocabulary.decode(row[: row.index(end)]).strip() if end in row else UNKNOWN for row in rows]

@@ -14,16 +14,19 @@ from cat_lsp.memory.translations.exchange import read_pairs
 
 
 class DataError(ValueError):
-    pass
+    """The training text or an argument cannot be used. The message tells the user why."""
+
 
 
 class Row(NamedTuple):
+    """One sentence in two or three languages."""
+
     texts: tuple[str, ...]
     languages: tuple[str, ...]
     weight: float = 1.0  # how often it is seen in one pass over the text
 
     def masked(self) -> "Row":
-        """As the server would show it to a model: with stand-ins for code, and without markup."""
+        """Gives the row as the server would show it to a model: with stand-ins for code, and without markup."""
         standins = StandIns(*self.texts)
         return self._replace(texts=tuple(standins.mask(text).plain.strip() for text in self.texts))
 
@@ -32,7 +35,10 @@ class Row(NamedTuple):
 
 
 def read_rows(names: Sequence[str], languages: Sequence[str] | None) -> list[Row]:
-    """A name may end in a weight, as in `news.en-de.tsv@2`. Without `languages`, each name must hold its own."""
+    """Reads the named files. A name may end in a weight, as in `news.en-de.tsv@2`.
+
+    Without `languages`, each name must hold its own.
+    """
     found = []
     for name in names:
         weighted = re.fullmatch(r"(.*)@(\d*\.?\d+)", name)
@@ -51,7 +57,7 @@ def languages_in(path: Path) -> list[str]:
 
 
 def parallel(path: Path, languages: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """From TMX, PO, JSON lines, line-aligned files (`a.en` beside `a.de`), or else tab-separated columns."""
+    """Reads sentences from TMX, PO, JSON lines, line-aligned files, or else tab-separated columns."""
     if path.suffix.lower() in (".tmx", ".po"):
         yield from read_pairs(path, languages[0], languages[1])
     elif path.suffix == ".jsonl":
@@ -75,7 +81,7 @@ def parallel(path: Path, languages: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 
 def rows(path: Path, count: int | None = None) -> list[dict[str, str]]:
-    """JSON lines, in order; or a seeded sample of `count`."""
+    """Reads JSON lines: all of them in order, or a seeded sample of `count`."""
     found = []
     for number, line in enumerate(_lines(path), 1):
         try:

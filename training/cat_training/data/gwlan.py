@@ -15,6 +15,8 @@ _SHORT = 0.06  # how often a short word is asked for, beside a long one
 
 @dataclass(frozen=True)
 class Case:
+    """A word to predict from its source, its two contexts and its first letters."""
+
     source: str
     left: str
     right: str
@@ -24,7 +26,7 @@ class Case:
 
 
 def make_cases(source: str, target: str, context: str, random: Random, count: int = 1) -> list[Case]:
-    """The first case draws a word and then its contexts. The others draw more words that those contexts might hide."""
+    """Draws a word and then its contexts. Further cases draw more words that those contexts might hide."""
     spans = word_spans(target)
     has_left, has_right = context in ("prefix", "bi"), context in ("suffix", "bi")
     odds = [_odds(target[a:b]) for a, b in spans]
@@ -43,7 +45,7 @@ def make_cases(source: str, target: str, context: str, random: Random, count: in
 
 
 def with_noise(case: Case, share: float, back: Table, forth: Table, random: Random) -> Case:
-    """Section 6.2: a share of the contexts' words become other translations of the source word behind them."""
+    """Turns a share of the contexts' words into other translations of their source words (section 6.2)."""
 
     def noisy(text: str) -> str:
         for start, end in reversed(word_spans(text)):

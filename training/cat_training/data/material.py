@@ -17,7 +17,7 @@ _SAMPLE = 3000  # rows of a direction that lend their phrases to other rows
 
 
 class Material:
-    """`files` are what `cat-train table` and `cat-train round-trips` write."""
+    """The word tables and round trips in `files`, and the makers of synthetic text that need them."""
 
     def __init__(self, rows: Sequence[Row], files: Sequence[Path]) -> None:
         self._rows = rows
@@ -28,7 +28,7 @@ class Material:
         self.table, self.reviser, self._padding = cache(self._table), cache(self._reviser), cache(self._new_padding)
 
     def triplet(self, kind: str, row: Row, random: Random) -> Texts:
-        """Source, initial translation and target. A substitution is a round trip, or else swaps aligned phrases."""
+        """Makes a source, a spoilt translation and its target. A substitution is a round trip, or swaps phrases."""
         source, target = initial = row.texts
         if kind == "substitution":
             if (trips := self.trips.get("-".join(row.languages))) and random.random() < 0.6:

@@ -28,7 +28,7 @@ def replaced(text: str, span: Span, new: str) -> str:
 
 
 class Aligned:
-    """`table` leads from the language of the first text to that of the second."""
+    """Two sentences with their words aligned. `table` leads from the first one's language to the second's."""
 
     def __init__(self, table: Table, texts: tuple[str, ...]) -> None:
         self.texts, self._spans = texts, [word_spans(text) for text in texts]
@@ -46,7 +46,7 @@ class Aligned:
                 scores[i], scores[:, j] = 0, 0
 
     def phrases(self, random: Random, longest: int) -> Iterator[tuple[Span, Span]]:
-        """In random order, and none overlapping. No word inside a phrase is aligned to one outside its partner."""
+        """Yields pairs of phrases in random order, none overlapping. No word in one is aligned outside its partner."""
         taken: list[tuple[Span, Span]] = []
         for i, _ in random.sample(self._links, len(self._links)):
             box = self._closed([link for link in self._links if i <= link[0] <= i + random.randrange(longest)])

@@ -27,7 +27,7 @@ class Neighbours:
                 self._buckets.setdefault(key, []).append(row.texts)
 
     def near(self, row: Row, least: float, random: Random) -> Texts | None:
-        """One whose translation differs about as much as its source does."""
+        """Finds a match whose translation differs from the row's about as much as its source does."""
         buckets = [self._buckets.get(key, []) for key in _keys(row)]
         others = [texts for bucket in buckets for texts in random.sample(bucket, min(len(bucket), _COMPARED))]
         for texts in others:

@@ -22,7 +22,10 @@ _EAGER = 1.5  # a constraint is placed once it is within this many nats of the l
 
 @torch.inference_mode()
 def round_trips(forth: Translator, back: Translator, targets: Sequence[str], random: Random) -> list[str]:
-    """One for each of `targets`, or nothing where the models wrote an unknown token or did not finish."""
+    """Makes an initial translation for each target.
+
+    It is empty where the models wrote an unknown token or did not finish.
+    """
     found, generator = [""] * len(targets), torch.Generator().manual_seed(random.getrandbits(32))
 
     def sampled(logits: Tensor) -> list[int]:

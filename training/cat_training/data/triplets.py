@@ -28,7 +28,7 @@ def chunks(text: str) -> list[str]:
 
 
 def with_gaps(text: str, random: Random, share: float) -> list[str | None]:
-    """About `share` of the words are taken out, in runs of up to five."""
+    """Replaces about `share` of the words with None, in runs of up to five."""
     kept: list[str | None] = [*chunks(text)]
     wanted = max(round(share * len(kept)), 1) if len(kept) > 1 else 0
     while (missing := wanted - kept.count(None)) > 0:

@@ -28,6 +28,7 @@ System = Callable[[str, str, Tags], str]
 
 
 def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], material: Material) -> Scores:
+    """Scores each editor, and a plain copy, on the paper's four kinds of edit."""
     if not (trips := material.trips.get(str(direction))):
         raise DataError("name round trips of the test set in --material")
     random = Random(0)
@@ -42,7 +43,8 @@ def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], mat
             systems[f"Edit-MT ({named.name})"] = partial(_edit_mt, model, False)
             systems[f"Edit-MT + tag ({named.name})"] = partial(_edit_mt, model, True)
         else:
-            systems[f"{'Edit-' * ('edit-levt' in named.tasks)}LevT ({named.name})"] = partial(_levt, model)
+            label = "Edit-LevT" if "edit-levt" in named.tasks else "LevT"
+            systems[f"{label} ({named.name})"] = partial(_levt, model)
     scores: Scores = {}
     for label, system in systems.items():
         began = time.process_time()
@@ -56,7 +58,7 @@ def basic_edits(rows: list[Row], direction: Direction, names: Sequence[str], mat
 
 
 def mismatches(revisions: list[dict[str, str]], direction: Direction, names: Sequence[str]) -> Scores:
-    """The hint for a pair with no baseline. A new source matches its new target, and not the old one."""
+    """Scores the hint for a pair with no baseline. A new source matches its new target, and not the old one."""
     stale = [row for row in revisions if not same_words(row["old_target"], row["new_target"])]
     sets = [
         [(row["new_source"], row["new_target"]) for row in revisions],

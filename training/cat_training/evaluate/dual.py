@@ -19,7 +19,7 @@ from cat_training.model_names import Named
 
 
 def mixed_input(rows: list[Row], direction: Direction, names: Sequence[str], material: Material) -> Scores:
-    """A model that is no dual decoder translates the mixed text twice."""
+    """Scores both outputs for mixed sentences. A model that is no dual decoder translates them twice."""
     random, table = Random(0), material.table(direction.source, direction.target)
     inputs = [mixed(Aligned(table, row.texts), random) for row in rows]
     languages = direction.source, direction.target
@@ -43,7 +43,7 @@ def mixed_input(rows: list[Row], direction: Direction, names: Sequence[str], mat
 
 
 def triples(rows: list[Row], names: Sequence[str]) -> Scores:
-    """Two languages from one; or, with two columns, one translation from both ends."""
+    """Scores two languages written from one; or, with two columns, one translation from both ends."""
     source, first, second = *rows[0].languages[:2], rows[0].languages[-1]
     scores: Scores = {}
     for named in map(Named.of, names):

@@ -16,9 +16,10 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from cat_lsp.features.resync.smallest_edit import MaskedChange
+from cat_models.arrays import Floats
 from cat_models.bilingual import unmix
 from cat_models.catalogue.prepare import prepare
-from cat_models.completion import blend, table, table_search, translation_search
+from cat_models.completion import blend, table_search, translation_search
 from cat_models.resync import ensemble, ranking
 from cat_models.tasks import CannotAnswer, Direction, Unmix
 from cat_text.letters import UNIT
@@ -30,12 +31,14 @@ from cat_training.evaluate.gwlan import completion_task
 
 @dataclass(frozen=True)
 class Case:
-    features: table.Floats  # [candidates, traits]
+    """The candidates for one row of a development set."""
+
+    features: Floats  # [candidates, features]
     values: list[float]  # for each candidate: 1 for the right word, or an edit's distance to the translator's
 
 
 def tune_completion(files: Sequence[Path], count: int, part: str) -> None:
-    """`part` is the slot search, the table, or the blend of all models; the blend builds on the other two."""
+    """Prints weights for the slot search, the table, or the blend, which builds on the other two."""
     cases = [case for path in files for case in completion_cases(path, count, part)]
     tabled = "zh" in str(_direction(files[0]))
     starts: dict[str, list[object]] = {
@@ -51,14 +54,14 @@ def completion_loss(scores: Tensor, right: Tensor) -> Tensor:
 
 
 def tune_resync(files: Sequence[Path], count: int, part: str) -> None:
-    """`part` is the baseline-aware search, or its blend with Edit-MT."""
+    """Prints weights for the baseline-aware search, or for its blend with Edit-MT."""
     cases = [case for path in files for reverse in (False, True) for case in resync_cases(path, count, reverse, part)]
     start = [ranking.WEIGHTS if part == "search" else ensemble.WEIGHTS]
     _report(start, fit(cases, start, resync_loss))
 
 
 def tune_mixed(file: Path, ways: Sequence[str], tables: Sequence[Path], count: int) -> None:
-    """On sentences in which one aligned phrase is put in the other language."""
+    """Prints weights for mixed sentences, from sentences with one aligned phrase in the other language."""
     cases = [case for way in ways for case in mixed_cases(file, Direction(*way.split("-")), tables, count)]
     _report([unmix.WEIGHTS], fit([case for case in cases if any(case.values)], [unmix.WEIGHTS], completion_loss))
 
@@ -127,6 +130,7 @@ def resync_cases(path: Path, count: int, reverse: bool, part: str) -> Iterator[C
 
 
 def fit(cases: Sequence[Case], start: Sequence[Any], loss: Callable[[Tensor, Tensor], Tensor]) -> list[float]:
+    """Finds the weights with the least loss, going on from those of `start`."""
     features = pad_sequence([torch.tensor(case.features).float() for case in cases], batch_first=True)
     values = pad_sequence([torch.tensor(case.values).float() for case in cases], batch_first=True, padding_value=-1)
     weights = torch.tensor([weight for part in start for weight in astuple(part)], requires_grad=True)
@@ -145,7 +149,7 @@ def fit(cases: Sequence[Case], start: Sequence[Any], loss: Callable[[Tensor, Ten
 def _report(parts: Sequence[Any], weights: list[float]) -> None:
     remaining = iter(weights)
     for part in parts:
-        print(type(part)(*(round(next(remaining), 2) for _ in fields(part))))
+        print(type(part)(**{field.name: round(next(remaining), 2) for field in fields(part)}))
 
 
 def _direction(path: Path) -> Direction:

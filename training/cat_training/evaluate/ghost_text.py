@@ -17,7 +17,10 @@ _THRESHOLDS = (0.0, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 0.53, 0.6, 0.7, 0.8)
 
 
 def measure_ghost(file: Path, direction: Direction, count: int) -> str:
-    """A table, for the places before a word and after its first letter. Rows of one `document` share their habits."""
+    """Makes a table of how often ghost text is shown and right, before a word and after its first letter.
+
+    Rows of one `document` share their style.
+    """
     engine = prepare(direction)
     guesses: dict[str, list[tuple[float, bool]]] = {"before a word": [], "after a letter": []}
     pages: dict[str, str] = {}

@@ -19,6 +19,6 @@ def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
 
 
 def greedy(model: Translator, source: str) -> str:
-    """Nothing, where the model does not finish."""
+    """Translates greedily. It gives nothing where the model does not finish."""
     tokens = next(iter(beam_search(model, source, 1, model.longest_target(source))), ())
     return respell(model.vocabulary.decode(tokens).strip(), source, model.vocabulary.language)

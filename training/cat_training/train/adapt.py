@@ -27,6 +27,7 @@ _LONGEST = 300  # characters in a held-out segment
 
 
 def adapt(project: Path, way: str, steps: int, minutes: float) -> str:
+    """Trains an adapter on a project's translations, and turns it on if it is better. Gives what to tell the user."""
     settings = settings_for(project / "any")
     root, direction = settings.root or project, Direction(*way.partition("-")[::2])
     config, out = root / FILE_NAME, root / ".cat" / "models" / f"{direction}.safetensors"

@@ -16,14 +16,14 @@ from cat_training.train.examples import Example, Targets, written
 
 
 def translation(model: Reader, source: str, target: str, ordered: bool = True) -> Example:
-    """Trans-NPE is not `ordered`: its decoder gets no positions."""
+    """Makes an example of plain translation. Trans-NPE is not `ordered`: its decoder gets no positions."""
     vocabulary = model.vocabulary
     example = written(model.source_tokens(source), [vocabulary.start], [*model.target_tokens(target), vocabulary.end])
     return example if ordered else replace(example, positions=[0] * len(example.tokens))
 
 
 def word_prediction(model: Reader, cases: Sequence[Case]) -> Example:
-    """The cases share their contexts. Each word branches from the mask, and sees no other."""
+    """Makes one example of cases that share their contexts. Each word branches from the mask, and sees no other."""
     tokens, mask = masked_context(model, cases[0].left, cases[0].right)
     size, positions = len(tokens), list(range(len(tokens)))
     branches: dict[str, list[int]] = {}
@@ -42,7 +42,7 @@ def word_prediction(model: Reader, cases: Sequence[Case]) -> Example:
 
 
 def edit_mt(model: Reader, source: str, initial: str, target: str, tags: Tags, old_source: str | None) -> Example:
-    """The tags of a copy say all, so it has no text."""
+    """Makes an example for Edit-MT. The tags of a copy say all, so it has no text."""
     vocabulary = model.vocabulary
     text = [*model.target_tokens(target), vocabulary.end] if any(tags) else []
     example = written(edit_input(model, source, initial, old_source), [vocabulary.start, *tags.marks], text)
@@ -50,12 +50,12 @@ def edit_mt(model: Reader, source: str, initial: str, target: str, tags: Tags, o
 
 
 def levt(model: Reader, source: str, initial: str, target: str, initial_deletion: bool) -> Example:
-    """A text for each step, side by side and blind to each other: to delete from, to open gaps in, and to fill."""
+    """Makes an example for LevT: three texts, blind to each other, to delete from, open gaps in and fill."""
     before, after = ([model.vocabulary.start, *model.target_tokens(text)] for text in (initial, target))
     blocks = Indel.editops(before[1:], after[1:]).as_matching_blocks()
     kept = {0: 0} | {b.a + i + 1: b.b + i + 1 for b in blocks for i in range(b.size)}
     places = list(kept.values())
-    texts = [before * initial_deletion, [after[i] for i in places]]
+    texts = [before if initial_deletion else [], [after[i] for i in places]]
     texts.append([token if i in places else int(Mark.MASK) for i, token in enumerate(after)])
     owners = np.repeat(range(3), [len(text) for text in texts])
     first, second = len(texts[0]), len(texts[0]) + len(texts[1])
@@ -75,7 +75,7 @@ def levt(model: Reader, source: str, initial: str, target: str, initial_deletion
 
 
 def dual(model: Reader, source: str, first: Sequence[int], second: Sequence[int], coupled: bool) -> Example:
-    """The loss is the sum of both decoders'. Decoders that are not `coupled` are the independent baseline."""
+    """Makes an example for the dual decoder. Decoders that are not `coupled` are the independent baseline."""
     wanted = interleaved(first, second, model.vocabulary.end)
     places = np.arange(len(wanted))
     return Example(

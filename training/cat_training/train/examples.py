@@ -18,6 +18,8 @@ _ROUND = 60  # batches that are made at once, so that each holds examples of abo
 
 @dataclass(frozen=True)
 class Example:
+    """What the network reads, and what its states should predict."""
+
     source: Sequence[int]
     tokens: Sequence[int]  # the decoder's input
     words: Targets  # from the vocabulary
@@ -29,7 +31,7 @@ class Example:
 
 
 def written(source: Sequence[int], lead: Sequence[int], target: Sequence[int]) -> Example:
-    """`target`, from left to right, after the tokens of `lead`."""
+    """Makes an example that writes `target` from left to right, after the tokens of `lead`."""
     return Example(source, [*lead, *target[:-1]], list(enumerate(target, len(lead) - 1)))
 
 

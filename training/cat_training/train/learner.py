@@ -12,7 +12,7 @@ from cat_models.decoder.adapters import HEADS, NEAR, Mark
 from cat_models.decoder.kernels import Backend, Linear, Outliers
 from cat_models.decoder.layers import Parts, Weights
 from cat_models.decoder.network import Network
-from cat_models.families.checkpoints import build_network, read_config, read_weights
+from cat_models.families.checkpoint import build_network, read_config, read_weights
 from cat_training.train.examples import Batch, Targets
 
 _SHORTLIST = 2500  # tokens, besides the batch's own, that estimate the softmax on a CPU
@@ -55,7 +55,7 @@ class _Layers(Parts):
 
 
 class Learner(nn.Module):
-    """With `rank` at zero every weight learns. Calling it gives a batch's loss, for about each token written."""
+    """The network in training. Calling it gives a batch's loss. With `rank` at zero, every weight learns."""
 
     def __init__(self, folder: Path, rank: int, device: torch.device) -> None:
         super().__init__()

@@ -13,8 +13,8 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from torch import Tensor
 from transformers import MarianConfig, MarianMTModel
 
-from cat_models.catalogue import registry
 from cat_models.decoder.layers import Weights
+from cat_models.families import marian
 from cat_models.tasks import Direction
 from cat_training.data.corpus import Row
 from cat_training.train.encoder import Encoder
@@ -26,12 +26,15 @@ _BOUNDARY = "\u241f"  # between Chinese words, so that no piece spans two
 def new_marian(
     rows: Sequence[Row], out: Path, pieces: int, width: int, layers: Sequence[int], meanings: str | None
 ) -> None:
-    """`meanings` names a multilingual encoder, whose vector for each piece becomes that piece's first embedding."""
+    """Writes an untrained Marian model, with a vocabulary that is learnt from the rows.
+
+    `meanings` names a multilingual encoder, whose vector for each piece becomes that piece's first embedding.
+    """
     out.mkdir(parents=True, exist_ok=True)
     model = _vocabulary(rows, pieces)
     splitter = SentencePieceProcessor(model_proto=model)
     languages = sorted({language for row in rows for language in row.languages})
-    prompts = [registry.prompt("marian", Direction(languages[0], language)) for language in languages]
+    prompts = [marian.FAMILY.prompt(Direction(languages[0], language)) for language in languages]
     names = ["</s>", "<unk>", *(splitter.id_to_piece(i) for i in range(3, len(splitter))), *prompts, "<pad>"]
     for name in ("source.spm", "target.spm"):
         (out / name).write_bytes(model)

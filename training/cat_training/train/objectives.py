@@ -26,6 +26,8 @@ _WORDS_ASKED = 8  # for one pair of contexts
 
 
 class Lessons:
+    """Draws a task for each row, and makes its example."""
+
     def __init__(
         self, folder: Path, rows: Sequence[Row], tasks: dict[str, float], both_ways: bool, material: Sequence[Path]
     ) -> None:
@@ -33,7 +35,9 @@ class Lessons:
             raise DataError(f"there is no task {min(unknown)}; there are {', '.join(TASKS)}")
         self._folder, self._rows, self._tasks, self._both_ways = folder, rows, tasks, both_ways
         self._material, self._reader = Material(rows, material), cache(self._new_reader)
-        ways = {way for row in rows for way in (row.languages[:2], row.languages[1::-1])[: 1 + both_ways]}
+        ways = {row.languages[:2] for row in rows}
+        if both_ways:
+            ways |= {way[::-1] for way in ways}
         self.directions = tuple(sorted("-".join(way) for way in ways))
 
     def teach(self, row: Row, random: Random) -> Example | None:

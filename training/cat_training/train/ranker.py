@@ -1,4 +1,4 @@
-"""Learns how a word table's traits rank completions, on sentences that the table has not read."""
+"""Learns how a word table's features rank completions, on sentences that the table has not read."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -23,12 +23,12 @@ _ASKED = 3  # words for one pair of contexts
 
 
 def train_ranker(table: Table, rows: Sequence[Row]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """As `Table.ranker` holds it."""
+    """Trains the two layers that correct a table's completions, and gives them as `Table.ranker` holds them."""
     return _fitted(*_cases(table, rows))
 
 
 def _cases(table: Table, rows: Sequence[Row]) -> tuple[list[Tensor], list[Tensor]]:
-    """The traits of each case's candidates, and which of them is right."""
+    """The features of each case's candidates, and which of them is right."""
     completer, random = TableCompleter(table), Random(0)
     found, hits = [], []
     for source, target in tqdm([row.texts for row in rows], desc="ranker"):

@@ -24,7 +24,7 @@ _KEPT = 0.003  # the least probability, in the likelier direction, of a pair tha
 
 
 def train_table(rows: Sequence[Row], out: Path, ranked: int = 0, encoder: "Encoder | None" = None) -> None:
-    """A row's weight is how much its words count. The first `ranked` rows also teach a ranker of completions."""
+    """Writes a table. A row's weight is how much its words count. The first `ranked` rows also teach a ranker."""
     arrays = _arrays(rows, encoder)
     if held := rows[:ranked]:
         from cat_training.train.ranker import train_ranker

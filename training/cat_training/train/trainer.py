@@ -24,6 +24,8 @@ _DECAY = 0.6  # the last share of a run, in which the learning rate falls to zer
 
 @dataclass(frozen=True)
 class Schedule:
+    """How long and how fast a run learns."""
+
     steps: int = 0
     minutes: float = 0.0  # in place of steps; such a run cannot be repeated exactly
     tokens: int = 2000  # in a batch, source and target together
@@ -38,6 +40,8 @@ class Schedule:
 
 @dataclass
 class Progress:
+    """How far a run is. A checkpoint stores it."""
+
     step: int = 0
     seconds: float = 0.0
     examples: int = 0
@@ -56,7 +60,10 @@ def train(
     save: Callable[[Weights], None],
     start: Weights | None = None,
 ) -> Progress | None:
-    """Resumes from `checkpoint` if it is there, and removes it after `save`. Only the first process gets a result."""
+    """Runs the schedule, and calls `save` with the weights. Only the first process gets a result.
+
+    It resumes from `checkpoint` if that is there, and removes it at the end.
+    """
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[unused])
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and no two batches share one

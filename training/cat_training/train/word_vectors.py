@@ -44,7 +44,10 @@ def train_meanings(
     weights: Sequence[float],
     encode: Callable[[list[str]], Tensor],
 ) -> dict[str, NDArray[Any]]:
-    """As `Meanings` takes them. Each side's words are listed with the commonest first, and `sentences` holds places."""
+    """Trains word vectors, and gives them as `Meanings` takes them.
+
+    Each side's words are listed with the commonest first, and `sentences` holds their places.
+    """
     sizes = [max(sum(count >= _LEAST_COUNT for count in side), len(side[:_LEAST_WORDS])) for side in counts]
     encoded = [normalize(encode(side[:size])) for side, size in zip(forms, sizes, strict=True)]
     seen = torch.tensor(counts[0][: sizes[0]] + counts[1][: sizes[1]]).float()
