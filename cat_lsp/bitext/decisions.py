@@ -149,7 +149,7 @@ def _with_link(pair: Pair, texts: Texts) -> Pair:
     originals = _run(sources, texts[0]) if found else []
     if found and not originals and sources:
         nearest = max(sources, key=lambda segment: similarity(segment.text, texts[0]))
-        originals = [nearest] * (similarity(nearest.text, texts[0]) >= _RECOGNISED)
+        originals = [nearest] if similarity(nearest.text, texts[0]) >= _RECOGNISED else []
     return relinked(pair, originals, found, texts) if originals else pair
 
 

@@ -10,7 +10,9 @@ from typing import TypeVar
 from cat_lsp.bitext.changes import manual_repair, markup_style, minor
 from cat_lsp.bitext.changes.manual_repair import Answer, Edit
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
-from cat_lsp.formats.messages.srt import Cue
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
+from cat_lsp.formats.messages.cues import Cue
 from cat_lsp.formats.prose import verbatim
 from cat_lsp.text.words import canonical, is_typo_fix, joined
 
@@ -204,6 +206,12 @@ class Link:
     def settled(self, baseline: Baseline) -> "Link":
         """With its texts in step. Its place and shape are another matter."""
         return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
+
+    @property
+    def syntax(self) -> InlineSyntax:
+        """Gives the inline syntax of its format."""
+        segments = self.segments[Side.SOURCE] or self.segments[Side.TARGET]
+        return segments[0].block.syntax if segments else ALL_MARKUP
 
     def shape(self, side: Side) -> str:
         """What its text leaves out: `## {#pump}`, `>¶`, `:::tip[`, a cue's times or the levels of indented code."""

@@ -10,7 +10,6 @@ from cat_lsp.bitext.lookup import Lookup, Splice, Test
 from cat_lsp.bitext.track.moves import misplaced
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages.message_file import BILINGUAL
 from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.spliced_sequences import exchanged
 from cat_models.tasks import Direction
@@ -24,7 +23,7 @@ class Pair:
     @property
     def is_one_file(self) -> bool:
         """Its source is then never edited."""
-        return self.documents[Side.TARGET].format in BILINGUAL
+        return self.documents[Side.TARGET].rules.is_bilingual
 
     def direction(self, into: Side) -> Direction:
         return Direction(self.documents[into.other].language, self.documents[into].language)

@@ -8,7 +8,9 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import Role, has_prose, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.sentences import sentence_spans
 from cat_lsp.text.words import WIDE, canonical
 
@@ -38,6 +40,7 @@ class Block:
     content: tuple[tuple[int, int], ...]  # within `raw`
     language: str
     top_level: bool = False
+    syntax: InlineSyntax = field(default=ALL_MARKUP, kw_only=True)  # of its format
 
     @property
     def is_opaque(self) -> bool:
@@ -86,7 +89,7 @@ class Block:
         if self.is_opaque:
             return (Segment(self, 0, len(text)),) if text else ()
         parts, at = [], 0
-        spans = protected_spans(text)
+        spans = protected_spans(text, self.syntax)
         for span in spans:
             is_footnote = text.startswith("[^", span.start) and span.start > 0  # it follows the full stop
             filler = _FILLERS[Role.SILENT if is_footnote else span.role]
@@ -151,4 +154,4 @@ class Segment:
 
     @cached_property
     def is_prose(self) -> bool:
-        return not self.block.is_opaque and has_prose(self.text)
+        return not self.block.is_opaque and has_prose(self.text, self.block.syntax)

@@ -2,39 +2,36 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Self
 
 from cat_lsp.formats.blocks import Block, Scanned, Segment
-from cat_lsp.formats.prose import enclosures, front_matter, markdown, plain
+from cat_lsp.formats.format import Format, ProseFormat
+from cat_lsp.formats.prose import enclosures, front_matter
+from cat_lsp.formats.registry import FORMATS as FORMATS
+from cat_lsp.formats.registry import NAMED
 from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
 from cat_lsp.text.spliced_sequences import Overlay, common_ends, numbered, renumbered, spliced
 
-CATALOG_FORMATS = {".po": "po", ".xlf": "xliff", ".xliff": "xliff", ".json": "json", ".srt": "srt"}
-FORMATS = {
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".mdx": "mdx",
-    ".txt": "plain",
-    ".text": "plain",
-} | CATALOG_FORMATS
 _LEAST_GAP = 10_000  # characters between two changes that are parsed apart
-_SCANNERS: dict[str, Callable[[str], list[Scanned]]] = {
-    "markdown": markdown.scan,
-    "mdx": partial(markdown.scan, mdx=True),
-    "plain": plain.scan,
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    format: str
+    """An immutable text in one language, with the blocks that its format finds in it."""
+
+    format: str  # its name in the registry
     language: str
     text: str = ""
     blocks: tuple[Block, ...] = ()
     starts: Sequence[int] = field(default_factory=lambda: array("q"))  # of the blocks
+
+    @property
+    def rules(self) -> Format:
+        """Gives the record of its format."""
+        return NAMED[self.format]
 
     def edited(self, text: str) -> Self:
         """The document with this text. Blocks away from the change stay the same objects."""
@@ -83,7 +80,7 @@ class Document:
     def _cuts_enclosure(self, text: str, start: int, end: int) -> bool:
         """Whether a delimiter in this changed stretch has a partner outside it, before the change or after."""
         versions = (self.text, start, end), (text, start, end + len(text) - len(self.text))
-        if self.format == "plain" or not any(enclosures.has_delimiter(*version) for version in versions):
+        if not self.rules.is_markdown or not any(enclosures.has_delimiter(*version) for version in versions):
             return False
         return any(enclosures.reaches_outside(*version) for version in versions)
 
@@ -134,16 +131,17 @@ class Document:
 
     def _front_matter_end(self, text: str) -> int:
         bom = text.startswith("\ufeff")
-        length = 0 if self.format == "plain" else front_matter.length(text[bom : bom + 50_000])
+        length = front_matter.length(text[bom : bom + 50_000]) if self.rules.has_front_matter else 0
         return length and bom + length
 
     def _scan(self, text: str, start: int, end: int) -> list[Scanned]:
+        assert isinstance(self.rules, ProseFormat)
         found = []
         if not start:
             start = text.startswith("\ufeff")
             if body := self._front_matter_end(text):
                 found, start = _shifted(front_matter.scan(text[start:body]), start), body
-        return found + _shifted(_SCANNERS[self.format](text[start:end]), start)
+        return found + _shifted(self.rules.scan(text[start:end]), start)
 
     def _spliced(self, text: str, first: int, last: int, scanned: list[Scanned]) -> Self:
         known = self.blocks[first:last]
@@ -154,7 +152,8 @@ class Document:
             for b in scanned
         ]
         head, tail = common_ends(shapes, new)
-        fresh = [Block(kind, own, at, self.language, top) for kind, own, at, top in new[head : len(new) - tail]]
+        changed, syntax = new[head : len(new) - tail], self.rules.inline
+        fresh = [Block(kind, own, at, self.language, top, syntax=syntax) for kind, own, at, top in changed]
         blocks = [*known[:head], *fresh, *known[len(known) - tail :]]
         return self._with_blocks(text, first, last, blocks, [b.start for b in scanned], len(text) - len(self.text))
 

@@ -5,7 +5,10 @@ from itertools import permutations
 
 import pytest
 
+from cat_lsp.bitext.links import State
+from cat_lsp.bitext.track import tracker
 from cat_lsp.features.completion.words import question
+from cat_lsp.text.positions import Replacement
 from support.desk import SOURCE, TARGET, Desk
 from support.typist import Typist
 
@@ -89,3 +92,47 @@ def test_a_translation_in_another_order_keeps_the_links_that_its_numbers_give():
     desk = Desk("Wait 15 minutes.\n\nLet it cool down.\n\nBake it at 180 degrees.\n", "")
     list(desk.type(TARGET, 0, "Backe ihn bei 180 Grad.\n\nWarte 15 Minuten."))
     assert [target for _, target in desk.links] == ["Warte 15 Minuten.", "", "Backe ihn bei 180 Grad."]
+
+
+def edit(desk, start, end, text):
+    source, target = desk.pair.documents
+    desk.pair = tracker.edited(desk.pair, (source, target.with_edits([Replacement(start, end, text)])))
+
+
+@pytest.mark.parametrize("is_typed", [True, False], ids=["typed", "opened"])
+@pytest.mark.parametrize("is_saved", [True, False], ids=["saved", "unsaved"])
+@pytest.mark.parametrize("title", ["Obstsalat", "Ein Salat aus viel frischem Obst."])
+@pytest.mark.parametrize("fence", [["\n---\n"], "\n---\n"], ids=["at once", "by key"])
+def test_a_field_that_was_rewritten_in_unclosed_front_matter_finds_its_source(is_typed, is_saved, title, fence):
+    source, unclosed = (
+        "---\ntitle: Fruit salad\n---\n\nWash the apples in cold water.\n",
+        "---\ntitle: Salat mit viel Obst und Sahne.",
+    )
+    desk = Desk(source, "" if is_typed else unclosed)
+    if is_typed:
+        list(desk.type(TARGET, 0, unclosed))
+    edit(desk, unclosed.index("Salat"), len(unclosed), title)
+    if is_saved:
+        desk.save(TARGET)
+    for keys in fence:
+        desk.set(TARGET, desk.text(TARGET) + keys)
+    assert desk.links == [
+        ("---", "---"),
+        ("Fruit salad", title),
+        ("---", "---"),
+        ("Wash the apples in cold water.", ""),
+    ]
+    assert not is_typed or desk.states == [State.MISSING]
+
+
+COPIES = ["Wash the apples in cold water.", "Cut the pears.", "Serve it."]
+
+
+@pytest.mark.parametrize(
+    ("there", "after"), [([0], [0, 1]), ([0], [0, 1, 2]), ([0], [0, 2]), ([0, 2], [0, 1, 2]), ([1, 2], [0, 1, 2])]
+)
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_copy_that_is_inserted_beside_another_keeps_its_own_link(there, after, gap):
+    desk = Desk(" ".join(COPIES), gap.join(COPIES[i] for i in there))
+    desk.set(TARGET, gap.join(COPIES[i] for i in after))
+    assert desk.links == [(text, text if i in after else "") for i, text in enumerate(COPIES)]

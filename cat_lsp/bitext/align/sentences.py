@@ -93,7 +93,7 @@ class _Table:
         self.lengths = np.array([c.length if c else 0.0 for c in found])
         self.firm_counts = np.array([len(c.firm) if c else 0 for c in found])
         self.finished = np.array([bool(c and c.finished) for c in found])
-        self.away = np.array([costs.away * (segment in away) for segment in sources], np.float32)
+        self.away = np.array([costs.away if segment in away else 0.0 for segment in sources], np.float32)
         self.kinds, self.kind_of = np.unique([s.block.kind if s else "" for s in sources], return_inverse=True)
         self.is_heading = np.array([bool(segment and is_heading(segment)) for segment in sources])
         in_targets = Counter(t for s in targets if s for t in _tokens(clues(s).firm, clues(s).loose))

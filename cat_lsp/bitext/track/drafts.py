@@ -153,9 +153,10 @@ class Drafts:
         here = [link for link in lookup.holding(self.blocks) if link.segments[1][0].block in self.blocks]
         originals: set[Block] = {segment.block for link in here for segment in link.segments[0]}
         unsure = any(_is_uneven(x) and x.segments[0][0].block in originals for x in lookup.holding(originals))
+        guesses = self.pair.where(_is_first_translation)
         return [
             link
-            for link in lookup.sorted(self.pair.where(_is_first_translation) + here * unsure)
+            for link in lookup.sorted(guesses + here if unsure else guesses)
             if link.state is State.IN_STEP and all(link.segments) and link not in self.loose and not link.over_copy
             if link.recorded.basis is not Basis.CONFIRMED
         ]

@@ -187,6 +187,7 @@ class SegmentMatcher:
             if (
                 near >= _TWIN - _LEAD
                 and not _are_apart(link, free[column])
+                and not self._is_foreign_field(link, free[column])
                 and (scores[row] > near).sum() == (scores[:, column] > near).sum() == 1
             ):
                 self._claim([link], [free[column]])
@@ -196,7 +197,7 @@ class SegmentMatcher:
         free = {segment: segment.text for segment in self._free() if not segment.block.is_opaque}
         for link in [link for link in self._open if link.segments[self.side] and link.kind not in OPAQUE_KINDS]:
             if match := process.extractOne(link.texts[self.side], free, scorer=fuzz.ratio, score_cutoff=75):
-                if _are_apart(link, match[2]):
+                if _are_apart(link, match[2]) or self._is_foreign_field(link, match[2]):
                     continue
                 self._claim([link], [match[2]])
                 del free[match[2]]
@@ -242,11 +243,19 @@ class SegmentMatcher:
                 best[i, j] = max([*options, best[i + 1, j], best[i, j + 1]], key=lambda option: option[0])
         return best[0, 0][1]
 
+    def _is_foreign_field(self, link: Link, segment: Segment) -> bool:
+        """Whether a target's field would translate body text, as it seemed to while its front matter was open."""
+        if self.side is Side.SOURCE or not link.segments[Side.SOURCE]:
+            return False
+        return segment.block.kind.startswith("field") and not link.kind.startswith("field")
+
     def _gain(self, links: tuple[Link, ...], segments: tuple[Segment, ...]) -> float:
         side, kind = self.side, segments[0].block.kind
         if {kind in OPAQUE_KINDS, *(link.kind in OPAQUE_KINDS for link in links)} == {True, False}:
             return 0
         if side is Side.SOURCE and _are_apart(links[0], segments[0]):
+            return 0
+        if self._is_foreign_field(links[0], segments[0]):
             return 0
         settled = all(link.baseline.texts[side] and link.drafting is None for link in links)
         if len(links) > 1 and (kind in OPAQUE_KINDS or not settled):

@@ -11,9 +11,10 @@ from cat_lsp.bitext.links import Baseline, Link, Side, State, same
 from cat_lsp.bitext.order import ordered
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.formats.blocks import Block, Segment
+from cat_lsp.formats.format import Format, Linking
 from cat_lsp.formats.messages.entries import Key, Message, value_block
 from cat_lsp.formats.messages.file_edits import messages_of
-from cat_lsp.formats.messages.message_file import BILINGUAL, MessageFile
+from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.spliced_sequences import exchanged
 
 Catalogs = tuple[MessageFile, MessageFile]
@@ -24,8 +25,8 @@ _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may 
 
 def align_initial(catalogs: Catalogs) -> Pair:
     """What the file does not mark as fuzzy is taken to be in step."""
-    matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].format)
-    pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].format) for match in matches], catalogs))
+    matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].rules)
+    pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].rules) for match in matches], catalogs))
     copies = [link for link in pair.links if link.state is State.COPY and not is_fuzzy(link)]
     # In a file that is mostly translated, a single word such as "Menu" is the same in both languages.
     words = [link for link in copies if " " not in link.texts[0] and 4 * len(copies) < len(pair.links)]
@@ -36,9 +37,11 @@ def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
     """The pair after a change to its files. Its links may be stored ones, whose segments are detached."""
     if all(catalogs[side] is pair.documents[side] for side in Side):
         return pair
-    format = catalogs[1].format
+    format = catalogs[1].rules
     went, came = zip(*(exchanged(pair.documents[side].blocks, catalogs[side].blocks) for side in Side), strict=True)
-    retimed = format == "srt" and any([*map(_key, went[side])] != [*map(_key, came[side])] for side in Side)
+    retimed = format.linking is Linking.TIME and any(
+        [*map(_key, went[side])] != [*map(_key, came[side])] for side in Side
+    )
     if retimed or not any(document.blocks for document in pair.documents):  # stored links are in no document
         released = list(pair.links)
     else:
@@ -66,13 +69,13 @@ def is_fuzzy(link: Link) -> bool:
 
 def is_told_by_file(pair: Pair, link: Link) -> bool:
     """A finished PO entry is its own baseline, so none need be stored."""
-    return pair.documents[Side.TARGET].format == "po" and not is_fuzzy(link)
+    return pair.documents[Side.TARGET].rules.is_own_baseline and not is_fuzzy(link)
 
 
 def may_clear_flag(pair: Pair, link: Link) -> bool:
     """Whether settling the link settles its entry. The plural forms of a PO entry share one flag."""
     target = pair.documents[Side.TARGET]
-    if target.format != "po":
+    if not target.rules.forms_share_flag:
         return True
     start = target.start_of(link.segments[Side.TARGET][0].block)
     entry = target.blocks[bisect_left(target.starts, start) : bisect_left(target.starts, start + 1)]
@@ -95,38 +98,38 @@ def _key(block: Block) -> Key:
     return block.key if isinstance(block, Message) else ()
 
 
-def _first_link(match: Match, format: str, *, added: bool = False) -> Link:
+def _first_link(match: Match, format: Format, *, added: bool = False) -> Link:
     """A fuzzy message whose old source is not known has an empty one. A copy in a bilingual file is meant."""
     if not match[0] and match[1] and match[1][0].start:
         return Link(match, Baseline(("", "")), "frame")
     link = Link(match, Baseline(("", "")), "message")
     source, target = link.texts
-    if added and not (all(match) and (target or format in BILINGUAL)):
+    if added and not (all(match) and (target or format.is_bilingual)):
         return link
-    if added and same(source, target) and format not in BILINGUAL:  # new text that was only copied
+    if added and same(source, target) and not format.is_bilingual:  # new text that was only copied
         return replace(link, recorded=link.recorded.then(link.texts))
     if target and source and is_fuzzy(link):
         previous = value_block(messages_of(match[1])[0].previous or "", "").text
         return replace(link, recorded=Baseline(("" if same(previous, source) else previous, target)))
-    return replace(link, recorded=Baseline(link.texts, meant=bool(target) and format in BILINGUAL))
+    return replace(link, recorded=Baseline(link.texts, meant=bool(target) and format.is_bilingual))
 
 
-def _followed(old: Link, new: Link, format: str, two_way: bool) -> Link:
+def _followed(old: Link, new: Link, format: Format, two_way: bool) -> Link:
     if old.segments == new.segments:
         return old
     link, shapes = old, old.agreed_shapes
     for side in Side:
         moved = replace(link, segments=side.put(new.segments[side], link.segments), shapes=shapes)
-        link = baseline_rules.after_edit(link, moved, side, two_way and format not in BILINGUAL)
+        link = baseline_rules.after_edit(link, moved, side, two_way and not format.is_bilingual)
     if link.shapes and not link.is_reshaped:
         link = replace(link, shapes=None)
     known = messages_of(old.segments[Side.TARGET])
-    was_fuzzy = is_fuzzy(old) if known else format == "po" or is_fuzzy(new)
+    was_fuzzy = is_fuzzy(old) if known else format.is_own_baseline or is_fuzzy(new)
     flagged = is_fuzzy(new) and not was_fuzzy and link.state is State.IN_STEP and not old.expected
     cleared = was_fuzzy and not is_fuzzy(new) and link.state is not State.IN_STEP
     # The source of a bilingual file is never brought up to its translation.
-    reworded = format in BILINGUAL and link.state in (State.TARGET_CHANGED, State.TARGET_DELETED)
-    redone = format in BILINGUAL and not is_fuzzy(new) and not any(map(same, old.texts, new.texts)) and all(old.texts)
+    reworded = format.is_bilingual and link.state in (State.TARGET_CHANGED, State.TARGET_DELETED)
+    redone = format.is_bilingual and not is_fuzzy(new) and not any(map(same, old.texts, new.texts)) and all(old.texts)
     if was_fuzzy and known and not is_fuzzy(new) and link.needs_review and not old.expected:
         return baseline_rules.accepted(link)  # taking the flag out by hand confirms the entry
     return replace(new, id=old.id) if flagged or cleared or reworded or redone else link
@@ -169,8 +172,8 @@ def _origins(fresh: list[Link], released: list[Link]) -> dict[Link, Link]:
     return origins
 
 
-def _matches(pools: Pools, format: str, known: Sequence[Link] = ()) -> list[Match]:
-    if format == "srt":
+def _matches(pools: Pools, format: Format, known: Sequence[Link] = ()) -> list[Match]:
+    if format.linking is Linking.TIME:
         return subtitle_cues.matches(pools, known)
     waiting = defaultdict[Key, deque[Message]](deque)
     for message in pools[1]:

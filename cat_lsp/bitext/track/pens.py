@@ -12,6 +12,7 @@ from cat_lsp.bitext.links import Basis, Link, Side, State, Stretch, has_pen, sam
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.formats.blocks import OPAQUE_KINDS, Segment
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.messages.entries import value_block
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import gap_between
 
@@ -25,6 +26,8 @@ def after_edit(pair: Pair, edit: Replacement) -> Pair:
     under_a_pen = [reading for reading in readings if _holding(pair, reading)]
     found = ((reading, link) for reading in under_a_pen or readings if (link := _writer(pair, reading)))
     edit, writer = next(found, (edit, None))
+    if writer and not under_a_pen and any(_adds_copies(pair, writer, reading) for reading in readings):
+        writer = None
     pens = {link: link.pen for link in pair.where(has_pen)[-_MOST:] if link.pen}
     changes: dict[Link, Stretch | None] = dict.fromkeys(pair.where(has_pen))
     for link, pen in pens.items():
@@ -42,17 +45,21 @@ def lifted(pair: Pair) -> Pair:
     return pair.with_links({link: replace(link, pen=None) for link in pair.where(has_pen)})
 
 
-def written(document: Document, pen: Stretch, pool: list[Segment]) -> list[Segment] | None:
-    """The segments under a pen, or None if they are not the prose of one block.
+def written(document: Document, link: Link, pool: list[Segment]) -> list[Segment] | None:
+    """Gives the segments under a link's pen, or None if they are not the prose of one block that the link can have.
 
     A sentence that lacks its full stop runs into its neighbours, so `pool` has its segments cut at the pen's ends.
     """
+    pen = link.pen
+    assert pen
     touched = [x for x in pool if (span := document.span(x))[0] < pen[1] and pen[0] < span[1]]
     if not touched:
         return []
     block = touched[0].block
     if block.is_opaque or touched[-1].block is not block:
         return None
+    if block.kind.startswith("field") and not link.kind.startswith("field"):
+        return None  # it read as a paragraph only while its front matter was not closed
     start, end = (block.text_offset(at - document.start_of(block)) for at in pen)
     before, inside, after = (
         [part for segment in touched if (part := segment.part(first, last))]
@@ -140,6 +147,17 @@ def _is_moved_text(pair: Pair, edit: Replacement) -> bool:
     """Whether the edit pastes a translation that was cut out, which takes its own link along."""
     text = edit.text.strip()
     return len(text) > 1 and any(same(link.baseline.texts[Side.TARGET], text) for link in pair.where(_was_cut))
+
+
+def _adds_copies(pair: Pair, beside: Link, edit: Replacement) -> bool:
+    """Whether the edit inserts copies of untranslated sentences near this link, which have links of their own."""
+    if edit.start < edit.end or len(edit.text.strip()) < 2:
+        return False
+    block = beside.segments[Side.SOURCE][0].block
+    near = [*pair.lookup.holding([block]), *(pair.neighbour(beside, Side.SOURCE, step) for step in (-1, 1))]
+    unwritten = {x.text for link in near if link and not link.segments[Side.TARGET] for x in link.segments[Side.SOURCE]}
+    inserted = value_block(edit.text, block.language, block.syntax)
+    return bool(unwritten) and all(sentence.text in unwritten for sentence in inserted.segments)
 
 
 def _was_cut(link: Link) -> bool:

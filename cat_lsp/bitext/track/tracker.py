@@ -9,6 +9,7 @@ from cat_lsp.bitext.changes import hyperlink_style
 from cat_lsp.bitext.links import Link, Side, Texts, has_pen, merged, same, unmerged
 from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.pair import Pair, in_order
+from cat_lsp.bitext.squeezed_text import squeezed
 from cat_lsp.bitext.track import message_keys, pens, rewrites
 from cat_lsp.bitext.track.drafts import Drafts, first_link
 from cat_lsp.bitext.track.match_segments import SegmentMatcher
@@ -16,7 +17,6 @@ from cat_lsp.bitext.track.moves import with_moves_noted
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.message_file import MessageFile
-from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.text.spliced_sequences import exchanged
 
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
@@ -128,7 +128,7 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
     released += pasted
     pool += [segment for link in pasted for segment in link.segments[side]]
     pool.sort(key=new.order)
-    under_pens = {x: pens.written(new, x.pen, pool) for x in released if x.pen and side is Side.TARGET}
+    under_pens = {x: pens.written(new, x, pool) for x in released if x.pen and side is Side.TARGET}
     typed = [((link,), tuple(segments)) for link, segments in under_pens.items() if segments]
     pooled = set(pool)
 
@@ -173,6 +173,9 @@ def _is_gone(link: Link) -> bool:
 
 def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool) -> Link:
     kind = segments[0].block.kind if segments and not (side and link.segments[0]) else link.kind
+    if side is Side.TARGET and (link.kind, kind) == ("markup", "frame"):
+        # The rule turned out to open front matter, so it has a source to find.
+        return replace(first_link(((), segments), added=True), id=link.id)
     now = replace(link, segments=side.put(segments, link.segments), kind=kind, shapes=link.agreed_shapes)
     if kind == "code" and now.texts != link.texts:  # its lines are others, and are compared as text
         now = replace(now, shapes=None)

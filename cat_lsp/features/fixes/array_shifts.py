@@ -27,7 +27,7 @@ class Shift:
 
 def shifts(pair: Pair) -> list[Shift]:
     """The outer arrays first."""
-    if pair.documents[Side.TARGET].format != "json":
+    if not pair.documents[Side.TARGET].rules.has_json_arrays:
         return []
     drifted = pair.where(_has_new_source)
     keys = {key[:depth] for key in map(_key, drifted) for depth, step in enumerate(key) if step.isdigit()}

@@ -115,7 +115,7 @@ class Batch:
         for done, (link, pending) in enumerate(wanted):
             progress(done, len(wanted))
             await asyncio.sleep(0)  # where no model is asked, nothing else would get a turn
-            with suppress(CannotAnswer, UnsafeEdit):
+            with suppress(CannotAnswer, UnsafeEdit):  # it stays marked
                 ready.append((link, await work_out(pair, link, pending)))
         await self.add_all(ready)
         await self.add_all([item for item in definitions if not replacements.is_still_used(self.pair, item[0])])
@@ -250,7 +250,7 @@ class Batch:
             x for x in bulk_fixes(self.pair, two_way=False) if x[1].action is action and x[0].id not in tried
         ]:
             tried.add(left[0][0].id)
-            with suppress(UnsafeEdit):
+            with suppress(UnsafeEdit):  # it stays marked
                 self.add(*left[0])
 
 

@@ -4,7 +4,7 @@ from cat_lsp.bitext.align import subtitle_cues
 from cat_lsp.bitext.links import Link, Side, State, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
-from cat_lsp.formats.messages import file_edits, srt
+from cat_lsp.formats.messages import file_edits
 from cat_lsp.formats.messages.file_edits import messages_of
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
@@ -32,18 +32,17 @@ def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
 
 def retiming(pair: Pair) -> list[Replacement]:
     """Moves every cue as far as its source moved, so that the cues stay in order."""
-    target, edits = pair.documents[Side.TARGET], []
+    target, edits = _catalog(pair, Side.TARGET), []
+    if not (retime := target.rules.retiming):
+        raise UnsafeEdit
     for link in pair.where(is_in, State.RESHAPED, State.SOURCE_CHANGED, State.BOTH_CHANGED, State.TARGET_CHANGED):
         if link.shapes and link.is_reshaped:
             was, now = ([*map(int, shape.split("-"))] for shape in (link.shapes[0], link.shape(Side.SOURCE)))
             own = messages_of(link.segments[Side.TARGET])
             for cue in own:
                 start, end = subtitle_cues.times(cue)
-                last = 1 if cue is own[-1] else 0
-                edit, origin = (
-                    srt.retiming(cue, start + now[0] - was[0], end + now[last] - was[last]),
-                    target.start_of(cue),
-                )
+                end_shift = now[1] - was[1] if cue is own[-1] else now[0] - was[0]
+                edit, origin = retime(cue, start + now[0] - was[0], end + end_shift), target.start_of(cue)
                 edits.append(Replacement(origin + edit.start, origin + edit.end, edit.text))
     return edits
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.squeezed_text import squeezed
 from cat_lsp.features.fixes.replacements import Heirloom, key_of, nearest, vanished
-from cat_lsp.formats.document import CATALOG_FORMATS
+from cat_lsp.formats.registry import are_linkable
 from cat_lsp.project.baselines import local_store
-from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.project.files import disk
 from cat_lsp.project.git_history import baselines_from_git, git
 from cat_lsp.project.pairing.partners import Pairing, pairings
@@ -70,7 +70,8 @@ class Pages:
         theirs = next((other for other in found if other.locales == pairing.locales), None)
         if not theirs:
             keys = [key_of(link).rpartition(".")[2] for link in hits if key_of(link)]
-            has_keys = any(f'{key}":' in self._squeezed(path) for key in keys)
+            end = pairing.rules.key_end
+            has_keys = bool(end) and any(key + end in self._squeezed(path) for key in keys)
             if has_keys or sum(len(link.baseline.texts[Side.SOURCE]) for link in hits) >= _TELLING:
                 yield from ((link, Destination(path, None, is_translated=False)) for link in hits)
             return
@@ -93,9 +94,9 @@ class Pages:
     def _sources_like(self, pairing: Pairing) -> Iterator[Path]:
         """The files in its format, without those whose path names a language that the source's does not."""
         source = pairing.paths[Side.SOURCE]
-        kind, own = CATALOG_FORMATS.get(source.suffix.lower()), {pairing.languages[Side.SOURCE], *_languages(source)}
+        own = {pairing.languages[Side.SOURCE], *_languages(source)}
         for path, languages in self._files.items():
-            if path not in pairing.paths and CATALOG_FORMATS.get(path.suffix.lower()) == kind and languages <= own:
+            if path not in pairing.paths and are_linkable(path, source) and languages <= own:
                 yield path
 
     @cached_property

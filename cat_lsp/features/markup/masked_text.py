@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import Role, Span, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.signs import OPERATOR
 from cat_lsp.text.words import Hunk, word_hunks
 
@@ -50,7 +52,8 @@ class Masked:
 class StandIns:
     """Names for atoms. `atoms` says what each name stands for when a text is written back."""
 
-    def __init__(self, *texts: str) -> None:
+    def __init__(self, *texts: str, syntax: InlineSyntax = ALL_MARKUP) -> None:
+        self.syntax = syntax
         self._letter = next((c for c in "XZQYKVW" if not any(re.search(rf"{c}\d", text) for text in texts)), "XQ")
         self.pattern = re.compile(rf"{self._letter}[1-9]\d*")
         self.names: dict[str, str] = {}
@@ -69,18 +72,19 @@ class StandIns:
         plain, at = "", 0
         tags: list[Tag] = []
         opened: dict[int, Tag] = {}
-        for order, span in enumerate(_spans(text)):
+        for order, span in enumerate(_spans(text, self.syntax)):
             plain, found, at = plain + text[at : span.start], text[span.start : span.end], span.end
             if span.role is Role.ATOM:
-                # A zero-width space keeps X1 apart from a digit that follows it.
-                plain += self.name(found) + "\u200b" * text[at : at + 1].isdigit()
+                plain += self.name(found)
+                if text[at : at + 1].isdigit():
+                    plain += "\u200b"  # a zero-width space keeps X1 apart from a digit that follows it
             elif span.role is Role.CLOSE:
                 tag = opened.pop(span.partner)
                 tags.append(replace(tag, end=len(plain), close=found, order=(tag.order[0], order)))
             elif span.role is Role.OPEN:
-                # And one keeps the words of <key>Alt</key><key>Tab</key> apart.
                 abuts = any(tag.close and tag.end == len(plain) for tag in tags[-1:])
-                plain += "\u200b" * (abuts and plain[-1:].isalnum() and text[at : at + 1].isalnum())
+                if abuts and plain[-1:].isalnum() and text[at : at + 1].isalnum():
+                    plain += "\u200b"  # and one keeps the words of <key>Alt</key><key>Tab</key> apart
                 opened[span.start] = Tag(len(plain), len(plain), found, order=(order, order))
             else:
                 tags.append(Tag(len(plain), len(plain), found, order=(order, order)))
@@ -104,7 +108,7 @@ class StandIns:
 
 
 def atoms_of(text: str) -> list[str]:
-    return [text[span.start : span.end] for span in _spans(text) if span.role is Role.ATOM]
+    return [text[span.start : span.end] for span in _spans(text, ALL_MARKUP) if span.role is Role.ATOM]
 
 
 def masked_offset(text: str, plain: str, at: int) -> int:
@@ -113,8 +117,8 @@ def masked_offset(text: str, plain: str, at: int) -> int:
     return _moved(at, changes, opening=at < len(text) and (not at or not text[at - 1].isalnum()))
 
 
-def _spans(text: str) -> Iterable[Span]:
-    spans = protected_spans(text)
+def _spans(text: str, syntax: InlineSyntax) -> Iterable[Span]:
+    spans = protected_spans(text, syntax)
     symbols = [Span(*m.span(), Role.ATOM) for m in _SYMBOLS.finditer(text)]
     free = [s for s in symbols if not any(span.start < s.end and s.start < span.end for span in spans)]
     return sorted([*spans, *free], key=lambda span: span.start)

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.inline.protected import Role, blanked, protected_spans
+from cat_lsp.formats.messages.cues import Cue
 from cat_lsp.formats.messages.entries import Message, value_block
-from cat_lsp.formats.messages.srt import Cue
 from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.words import joined
@@ -46,7 +46,7 @@ def lines(segments: Sequence[Segment]) -> list[Line]:
     are_words = are_words and not is_finished(pieces[-1]) and not isinstance(block, Cue)
     found: list[Line] = []
     wraps: list[tuple[int, str]] = []
-    first, inside = segments[0].start, _within_markup(block.text)
+    first, inside = segments[0].start, _within_markup(block)
     for (start, end, written), (before, after) in zip(breaks, pairwise(pieces), strict=True):
         if start not in inside and (are_words or written.count("\n") > 1 or _are_apart(before, after, block)):
             found.append(Line(_sentences(segments, first, start), tuple(wraps), written))
@@ -75,7 +75,7 @@ def hard_break_after(sentence: str) -> str:
 def _breaks(block: Block, start: int, end: int) -> list[tuple[int, int, str]]:
     """Those with text on both sides: their spans in the block's text, and how each is written."""
     found = _line_ends(block.plain if isinstance(block, Message) else block)
-    for span in protected_spans(block.text) if "<" in block.text else ():
+    for span in protected_spans(block.text, block.syntax) if "<" in block.text else ():
         if _BREAK_TAG.fullmatch(block.text, span.start, span.end):
             first = span.start - block.text.endswith(" ", 0, span.start)
             last = span.end + block.text.startswith(" ", span.end)
@@ -115,21 +115,21 @@ def _line_ends(block: Block) -> dict[int, tuple[int, str]]:
 
 def _are_apart(before: str, after: str, block: Block) -> bool:
     """Whether the lines on the two sides of a break are separate labels or sentences."""
-    goes_on = blanked(after, "X").lstrip()[:1].islower()
+    goes_on = blanked(after, "X", block.syntax).lstrip()[:1].islower()
     if _ITEM.match(after) or (_FIELD.match(before) and _FIELD.match(after)) or before.endswith((":", "：")):
         return True
-    if is_finished(blanked(before, "X")):
+    if is_finished(blanked(before, "X", block.syntax)):
         return not goes_on
     if isinstance(block, Cue) or goes_on or _LEADS_ON.search(before[-10:]):
         return False
     return len(before) <= _LONGEST_LABEL or not isinstance(block, Message)
 
 
-def _within_markup(text: str) -> set[int]:
+def _within_markup(block: Block) -> set[int]:
     """The offsets in code, or within a link, emphasis or a pair of tags."""
     inside: set[int] = set()
     reached = 0
-    for span in protected_spans(text):
+    for span in protected_spans(block.text, block.syntax):
         end = span.partner + 1 if span.role is Role.OPEN else span.end
         inside.update(range(max(span.start + 1, reached), end))
         reached = max(reached, end)

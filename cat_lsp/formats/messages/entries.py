@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from cat_lsp.formats.blocks import Block, Segment
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.positions import Replacement
 
 Key = tuple[str, ...]
@@ -32,7 +34,14 @@ class Message(Block):
     previous: str | None = None  # the source that a fuzzy translation was made for
     broken: bool = False  # its entry has a problem
 
-    ESCAPE: ClassVar[re.Pattern[str]] = re.compile("(?!)")
+    ESCAPE: ClassVar[re.Pattern[str]] = re.compile("(?!)")  # what `unescaped` decodes
+    KEY_IS_SOURCE: ClassVar[bool] = False  # so two entries with one source are meant to be translated differently
+    KEEPS_OUTER_BREAKS: ClassVar[bool] = False  # a translation starts and ends with a line break where its source does
+
+    @property
+    def plural_form(self) -> str:
+        """Names the plural form that it is, and is empty in an entry without plural forms."""
+        return ""
 
     @staticmethod
     def unescaped(match: re.Match[str]) -> str:
@@ -41,6 +50,10 @@ class Message(Block):
     def escaped(self, text: str) -> str:
         """As it must be typed within the message."""
         return text
+
+    def in_ascii(self, spelt: str) -> str | None:
+        """Gives escaped text as a file that is not UTF-8 can hold it, or None if the format has no way."""
+        return None
 
     def before(self, raw_offset: int) -> str | None:
         """Its value up to a place in `raw`. None where what is typed there would be no part of it."""
@@ -84,7 +97,7 @@ class Message(Block):
     @cached_property
     def plain(self) -> Block:
         """Its value as a block."""
-        return value_block(self.value, self.language)
+        return value_block(self.value, self.language, self.syntax)
 
     @cached_property
     def _places(self) -> list[tuple[int, int]]:
@@ -115,10 +128,10 @@ class Entry:
     problems: tuple[SyntaxProblem, ...] = ()
 
 
-def value_block(value: str, language: str) -> Block:
+def value_block(value: str, language: str, syntax: InlineSyntax = ALL_MARKUP) -> Block:
     """A decoded string as a block, in which line breaks count as wrapping."""
     lines = tuple(line.span() for line in re.finditer(r"[^\r\n]+", value))
-    return Block("message", value, lines or ((0, 0),), language)
+    return Block("message", value, lines or ((0, 0),), language, syntax=syntax)
 
 
 def finished_pairs(entries: Iterator[Entry]) -> Iterator[tuple[str, str] | SyntaxProblem]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from cat_lsp.formats.blocks import Segment
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages import charsets, json_messages, srt
+from cat_lsp.formats.messages import charsets
 from cat_lsp.formats.messages.entries import Message, value_block
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import sentence_edits
@@ -14,9 +14,6 @@ from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from cat_lsp.text.positions import Lines, Replacement, difference, replaced
 from cat_lsp.text.spliced_sequences import common_ends
 from cat_lsp.text.words import word_hunks
-
-_ADDING = {"json": json_messages.adding, "srt": srt.adding}
-_REMOVING = {"json": json_messages.removing, "srt": srt.removing}
 
 
 class _Values(Document):
@@ -50,8 +47,10 @@ def marking(catalog: MessageFile, message: Message, *, fuzzy: bool) -> list[Repl
 
 def inserting(catalog: MessageFile, after: Message | None, original: Message, text: str) -> list[Replacement]:
     """A message that the file lacks. `after` translates the nearest message before the `original`."""
-    add = _ADDING.get(catalog.format)
-    base = catalog.edited("{}\n") if catalog.format == "json" and not catalog.text.strip() else catalog
+    add = catalog.rules.adding
+    base = catalog
+    if catalog.rules.empty_file and not catalog.text.strip():
+        base = catalog.edited(catalog.rules.empty_file)
     if not add or not (edit := add(base.text, original, after, catalog.line_end)):
         raise UnsafeEdit
     grown = base.with_edits([edit])
@@ -62,7 +61,7 @@ def inserting(catalog: MessageFile, after: Message | None, original: Message, te
 
 
 def removing(catalog: MessageFile, message: Message) -> list[Replacement]:
-    remove = _REMOVING.get(catalog.format)
+    remove = catalog.rules.removing
     if not remove or not (edit := remove(catalog.text, message)):
         raise UnsafeEdit
     if _reading(catalog.with_edits([edit]), []) != _reading(catalog, [message]):
@@ -79,7 +78,7 @@ def _rewritten(
     has_lines = "\n" in text.strip() and len(messages) == 1
     text = text.strip() if has_lines else value_block(text, catalog.language).text
     values = _reworded(messages, segments, text, original)
-    if catalog.format == "po" and original:
+    if original and original.KEEPS_OUTER_BREAKS:
         values = [with_outer_breaks(value, original.value) for value in values]
     result = catalog
     for index, value in zip((catalog.index[message] for message in messages), values, strict=True):

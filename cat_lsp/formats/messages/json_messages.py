@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement
 
@@ -68,7 +69,7 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
         if kind == "key" and within == "{":
             name = _ESCAPE.sub(JsonMessage.unescaped, match["body"])
             is_note = name == "description" and path[-1] in ("{message", "{defaultMessage")
-            path[-1], expected = "{" + "@" * is_note + name, "value"
+            path[-1], expected = "{@" + name if is_note else "{" + name, "value"
         elif token in ("{", "["):
             path.append("{" if token == "{" else "[0")
             expected = "key" if token == "{" else "value"
@@ -76,7 +77,8 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
             path[-1] = f"[{int(path[-1][1:]) + 1}" if within == "[" else path[-1]
             expected = "key" if within == "{" else "value"
         elif closes or kind == "value":
-            del path[len(path) - closes :]
+            if closes:
+                path.pop()
             expected = "comma" if path else "end"
         last = token
         if holds_message:
@@ -149,3 +151,18 @@ def _nearest_object(text: str, key: Key) -> tuple[int, int, dict[str, _Member]] 
             return depth, opening, members
         opening = members[step].value
     return None
+
+
+JSON = MessageFormat(
+    name="json",
+    suffixes=(".json",),
+    scan=scan,
+    adding=adding,
+    removing=removing,
+    empty_file="{}\n",
+    needs_language_tag=True,
+    has_json_arrays=True,
+    key_end='":',
+    entry_border=re.compile(r'"(?<!\\")\s*+[:,]'),
+    border_lead='["',
+)

@@ -1,26 +1,19 @@
 """A file of keyed messages as a document. An edit is parsed only around itself."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import zip_longest
 from typing import Self
 
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.messages import json_messages, po, srt, xliff
+from cat_lsp.formats.format import MessageFormat
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.spliced_sequences import spliced
-
-BILINGUAL = ("po", "xliff")
-_SCANNERS: dict[str, Callable[[str, int, Key, str], Iterator[Entry]]] = {
-    "po": po.scan,
-    "xliff": xliff.scan,
-    "xliff-keys": partial(xliff.scan, keyed=True),
-    "json": json_messages.scan,
-    "srt": srt.scan,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +24,16 @@ class MessageFile(Document):
     of_sources: bool = False
     entries: tuple[Entry, ...] = ()
     entry_starts: Sequence[int] = ()
+
+    @property
+    def rules(self) -> MessageFormat:
+        rules = super().rules
+        assert isinstance(rules, MessageFormat)
+        return rules
+
+    def _scanned(self, text: str, start: int, context: Key) -> Iterator[Entry]:
+        entries, syntax = self.rules.scan(text, start, context, self.language), self.rules.inline
+        return entries if syntax is ALL_MARKUP else (_with_syntax(entry, syntax) for entry in entries)
 
     def _parsed_apart(self, text: str, changes: list[Replacement]) -> Self:
         """All in the final text, from its start, so that no text between the old and the new is made."""
@@ -52,7 +55,7 @@ class MessageFile(Document):
         origin, context = (self.entry_starts[first], self.entries[first].context) if first else (0, ())
         entries: list[Entry] = []
         starts, at, last = [], origin, len(self.entries)
-        for entry in _SCANNERS[self.format](text, origin, context, self.language):
+        for entry in self._scanned(text, origin, context):
             if at + entry.length >= limit:
                 return None
             known = bisect_left(self.entry_starts, at - shift)
@@ -63,7 +66,8 @@ class MessageFile(Document):
             entries.append(self._unchanged(first + len(entries), entry, at, change[0]))
             starts.append(at)
             at += entry.length
-        messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[not self.of_sources]]
+        side = 0 if self.of_sources else 1
+        messages = [(m, start) for e, start in zip(entries, starts, strict=True) for m in e.sides[side]]
         head = bisect_left(self.starts, origin)
         tail = bisect_left(self.starts, at - shift) if last < len(self.entries) else len(self.starts)
         result = self._with_blocks(text, head, tail, [m for m, _ in messages], [at for _, at in messages], shift)
@@ -85,10 +89,12 @@ class MessageFile(Document):
         old = self.entries[index]
         return old if (old.length, old.problems) == (entry.length, entry.problems) else entry
 
-    def _front_matter_end(self, text: str) -> int:
-        return 0
+
+def _with_syntax(entry: Entry, syntax: InlineSyntax) -> Entry:
+    sources, targets = (tuple(replace(message, syntax=syntax) for message in side) for side in entry.sides)
+    return replace(entry, sides=(sources, targets))
 
 
 def bilingual(format: str, source_language: str, target_language: str) -> tuple[MessageFile, MessageFile]:
-    """The two empty sides of a PO or XLIFF file."""
+    """The two empty sides of a bilingual file."""
     return MessageFile(format, source_language, of_sources=True), MessageFile(format, target_language)

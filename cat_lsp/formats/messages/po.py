@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.messages import po_line_wrap
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement, replaced
@@ -22,6 +23,7 @@ _MEANINGS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
 _SPELLINGS = str.maketrans({meaning: "\\" + letter for letter, meaning in _MEANINGS.items()})
 _FLAGS = re.compile(r"(?<![^\r\n\ufeff])#,([^\r\n\ufeff]*)(?:\r\n|\r|\n)")
 _PREVIOUS = re.compile(r"(?<![^\r\n])#\|([^\r\n]*(?:\r\n|\r|\n))")
+_CHARSET = re.compile(r"(?i)content-type:[^\n]{0,100}?charset *= *([\w.:-]+)")
 _RANKS = {"msgctxt": 1, "msgid": 2, "msgid_plural": 3}
 _TRANSLATED, _OBSOLETE = 4, 5
 
@@ -32,6 +34,12 @@ class PoMessage(Message):
     start: int | None = None  # of the keyword; None for a plural form that the entry lacks
 
     ESCAPE = _ESCAPE
+    KEY_IS_SOURCE = True
+    KEEPS_OUTER_BREAKS = True
+
+    @property
+    def plural_form(self) -> str:
+        return self.key[-1] if self.key[-1].startswith("msgstr[") else ""
 
     @staticmethod
     def unescaped(match: re.Match[str]) -> str:
@@ -110,9 +118,19 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
 
 
 def declared_language(text: str) -> str | None:
-    """The header's tag for the translation."""
+    """Finds the header's tag for the translation."""
     found = re.search(r'"Language: *([\w@-]+)', text[:50_000])
     return found[1] if found else None
+
+
+def _declared_charset(text: str, entries: Sequence[Entry]) -> str | None:
+    end = 0
+    for entry in entries:
+        start, end = end, end + entry.length
+        # A string may go on in the next line at any letter.
+        if not entry.sides[0] and (found := _CHARSET.search(re.sub(r'"\s++"', "", text[start:end]))):
+            return found[1]
+    return None
 
 
 def _flags(raw: str) -> list[str]:
@@ -131,7 +149,7 @@ def _lines(text: str, start: int) -> _Lines:
             obsolete = comment.startswith("#~")
             if reached and not (obsolete and reached == _OBSOLETE):
                 break
-            reached = _OBSOLETE * obsolete
+            reached = _OBSOLETE if obsolete else 0
         elif keyword:
             rank = _RANKS.get(keyword, _TRANSLATED)
             if rank < reached or keyword in lines.starts:
@@ -189,3 +207,18 @@ def _entry(raw: str, lines: _Lines, context: Key, language: str) -> Entry:
                 PoMessage("message", raw, content, language, True, key, fuzzy, previous, bool(problems), keyword, at)
             )
     return Entry(lines.length, context, (tuple(sides[0]), tuple(sides[1])), problems)
+
+
+PO = MessageFormat(
+    name="po",
+    suffixes=(".po",),
+    scan=scan,
+    is_bilingual=True,
+    is_own_baseline=True,
+    forms_share_flag=True,
+    entry_border=re.compile(r"[\r\n]msgid\b"),
+    declared_charset=_declared_charset,
+    declared_languages=lambda text: ("", declared_language(text) or ""),
+    fuzzy_mark="fuzzy",
+    side_markers=("msgid", "msgstr"),
+)

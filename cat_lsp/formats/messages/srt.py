@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
-from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import Linking, MessageFormat
+from cat_lsp.formats.messages.cues import Cue
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import LINE_END, Replacement
 
@@ -16,16 +16,6 @@ _TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)[,.](\d{1,3})"
 _TIMES = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?!\d)")
 _TEXT = re.compile(rf"(?:[ \t]*+[^\r\n]+(?:{_BREAK}[ \t]*+[^\r\n]+)*)?")
 _STRAY = re.compile(r"[^\s\ufeff][^\r\n]*")
-
-
-@dataclass(frozen=True, eq=False)
-class Cue(Message):
-    def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        edits = super().writing(changes, neighbours, line_end)
-        if not self.value:
-            at = len(self.raw[: self.content[0][0]].rstrip("\r\n"))
-            edits = [Replacement(at, at, line_end + "".join(edit.text for edit in edits))]
-        return [replace(edit, text=LINE_END.sub(line_end, edit.text)) for edit in edits]
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
@@ -84,3 +74,16 @@ def _written(milliseconds: int) -> str:
 def _milliseconds(parts: Sequence[str | None]) -> str:
     hours, minutes, seconds = (int(part or 0) for part in parts[:3])
     return str(((hours * 60 + minutes) * 60 + seconds) * 1000 + int((parts[3] or "").ljust(3, "0")))
+
+
+SRT = MessageFormat(
+    name="srt",
+    suffixes=(".srt",),
+    scan=scan,
+    linking=Linking.TIME,
+    adding=adding,
+    removing=removing,
+    retiming=retiming,
+    entry_border=re.compile(r"--> *\d+:"),
+    border_lead="0:0,0 ",
+)

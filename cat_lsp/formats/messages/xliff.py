@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from xml.sax.saxutils import escape
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import MessageFormat, OneLanguage
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.formats.messages.xml_units import ATTRIBUTES, UNPARSED, attribute, parsed, unit_spans
 from cat_lsp.text.positions import Replacement, replaced
@@ -20,6 +22,7 @@ _FILE = re.compile(rf"{UNPARSED}|(<file{ATTRIBUTES}>)", re.S)
 _TAG = re.compile(rf"<[\w-]+{ATTRIBUTES}/?>")
 _UNFINISHED = re.compile("new|initial|needs-.*")
 _NAME = re.compile(r"[\w-]+(?:[._][\w-]+)+")
+_ENCODING = re.compile(r"""\ufeff?\s*+<\?xml\s[^>]{0,200}?encoding\s*+=\s*+["']([\w.:-]+)""")
 Span = tuple[int, int]
 
 
@@ -37,7 +40,7 @@ class XliffMessage(Message):
 
     def escaped(self, text: str) -> str:
         """A tag is an inline element if the unit has such an element, and else text that only looks like one."""
-        if self.raw.endswith("<![CDATA[", 0, self.content[0][0]):
+        if self._is_cdata:
             return text.replace("]]>", "]]]]><![CDATA[>")
         habits = {mark: name for mark, name in (('"', "&quot;"), ("'", "&apos;")) if name in self.raw}
         own = "".join(self.raw[slice(*span)] for span in (self.source, self.element or (0, 0)))
@@ -46,6 +49,13 @@ class XliffMessage(Message):
         tags = [tag for tag in _INLINE.finditer(text) if (tag[1] or tag["name"] or "!--") in names]
         gaps = zip([0, *(tag.end() for tag in tags)], [*(tag.start() for tag in tags), len(text)], strict=True)
         return replaced(text, [Replacement(a, b, escape(text[a:b], habits)) for a, b in gaps])
+
+    def in_ascii(self, spelt: str) -> str | None:
+        return None if self._is_cdata else spelt.encode("ascii", "xmlcharrefreplace").decode()
+
+    @property
+    def _is_cdata(self) -> bool:
+        return self.raw.endswith("<![CDATA[", 0, self.content[0][0])
 
     def before(self, raw_offset: int) -> str | None:
         is_open = self.element is not None and not self.raw.startswith("/>", self.content[0][0])
@@ -110,6 +120,10 @@ def has_keys_for_sources(text: str) -> bool:
     return 2 * sum(bool(_NAME.fullmatch(source)) for source in sources) > len(sources)
 
 
+def _declared_charset(text: str, entries: Sequence[Entry]) -> str | None:
+    return found[1] if (found := _ENCODING.match(text)) else None
+
+
 def _attribute(tag: str, name: str) -> str:
     return found["value"] if (found := attribute(tag, name)) else ""
 
@@ -149,3 +163,19 @@ def _messages(raw: str, at: int, file: Key, language: str, *, broken: bool) -> I
         original = XliffMessage("message", raw, content, language, True, key, fuzzy, previous, broken, source, source)
         content = (_content(raw, target) if target else (source[1], source[1]),)
         yield original, replace(original, content=content, element=target, stateful=stateful)
+
+
+_KEYED = MessageFormat(
+    name="xliff-keys", suffixes=(), scan=partial(scan, keyed=True), declared_charset=_declared_charset
+)
+XLIFF = MessageFormat(
+    name="xliff",
+    suffixes=(".xlf", ".xliff"),
+    scan=scan,
+    is_bilingual=True,
+    entry_border=re.compile(r"<(?:trans-)?unit\b"),
+    declared_charset=_declared_charset,
+    declared_languages=declared_languages,
+    side_markers=("<source", "<target"),
+    one_language=OneLanguage(_KEYED, applies=has_keys_for_sources),
+)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from cat_lsp.formats.document import Document
-from cat_lsp.formats.inline.protected import TAG
+from cat_lsp.formats.inline.pieces import TAG
 
 _EDGE = re.compile(rf"(?=</?[A-Za-z]){TAG}|\{{\{{[<%] ?/?\w[^{{}}]{{0,1000}}\}}\}}")
 _CODE_SPAN = re.compile(r"`[^`]*`")

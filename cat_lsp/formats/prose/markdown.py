@@ -4,14 +4,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from cat_lsp.formats.blocks import Scanned
-from cat_lsp.formats.inline.protected import TAG
+from cat_lsp.formats.format import ProseFormat
+from cat_lsp.formats.inline.pieces import TAG
 from cat_lsp.formats.prose.enclosures import enclosures
 from cat_lsp.text.positions import Lines
 
@@ -192,3 +193,14 @@ def _markup_rule(state: StateBlock, line: int, end_line: int, silent: bool) -> b
         state.line = last + 1
         state.push("markup", "", 0).map = [line, state.line]
     return True
+
+
+MARKDOWN = ProseFormat(
+    name="markdown",
+    suffixes=(".md", ".markdown"),
+    scan=scan,
+    twin_suffixes={".md": ".mdx"},
+    has_front_matter=True,
+    is_markdown=True,
+)
+MDX = replace(MARKDOWN, name="mdx", suffixes=(".mdx",), scan=partial(scan, mdx=True), twin_suffixes={".mdx": ".md"})

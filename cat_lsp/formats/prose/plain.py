@@ -3,6 +3,8 @@
 import re
 
 from cat_lsp.formats.blocks import Scanned
+from cat_lsp.formats.format import ProseFormat
+from cat_lsp.formats.inline.pieces import PLAIN_TEXT
 from cat_lsp.text.positions import Lines
 
 _RULE = re.compile(r"\s*([-=~*#_^+])\1{2,}\s*")
@@ -40,3 +42,6 @@ def scan(text: str) -> list[Scanned]:
             close()
     close()
     return blocks
+
+
+PLAIN = ProseFormat(name="plain", suffixes=(".txt", ".text"), scan=scan, inline=PLAIN_TEXT)

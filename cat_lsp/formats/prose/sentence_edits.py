@@ -74,7 +74,8 @@ def inserting(document: Document, beside: Segment, text: str, *, after: bool, li
     gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
     if line_break and block.kind in ("paragraph", "item"):
         gap = line_break
-    at, offset = document.span(beside)[after], beside.end if after else beside.start
+    start, end = document.span(beside)
+    at, offset = (end, beside.end) if after else (start, beside.start)
     expected = block.text[:offset] + line_breaks.unbroken(text) + block.text[offset:]
     edit = Replacement(at, at, _indented(document, block, gap + text if after else text + gap))
     if "\n" not in text and gap != line_breaks.SPACES:
@@ -100,8 +101,8 @@ def _wrapped(document: Document, block: Block, edit: Replacement) -> Replacement
     """An insertion, with line breaks in it and at its two ends. The words that were on the line are not broken."""
     start, end = document.lines.span(document.lines.number(edit.start))
     head, tail = document.text[start : edit.start], document.text[edit.start : end]
-    spaced = tail.startswith(" ")
-    before, after = "x" * len(head), " " * spaced + tail[spaced : spaced + 8] + "x" * len(tail[spaced + 8 :])
+    spaced = 1 if tail.startswith(" ") else 0
+    before, after = "x" * len(head), tail[: spaced + 8] + "x" * len(tail[spaced + 8 :])
     after = after[:1] + after[1:].replace(" ", "x")
     *earlier, last = edit.text.split(document.line_end)
     if earlier and not last.strip(" \t>"):  # it has a line of its own, before another

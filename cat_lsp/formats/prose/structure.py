@@ -111,7 +111,7 @@ def quoting(document: Document, block: Block, original: Document, like: Block) -
             beside = document.blocks[index + 2 * step - 1].raw.lstrip().startswith(">")
             joins = beside and ">" in _separator(original, original.index[like] + step)
             blanks = re.compile(r"(?<=\n)[ \t>]*(?=\r?\n)").finditer(document.text, at, until)
-            edits += [Replacement(*blank.span(), ">" * joins) for blank in blanks]
+            edits += [Replacement(*blank.span(), ">" if joins else "") for blank in blanks]
     return checked(document, edits, [block], block.text, 1)
 
 
@@ -164,7 +164,7 @@ def _inserting_field(
     other_syntax = document.body and document.blocks[0].raw.strip() != fence.strip()
     if _is_nested(like) or other_syntax or key.search(document.text, 0, document.body):
         raise UnsafeEdit
-    quote = '"' * front_matter.needs_quotes(text, like.lead)
+    quote = '"' if front_matter.needs_quotes(text, like.lead) else ""
     raw = like.lead + quote + front_matter.escaped(text, quote) + quote + like.trail
     if not document.body:
         at, new = int(document.text.startswith("\ufeff")), f"{fence}\n{raw}\n{fence}\n\n"

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cat_lsp.bitext.links import Link, Side, Texts
+from cat_lsp.bitext.squeezed_text import squeezed
 
 _SAMPLE = 20  # sentences of each side
 _ENOUGH = 0.5  # more than this share of them must still be there, on both sides
@@ -38,7 +39,3 @@ def _sample(links: Sequence[Link], side: Side) -> list[str]:
 
 def _share(sample: list[str], text: str) -> float:
     return sum(sentence in text for sentence in sample) / max(len(sample), 1)
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.replace(">", "").split())

@@ -77,7 +77,7 @@ def abandoned(root: Path) -> Abandoned:
     def found() -> Iterator[tuple[Path, Sequence[Link]]]:
         folder = root / FOLDER / "baselines"
         for path in folder.rglob(f"*{SUFFIX}"):
-            with suppress(StoreError):
+            with suppress(StoreError):  # a damaged file is only no candidate for a rename
                 if not (root / path.relative_to(folder).with_suffix("")).exists() and (stored := load(path)):
                     yield path, stored.links
 

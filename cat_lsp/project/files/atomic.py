@@ -90,13 +90,16 @@ def flush(paths: Collection[Path]) -> None:
     if len(paths) > _FEW and sys.platform == "linux":  # elsewhere, `sync` does not wait
         return os.sync()
     for path in paths:
-        # Windows opens no folder, and flushes only what is open for writing.
-        with suppress(*(OSError,) * path.is_dir(), PermissionError):
+        try:
             handle = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
             try:
                 os.fsync(handle)
             finally:
                 os.close(handle)
+        except OSError as error:
+            # Windows opens no folder, and flushes only what is open for writing.
+            if not isinstance(error, PermissionError) and not path.is_dir():
+                raise
 
 
 def _add(draft: _Draft) -> None:
@@ -124,11 +127,13 @@ def _commit(drafts: list[_Draft]) -> None:
     """A file that fails keeps no other from its place."""
     errors, together = [], len(drafts) > _FEW
     try:
-        flush([draft.file for draft in drafts] * together)
+        if together:
+            flush([draft.file for draft in drafts])
         for draft in drafts:
             try:
                 with _naming(draft.path):
-                    flush([draft.file] * (not together))
+                    if not together:
+                        flush([draft.file])
                     if draft.file != draft.path:
                         os.replace(draft.file, draft.path)
                     if draft.former and draft.former != draft.path:

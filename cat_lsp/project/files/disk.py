@@ -5,7 +5,8 @@ import stat
 from pathlib import Path
 
 from cat_lsp.formats import long_sentences
-from cat_lsp.formats.document import FORMATS
+from cat_lsp.formats.prose.plain import PLAIN
+from cat_lsp.formats.registry import format_of
 from cat_lsp.project.files.atomic import write as write
 from cat_lsp.text.positions import Lines
 
@@ -39,7 +40,7 @@ def within_limits(path: Path, text: str) -> str:
     """Or raises `PastLimit`."""
     if len(text) > LARGEST_FILE:
         raise too_large(path)
-    if (start := long_sentences.first(FORMATS.get(path.suffix.lower(), "plain"), text)) is not None:
+    if (start := long_sentences.first(format_of(path) or PLAIN, text)) is not None:
         cause = f"This sentence is longer than {long_sentences.LONGEST:,} characters, so the file is not paired."
         raise PastLimit(f"{path}:{Lines(text).number(start) + 1}: {cause}")
     return text

@@ -15,6 +15,7 @@ from cat_lsp.bitext.links import Baseline, Basis, Link, Side, Texts
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.track import tracker
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.prose.source_commit import Stamp, stamp_of
 from cat_lsp.project.baselines import team_store
 from cat_lsp.project.baselines.renames import Abandoned
@@ -69,7 +70,7 @@ class History:
         """
         documents = self.pairing.documents(self.steps[0], like.documents if like else ())
         own = [_in_languages_of(documents, link) for link in own]
-        if self.pairing.format == "po":
+        if self.pairing.rules.is_own_baseline:
             pair = former_sources.recalled(tracker.align_initial(documents), lambda text: [self.former.get(text, "")])
             return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])
         if own and not self.is_known:
@@ -173,7 +174,7 @@ def past_of(
         team = team_store.load(former) if former else None
     past = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
     try:
-        if pairing.format == "po":
+        if pairing.rules.is_own_baseline:
             return _with_former_sources(replace(past, from_shared=False, is_known=True), repository)
         return _with_history(past, settings, repository) if repository else past
     except GitError as error:
@@ -195,7 +196,9 @@ def _with_former_sources(past: History, repository: Repository | None) -> Histor
             assert repository
             yield repository.text(revision.commit, revision.name) or ""
 
-    return replace(past, former=former_sources.in_versions(past.steps[-1][1], versions()) if repository else {})
+    format = past.pairing.rules
+    assert isinstance(format, MessageFormat)
+    return replace(past, former=former_sources.in_versions(format, past.steps[-1][1], versions()) if repository else {})
 
 
 def _with_history(past: History, settings: Settings, repository: Repository) -> History:

@@ -22,7 +22,7 @@ def refusal(repository: Repository) -> str | None:
 
 def blind_spot(past: History, repository: Repository) -> str | None:
     """Why the pair may have drift that nothing shows. Baselines in `.cat/` and a recorded commit need no history."""
-    if past.vouched or past.pairing.format == "po":
+    if past.vouched or past.pairing.rules.is_own_baseline:
         return None
     if not all(path.is_relative_to(repository.root) for path in past.pairing.paths):
         return "its source is in another repository; commit baselines with cat-lsp init"

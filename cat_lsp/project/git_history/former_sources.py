@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cat_lsp.bitext.links import Baseline, Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.formats.messages import po
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.messages.entries import Message
 
 
@@ -28,16 +28,18 @@ def recalled(pair: Pair, sources_of: Callable[[str], Iterable[str]]) -> Pair:
     return pair.with_links(changed)
 
 
-def in_versions(text: str, versions: Iterable[str]) -> dict[str, str]:
-    """By target, from the newest of a PO file's `versions` in which it was finished."""
-    wanted = {t.text for _, t in _messages(text) if t.fuzzy and t.text and not t.previous} if "fuzzy" in text else set()
+def in_versions(format: MessageFormat, text: str, versions: Iterable[str]) -> dict[str, str]:
+    """Finds the source of each fuzzy target, in the newest of a file's `versions` in which it was finished."""
+    wanted = set[str]()
+    if format.fuzzy_mark in text:
+        wanted = {t.text for _, t in _messages(format, text) if t.fuzzy and t.text and not t.previous}
     found: dict[str, str] = {}
     for version in versions if wanted else ():
-        found = {t.text: s.text for s, t in _messages(version) if not t.fuzzy and t.text in wanted} | found
+        found = {t.text: s.text for s, t in _messages(format, version) if not t.fuzzy and t.text in wanted} | found
         if len(found) == len(wanted):
             break
     return found
 
 
-def _messages(text: str) -> Iterable[tuple[Message, Message]]:
-    return (both for entry in po.scan(text, 0, (), "") for both in zip(*entry.sides, strict=True))
+def _messages(format: MessageFormat, text: str) -> Iterable[tuple[Message, Message]]:
+    return (both for entry in format.scan(text, 0, (), "") for both in zip(*entry.sides, strict=True))

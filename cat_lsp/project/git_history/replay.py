@@ -9,9 +9,9 @@ from cat_lsp.bitext.changes import manual_repair
 from cat_lsp.bitext.changes.sentence_diff import literals
 from cat_lsp.bitext.links import Baseline, Link, Side, State, Texts, is_in
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.squeezed_text import squeezed
 from cat_lsp.bitext.track import tracker
 from cat_lsp.formats.document import Document
-from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.text.words import similarity
 
 TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 from pathlib import Path
 
-from cat_lsp.formats.document import FORMATS
+from cat_lsp.formats.registry import FORMATS, format_of
 from cat_lsp.project import project_root
 from cat_lsp.project.pairing.path_tags import locales_among, split_tags, top
 from cat_lsp.text.languages import AMBIGUOUS, language_of
@@ -48,7 +48,7 @@ def versions(path: Path, root: Path | None, folders: Folders) -> dict[Path, str 
 
     Folders above `root` are not looked into.
     """
-    if path.suffix.lower() == ".json" and (named := _named(path, folders, 0.5)):
+    if needs_language_tag(path) and (named := _named(path, folders, 0.5)):
         return named
     for base, tag, depth in unmarked_forms(path, root):
         found: dict[Path, str | None] = {**dict(_marked_forms(base, root, depth, folders)), path: tag}
@@ -59,9 +59,16 @@ def versions(path: Path, root: Path | None, folders: Folders) -> dict[Path, str 
     return _named(path, folders, 1)
 
 
+def needs_language_tag(path: Path) -> bool:
+    """Says whether a file counts only with a language in its path. Most JSON files, for one, hold no messages."""
+    format = format_of(path)
+    return format is not None and format.needs_language_tag
+
+
 def spellings(path: Path) -> list[Path]:
     """A page may be Markdown in one language and MDX in another."""
-    twin = {".md": ".mdx", ".mdx": ".md"}.get(path.suffix)
+    format = format_of(path)
+    twin = format.twin_suffixes.get(path.suffix) if format else None
     return [path, path.with_suffix(twin)] if twin else [path]
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from cat_lsp.formats.document import FORMATS
-from cat_lsp.project.pairing.layouts import Folders, spellings, unmarked_forms
+from cat_lsp.formats.registry import FORMATS
+from cat_lsp.project.pairing.layouts import Folders, needs_language_tag, spellings, unmarked_forms
 from cat_lsp.project.pairing.path_tags import Mark, marks_in, tag_in
 from cat_lsp.text.identification import identify_language, looks_english
 from cat_lsp.text.languages import AMBIGUOUS, language_of
@@ -82,7 +82,7 @@ class Layout:
         places: dict[Path, str | None] = {}
         if not self._marks_sources(mark.tag):
             places |= {mark.swapped(tag): tag for tag in tags if tag != mark.tag}
-        if path.suffix.lower() != ".json":  # most JSON files hold no messages
+        if not needs_language_tag(path):
             places |= {base: None for base, tag, _ in unmarked_forms(path, self.root) if tag == mark.tag}
         return {spelling: tag for place, tag in places.items() for spelling in spellings(place)}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import tomlkit
 from tomlkit.items import Array
 
+from cat_lsp.formats.registry import FORMATS
 from cat_lsp.project import project_root
 from cat_lsp.project.baselines import local_store
 from cat_lsp.project.files import disk
@@ -21,7 +22,6 @@ from cat_lsp.text.language_names import tag_named
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import bare, locale_of, shortest
 
-_STARTABLE = (".md", ".markdown", ".mdx", ".txt", ".text", ".json", ".srt")
 _TAGS = re.compile(
     r"(?<![^\W_])(?=([A-Za-z]{2,10}(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?(?:@[a-z]+)?)(?:[./]|$))"
 )
@@ -45,8 +45,9 @@ def start(
 
     From a target, it is another translation of that target's source.
     """
-    if path.suffix.lower() not in _STARTABLE:
-        raise CannotStart(f"A translation can be started from these files: {', '.join(_STARTABLE)}.")
+    startable = [suffix for suffix, format in FORMATS.items() if not format.is_bilingual]
+    if path.suffix.lower() not in startable:
+        raise CannotStart(f"A translation can be started from these files: {', '.join(startable)}.")
     if not path.is_file():
         raise CannotStart(f"Save {path.name} first.")
     locale, settings = _locale(language), settings_for(path, fence)
@@ -159,6 +160,8 @@ def _append(path: Path, rules: list[PairRule]) -> None:
             row.update(table)
         text = tomlkit.dumps(document)
     else:
-        gap = "\n" * (bool(text) + (text[-1:] not in ("", "\n")))
+        gap = ""
+        if text:
+            gap = "\n" if text.endswith("\n") else "\n\n"
         text += (gap + tomlkit.dumps({"pairs": tables})).replace("\n", "\r\n" if "\r\n" in text else "\n")
     disk.write(path, text.encode())

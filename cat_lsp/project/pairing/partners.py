@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from cat_lsp.formats.document import CATALOG_FORMATS, FORMATS, Document
+from cat_lsp.formats.document import Document
+from cat_lsp.formats.format import Format, MessageFormat
 from cat_lsp.formats.messages.message_file import MessageFile, bilingual
+from cat_lsp.formats.registry import FORMATS, are_linkable, format_of
 from cat_lsp.project.baselines import team_store
 from cat_lsp.project.git_history.moved_files import Departure
 from cat_lsp.project.pairing import bilingual_files, pair_rules
-from cat_lsp.project.pairing.layouts import Folders, versions
+from cat_lsp.project.pairing.layouts import Folders, needs_language_tag, versions
 from cat_lsp.project.pairing.missing_sources import Layout, Vacancy
 from cat_lsp.project.pairing.path_tags import locales_among, marks_in
 from cat_lsp.project.pairing.source_choice import Read, SourceSoFar, locales_of, source_among
@@ -40,7 +42,12 @@ class Pairing:
 
     @property
     def format(self) -> str:
-        """Of the target."""
+        """Gives the name of the target's format."""
+        return self.rules.name
+
+    @property
+    def rules(self) -> Format:
+        """Gives the record of the target's format."""
         return FORMATS[self.paths[1].suffix.lower()]
 
     def direction(self, into: int = 1) -> Direction:
@@ -111,10 +118,14 @@ class Matcher:
     departed: Mapping[Path, Departure]  # what git knows of the files that are gone
 
     def standing(self, path: Path) -> Standing:
-        if path.suffix.lower() not in FORMATS:
+        if not (format := format_of(path)):
             return Standing()
-        if path.suffix.lower() in CATALOG_FORMATS and bilingual_files.holds_both(path, self._read(path)):
-            both = bilingual_files.tags_of(path, self._read(path), self.settings.source)
+        if (
+            isinstance(format, MessageFormat)
+            and format.is_bilingual
+            and bilingual_files.holds_both(format, text := self._read(path))
+        ):
+            both = bilingual_files.tags_of(path, format, text, self.settings.source)
             return Standing([self._pairing((path, path), both)] if both else [])
         own = self._as_named(path)
         if any(pairing.paths[1] == path for pairing in own.pairings):
@@ -159,7 +170,7 @@ class Matcher:
             source_locale = tag or self.settings.source or identify_language(text) or "en"
             if tag is None and shortest(source_locale) == shortest(locale_of(vacancy.tag)):
                 continue  # the same page, before it was marked
-            if departure.now and _are_alike(path, departure.now):
+            if departure.now and are_linkable(path, departure.now):
                 return self._following(self._pairing((departure.now, path), (source_locale, locale)), place)
             return self._sourceless(Sourceless(path, locale, place))
         remembered = (place for place in vacancy.places if self.source_so_far(place, first) == place)
@@ -192,7 +203,7 @@ class Matcher:
     def _left_behind(self, path: Path) -> Iterator[Pairing]:
         """The pairs of the files that are named after a former name of `path`."""
         for former in [old for old, departure in self.departed.items() if departure.now == path]:
-            if former.suffix.lower() not in FORMATS:
+            if not format_of(former):
                 continue
             rules = self.settings.pairs
             ruled = [file for rule in rules for file, _ in pair_rules.targets_of(former, rule, self._settings_root)]
@@ -203,8 +214,8 @@ class Matcher:
         found = versions(path, self._root(path), self.folders)
         # An untranslated page is sometimes a symbolic link to its source, and must not be edited as a target.
         files = sorted(found.items(), key=lambda item: item[0] == item[0].resolve())
-        tags = {real: tag for file, tag in files if _are_alike(path, real := file.resolve())}
-        if path.suffix.lower() == ".json":  # most JSON files hold no messages
+        tags = {real: tag for file, tag in files if are_linkable(path, real := file.resolve())}
+        if needs_language_tag(path):
             return {file: tag for file, tag in tags.items() if tag}
         return tags
 
@@ -215,7 +226,7 @@ class Matcher:
             targets = dict(pair_rules.targets_of(source, rule, self._settings_root)) if source.is_file() else {}
             tags = [*targets.values(), *(other.language for other in rules if other.language)]
             for target, tag in targets.items():
-                if path in (source, target) and _are_alike(source, target):
+                if path in (source, target) and are_linkable(source, target):
                     own = rule.source_language or self.settings.source or identify_language(self._read(source))
                     pairing = self._pairing((source, target), (own or "en", tag), tags)
                     found.append(replace(pairing, two_way=rule.two_way))
@@ -269,12 +280,8 @@ def _likeliest(vacancy: Vacancy) -> Path:
 
 
 def _empty(path: Path, language: str) -> Document:
-    if format := CATALOG_FORMATS.get(path.suffix.lower()):
-        return MessageFile("xliff-keys" if format == "xliff" else format, language)
-    return Document(FORMATS[path.suffix.lower()], language)
-
-
-def _are_alike(a: Path, b: Path) -> bool:
-    """Whether their formats can be linked: running text with running text, and messages in one format."""
-    first, second = a.suffix.lower(), b.suffix.lower()
-    return first in FORMATS and second in FORMATS and CATALOG_FORMATS.get(first) == CATALOG_FORMATS.get(second)
+    """A side of a pair that has a file for each language."""
+    format = FORMATS[path.suffix.lower()]
+    if not isinstance(format, MessageFormat):
+        return Document(format.name, language)
+    return MessageFile(format.one_language.format.name if format.one_language else format.name, language)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from cat_lsp.formats.document import CATALOG_FORMATS
+from cat_lsp.formats.format import MessageFormat
+from cat_lsp.formats.registry import format_of
 from cat_lsp.project.git_history import git
 from cat_lsp.text.identification import identify_language, is_english_rather_than, looks_english
 from cat_lsp.text.languages import AMBIGUOUS
@@ -22,7 +23,7 @@ def locales_of(tags: Mapping[Path, str | None], source: str | None, read: Read) 
     found = {}
     for path, tag in tags.items():
         others = (read(other) for other in tags if other != path)
-        if tag and (path.suffix.lower() in CATALOG_FORMATS or not _is_no_translation(path, tag, read, others)):
+        if tag and (isinstance(format_of(path), MessageFormat) or not _is_no_translation(path, tag, read, others)):
             found[path] = locale_of(tag)
     unmarked = next((path for path, tag in tags.items() if tag is None), None)
     if unmarked and found:
