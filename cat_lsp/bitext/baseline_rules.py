@@ -11,7 +11,7 @@ from cat_lsp.formats.inline.protected import has_open_markup
 
 
 def after_edit(before: Link, link: Link, side: Side, two_way: bool) -> Link:
-    """`link` is `before` with new segments on `side`."""
+    """Moves a link's baseline as far as an edit allows. `link` is `before` with new segments on `side`."""
     if same(before.texts[side], link.texts[side]):
         return link
     if link.expected and all(same(a, b) for a, b in zip(link.expected.texts, link.texts, strict=True)):
@@ -56,7 +56,10 @@ def _after_source_edit(before: Link, link: Link, two_way: bool) -> Link:
 
 
 def drafted(link: Link, side: Side, start: Baseline) -> Link:
-    """A first translation is no change: the baseline follows it. Taking it back returns to `start`."""
+    """Makes the link a draft on `side`.
+
+    A first translation is no change: the baseline follows it. Taking it back returns to `start`.
+    """
     if not link.texts[side]:
         return replace(link, recorded=start, drafting=None)
     is_seen = link.pen is not None or (link.drafting is side and link.recorded.basis is Basis.WRITTEN)
@@ -66,6 +69,7 @@ def drafted(link: Link, side: Side, start: Baseline) -> Link:
 
 
 def is_half_written(link: Link, side: Side) -> bool:
+    """Says whether one side of a link looks unfinished beside the other."""
     written, original = link.segments[side], link.segments[side.other]
     if not written or not original or link.kind in OPAQUE_KINDS or same(*link.texts):
         return False
@@ -85,7 +89,7 @@ def draft_ended(link: Link) -> Link:
 
 
 def saved(pair: Pair, side: Side) -> Pair:
-    """Saving ends finished drafts. It clears no mark, since many editors save every second."""
+    """Ends the finished drafts of a side that was saved. It clears no mark, since many editors save every second."""
     changed = {}
     for link in pair.where(_awaits_save):
         if link.drafting is side:
@@ -119,14 +123,14 @@ def _with_layout_agreed(pair: Pair) -> Pair:
 
 
 def supposed(link: Link) -> Link:
-    """A link that was written where nobody can be asked, as in a commit: what may be its repair is taken for one."""
+    """Takes what may be a link's repair for one. This is for edits about which nobody can be asked, as in a commit."""
     if link.state is State.IN_STEP and link.baseline.basis in (Basis.REPAIRED, Basis.WRITTEN):
         return replace(link, recorded=replace(link.baseline, basis=Basis.SUPPOSED), unrepaired=None)
     return link
 
 
 def accepted(link: Link, basis: Basis = Basis.CONFIRMED) -> Link:
-    """Its texts are in step as they stand."""
+    """Takes the link's texts to be in step as they stand."""
     meant = not all(link.texts) or same(*link.texts)
     if link.baseline.texts == link.texts:
         return link.settled(replace(link.baseline, meant=meant, basis=basis))
@@ -136,11 +140,11 @@ def accepted(link: Link, basis: Basis = Basis.CONFIRMED) -> Link:
 
 
 def confirmed(pair: Pair, link: Link) -> Pair:
-    """The user says that the link is right as it stands."""
+    """Records that the user finds the link right as it stands."""
     return pair.with_links({link: accepted(link)})
 
 
 def expecting(link: Link, side: Side, text: str, basis: Basis | None = None) -> Link:
-    """The link will be in step once the editor reports that `side` reads `text`."""
+    """Makes the link wait for an edit. It will be in step once the editor reports that `side` reads `text`."""
     texts: Texts = side.put(text, link.texts)
     return replace(link, expected=link.baseline.then(texts, (side, link.texts[side]), meant=same(*texts), basis=basis))

@@ -16,6 +16,8 @@ _RECOGNISED = 0.6  # the likeness at which a changed source is still the one tha
 
 
 class Ruling(StrEnum):
+    """Names the kinds of decision that a user can make."""
+
     IN_STEP = "in step"  # with one text empty: a translator's addition, or left out on purpose
     DRAFTED = "drafted"  # in step by an edit that no person has confirmed, as one that a model made
     CARRIED = "carried"  # in step by an edit that needed no model
@@ -35,7 +37,7 @@ _BASES = {
 
 @dataclass(frozen=True)
 class Decision:
-    """A ruling on a source and its target."""
+    """Records a ruling on a source and its target."""
 
     ruling: Ruling
     texts: Texts
@@ -47,14 +49,14 @@ class Decision:
 
     @staticmethod
     def recording(baseline: Baseline) -> "Decision":
-        """That its texts are in step, and no surer than it says."""
+        """Makes the decision that a baseline's texts are in step, and no surer than it says."""
         if baseline.basis.needs_review:
             return Decision(Ruling.DRAFTED, baseline.texts)
         return Decision(Ruling.IN_STEP if baseline.basis is Basis.CONFIRMED else Ruling.CARRIED, baseline.texts)
 
     @staticmethod
     def confirming(pair: Pair, link: Link) -> list["Decision"]:
-        """The user says that what is marked on this link is right as it stands."""
+        """Makes the decisions that say that what is marked on this link is right as it stands."""
         moving = pair.moving_with(link)
         if link.state is State.RESHAPED or (moving and link.state is State.IN_STEP):
             return [Decision(Ruling.LAYOUT, x.texts, _layout(pair, x)) for x in moving or [link]]
@@ -62,6 +64,7 @@ class Decision:
 
 
 def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
+    """Applies the decisions to the links whose texts they name."""
     if not decisions:
         return pair
     for decision in {d.texts[1]: d for d in decisions if d.ruling is Ruling.LINKED}.values():
@@ -80,14 +83,14 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
 
 
 def confirmed(pair: Pair, link: Link, decisions: Sequence[Decision]) -> Pair:
-    """After `Decision.confirming`. Only this link is looked at, where that is enough."""
+    """Applies the decisions from `Decision.confirming`. Only this link is looked at, where that is enough."""
     if decisions[0].ruling is Ruling.IN_STEP:
         return baseline_rules.confirmed(pair, link)
     return applied(pair, decisions)
 
 
 def relinked(pair: Pair, sources: Iterable[Segment], targets: Iterable[Segment], texts: Texts | None = None) -> Pair:
-    """With one link for these segments, whose baseline is `texts`. Their former partners stand alone."""
+    """Gives the pair with one link for these segments, whose baseline is `texts`. Their former partners stand alone."""
     chosen = tuple(sources), tuple(targets)
     taken = {*chosen[0], *chosen[1]}
     made = Link(chosen, Baseline(("", "")), chosen[0][0].block.kind)

@@ -15,7 +15,7 @@ _FEW = 2  # segments that any page may lose
 
 
 def damage(pair: Pair) -> str | None:
-    """What is wrong with the pair's files, as a sentence."""
+    """Says what is wrong with the pair's files, as a sentence."""
     source, target = pair.documents
     conflicts = [conflict(document) for document in pair.documents]
     is_shown = all(at is not None and is_code(x, at) for at, x in zip(conflicts, pair.documents, strict=True))
@@ -40,7 +40,7 @@ def damage(pair: Pair) -> str | None:
 
 
 def shrinkage(pair: Pair, moved: Collection[Link] = ()) -> str | None:
-    """That the source has lost most of its text, besides what has `moved` to other pages."""
+    """Says so if the source has lost most of its text, besides what has `moved` to other pages."""
     deleted = [link for link in _deleted(pair) if link not in moved]
     if not deleted:
         return None
@@ -57,13 +57,13 @@ def _deleted(pair: Pair) -> list[Link]:
 
 
 def conflict(document: Document) -> int | None:
-    """Where its first marker of a merge conflict is."""
+    """Finds the first marker of a merge conflict in a document."""
     match = _CONFLICT.search(document.text) if "<<<<<<<" in document.text or ">>>>>>>" in document.text else None
     return match.start() if match else None
 
 
 def is_code(document: Document, offset: int) -> bool:
-    """A page about git shows conflicts in both languages."""
+    """Says whether an offset is in a block of code. A page about git shows conflicts there in both languages."""
     block = document.block_before(offset)
     return block is not None and block.kind == "code"
 

@@ -17,7 +17,7 @@ _TOO_LONG = 0.3  # the log ratio of lengths past which a translation seems to sa
 
 
 def possible(pair: Pair, link: Link) -> list[list[Link]]:
-    """The runs of this link and the untranslated sentences beside it in its source's block, the best fit first."""
+    """Gives the runs of this link and the untranslated sentences beside it in its source's block, the best first."""
     is_translated = link.state is State.IN_STEP and all(link.texts) and not same(*link.texts)
     if not is_translated or link.kind in (*OPAQUE_KINDS, "message"):
         return []
@@ -27,7 +27,7 @@ def possible(pair: Pair, link: Link) -> list[list[Link]]:
 
 
 def likely(pair: Pair, link: Link) -> list[Link]:
-    """The run that the link's target fits better than its own source, if that is worth a question."""
+    """Gives the run that the link's target fits better than its own source, if that is worth a question."""
     for run in possible(pair, link)[:1]:
         is_suspect = _excess([link]) > _TOO_LONG or all(_had_copy(other) for other in run if other is not link)
         if is_suspect and abs(_excess(run)) < abs(_excess([link])):
@@ -36,7 +36,7 @@ def likely(pair: Pair, link: Link) -> list[Link]:
 
 
 def confirmed(pair: Pair, link: Link, run: Sequence[Link]) -> tuple[Pair, Decision]:
-    """With one confirmed link for the run. It keeps the id of `link`."""
+    """Gives the pair with one confirmed link for the run, and that decision. The link keeps the id of `link`."""
     sources = _segments(run, Side.SOURCE)
     result = decisions.relinked(pair, sources, link.segments[Side.TARGET])
     made = next(x for x in result.links if sources[0] in x.segments[Side.SOURCE])

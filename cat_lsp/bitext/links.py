@@ -27,6 +27,8 @@ _ids = count(1)
 
 
 class Side(IntEnum):
+    """Names a document of a pair. It also indexes every tuple of source and target."""
+
     SOURCE = 0
     TARGET = 1
 
@@ -39,6 +41,8 @@ class Side(IntEnum):
 
 
 class State(Enum):
+    """Says how a link's present texts stand to its baseline."""
+
     IN_STEP = "in step"
     COPY = "the target is a copy of the source"
     MISSING = "the source was never translated"
@@ -54,7 +58,7 @@ class State(Enum):
 
 
 class Basis(StrEnum):
-    """How a baseline came about."""
+    """Says how a baseline came about."""
 
     SUPPOSED = "supposed"  # from history or alignment
     WRITTEN = "written"  # a person was seen to write it
@@ -69,7 +73,7 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True)
 class Baseline:
-    """A link's texts when they were last in step."""
+    """Holds a link's texts when they were last in step."""
 
     texts: Texts
     meant: bool = False  # a copy or an empty side is there on purpose
@@ -79,7 +83,7 @@ class Baseline:
 
     @property
     def is_witnessed(self) -> bool:
-        """Whether it was seen to come about. If not, it is what a first sight assumed."""
+        """Says whether it was seen to come about. If not, it is what a first sight assumed."""
         return self.meant or self.earlier is not None or self.basis is not Basis.SUPPOSED
 
     def history(self) -> Iterator["Baseline"]:
@@ -91,14 +95,14 @@ class Baseline:
     def then(
         self, texts: Texts, repaired: tuple[Side, str] | None = None, *, meant: bool = False, basis: Basis | None = None
     ) -> "Baseline":
-        """The next baseline. Without a `basis` of its own, it is no surer than this one."""
+        """Gives the next baseline. Without a `basis` of its own, it is no surer than this one."""
         earlier = None
         for old in reversed(list(self.history())[:_REMEMBERED]):
             earlier = Baseline(old.texts, old.meant, earlier, old.repaired if earlier else None, old.basis)
         return Baseline(texts, meant, earlier, repaired, basis or self.basis)
 
     def in_force(self, texts: Texts) -> "Baseline":
-        """This baseline, or an earlier one where the texts went back to it or a repair was undone."""
+        """Gives this baseline, or an earlier one where the texts went back to it or a repair was undone."""
         for baseline in self.history():
             if same(baseline.texts[0], texts[0]) and same(baseline.texts[1], texts[1]):
                 return baseline
@@ -110,7 +114,7 @@ class Baseline:
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """Segments that translate each other, with their baseline. Its state follows from the two alone."""
+    """Joins segments that translate each other, and has their baseline. Its state follows from the two alone."""
 
     segments: tuple[tuple[Segment, ...], tuple[Segment, ...]]
     recorded: Baseline
@@ -134,7 +138,7 @@ class Link:
 
     @cached_property
     def baseline(self) -> Baseline:
-        """The recorded one, moved on as far as the present texts give evidence."""
+        """Gives the recorded baseline, moved on as far as the present texts give evidence."""
         baseline = self.recorded.in_force(self.texts)
         if baseline.texts == self.texts or self.drafting is not None:
             return baseline
@@ -181,18 +185,18 @@ class Link:
         return Edit(old, self.texts[side], self.language(side))
 
     def language(self, side: Side) -> str:
-        """Empty where the side is."""
+        """Gives the language of one side, or an empty string where that side has no text."""
         return (self.segments[side][0].block.language or self.languages[side]) if self.segments[side] else ""
 
     @property
     def needs_review(self) -> bool:
-        """Whether nothing is stale, but no person has confirmed what a model wrote or what may be a repair."""
+        """Says whether nothing is stale, but no person has confirmed what a model wrote or what may be a repair."""
         is_current = self.state in (State.IN_STEP, State.TARGET_CHANGED)
         return self.baseline.basis.needs_review and is_current and all(self.texts)
 
     @cached_property
     def is_minor(self) -> bool:
-        """Whether its source changed in a way that cannot alter the meaning, or its code was left on purpose."""
+        """Says whether its source changed in a way that cannot alter the meaning, or its code was left on purpose."""
         if self.kind == "code" and self.state in (State.SOURCE_CHANGED, State.SOURCE_ADDED):
             return self.passed_over >= ON_PURPOSE
         if self.state not in (State.SOURCE_CHANGED, State.BOTH_CHANGED) or self.kind in OPAQUE_KINDS:
@@ -204,7 +208,7 @@ class Link:
         return not same(self.texts[side], self.baseline.texts[side])
 
     def settled(self, baseline: Baseline) -> "Link":
-        """With its texts in step. Its place and shape are another matter."""
+        """Gives the link with its texts in step. Its place and shape are another matter."""
         return Link(self.segments, baseline, self.kind, shapes=self.shapes, moved=self.moved, id=self.id)
 
     @property
@@ -214,7 +218,7 @@ class Link:
         return segments[0].block.syntax if segments else ALL_MARKUP
 
     def shape(self, side: Side) -> str:
-        """What its text leaves out: `## {#pump}`, `>¶`, `:::tip[`, a cue's times or the levels of indented code."""
+        """Gives what its text leaves out: `## {#pump}`, `>¶`, `:::tip[`, a cue's times or the indents of code."""
         first = self.segments[side][0] if self.segments[side] else None
         if first is None or first.start or first.is_detached:
             return ""
@@ -235,7 +239,7 @@ class Link:
 
     @property
     def is_reshaped(self) -> bool:
-        """Whether the source's shape has changed, and the target's has not followed."""
+        """Says whether the source's shape has changed, and the target's has not followed."""
         if not self.shapes or not all(now := [self.shape(side) for side in Side]):
             return False
         if len({shape.endswith(PLAIN) for shape in (*self.shapes, *now)}) > 1:
@@ -245,7 +249,7 @@ class Link:
 
     @property
     def is_new_copy(self) -> bool:
-        """Whether the source's text is new, and was only copied to the target."""
+        """Says whether the source's text is new, and was only copied to the target."""
         return self.state is State.COPY and any(not any(baseline.texts) for baseline in self.recorded.history())
 
     @cached_property
@@ -286,7 +290,7 @@ class Link:
 
     @property
     def is_conflict(self) -> bool:
-        """Whether both sides changed, and neither change is known to answer the other."""
+        """Says whether both sides changed, and neither change is known to answer the other."""
         if self.state is State.SOURCE_DELETED:
             return not is_typo_fix(self.baseline.texts[Side.TARGET], self.texts[Side.TARGET])
         return self.state is State.BOTH_CHANGED
@@ -302,7 +306,7 @@ class Link:
 
     @property
     def over_copy(self) -> bool:
-        """Whether its target is being written over a copy of the source."""
+        """Says whether its target is being written over a copy of the source."""
         earlier = self.recorded.earlier
         return self.drafting is Side.TARGET and earlier is not None and bool(earlier.texts[Side.TARGET])
 
@@ -324,7 +328,7 @@ def same(a: str, b: str) -> bool:
 
 
 def merged(links: Sequence[Link]) -> Link:
-    """One link for several whose sentences became one."""
+    """Makes one link of several whose sentences became one."""
     source, target = (joined(link.baseline.texts[side] for link in links) for side in Side)
     sources, targets = (tuple(segment for link in links for segment in link.segments[side]) for side in Side)
     basis = next((link.baseline.basis for link in links if link.baseline.basis.needs_review), Basis.SUPPOSED)
@@ -333,7 +337,7 @@ def merged(links: Sequence[Link]) -> Link:
 
 
 def unmerged(link: Link, side: Side) -> list[Link]:
-    """The links that an edit of `side` merged, so that the next edit may part them again."""
+    """Gives the links that an edit of `side` merged, so that the next edit may part them again."""
     others = link.segments[side.other]
     if not link.parts or link.expected or link.changed(side.other) or link.recorded.earlier:
         return [link]

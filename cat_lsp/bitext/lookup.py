@@ -16,6 +16,8 @@ _FEW = 64  # splices that are followed in any pair; more are not worth it where 
 
 
 class Lookup:
+    """Indexes the links of a snapshot by block and by test."""
+
     def __init__(self, links: tuple[Link, ...]) -> None:
         self.links = links
         self._masks: dict[Hashable, bytearray] = {}
@@ -25,15 +27,15 @@ class Lookup:
         return numbered(self.links)
 
     def holding(self, blocks: Iterable[Block]) -> list[Link]:
-        """The links with a segment in any of these, in order."""
+        """Gives the links with a segment in any of these blocks, in order."""
         return self.sorted(link for block in blocks for link in self._holders.get(block, ()))
 
     def sorted(self, links: Iterable[Link]) -> list[Link]:
-        """Each once."""
+        """Puts links in the pair's order, each once."""
         return sorted(set(links), key=self.index.__getitem__)
 
     def mask(self, test: Test, *given: Hashable) -> bytearray:
-        """A 1 for each link that passes `test(link, *given)`. A link is tested once, so nothing else may count.
+        """Gives a 1 for each link that passes `test(link, *given)`. A link is tested once, so nothing else may count.
 
         Answers are kept under `test`, which must therefore be a function that is defined once.
         """
@@ -49,7 +51,7 @@ class Lookup:
         return found
 
     def spliced(self, splices: Sequence[Splice]) -> "Lookup":
-        """They are in order, and do not overlap."""
+        """Gives the lookup after these splices, which are in order and do not overlap."""
         links = list(self.links)
         for start, end, new in reversed(splices):
             links[start:end] = new

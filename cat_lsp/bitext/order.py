@@ -9,7 +9,7 @@ _MOST_ADDED = 50  # links whose places are looked for one by one
 
 
 def ordered(pair: Pair, changed: Iterable[Link], added: Sequence[Link] = ()) -> Pair:
-    """With the `added` links, and all as `in_order` has them. Only the stretch around the changes is sorted."""
+    """Adds links, and orders all as `in_order` does. Only the stretch around the changes is sorted."""
     result = _sorted_nearby(pair, changed, added) if len(added) <= _MOST_ADDED else None
     if result and all(_follows_its_leader(result, link) for link in result.where(_has_only_target)):
         return result
@@ -17,7 +17,7 @@ def ordered(pair: Pair, changed: Iterable[Link], added: Sequence[Link] = ()) -> 
 
 
 def is_in_source_order(pair: Pair, changed: Iterable[Link]) -> bool:
-    """The links that did not change are."""
+    """Says whether the changed links stand in the source's order. The others are taken to."""
     for link in changed:
         if link.segments[0]:
             near = pair.neighbour(link, Side.SOURCE, -1), link, pair.neighbour(link, Side.SOURCE, 1)

@@ -17,12 +17,14 @@ from cat_models.tasks import Direction
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """Holds a source, its translation and the links between them at one moment. An edit makes a new pair."""
+
     documents: tuple[Document, Document]
     links: tuple[Link, ...]  # in the source's order; every segment is in exactly one
 
     @property
     def is_one_file(self) -> bool:
-        """Its source is then never edited."""
+        """Says whether one file holds both sides. Its source is then never edited."""
         return self.documents[Side.TARGET].rules.is_bilingual
 
     def direction(self, into: Side) -> Direction:
@@ -40,18 +42,18 @@ class Pair:
         return self.lookup.index
 
     def where(self, test: Test, *given: Hashable) -> list[Link]:
-        """The links that pass `test(link, *given)`, in order. See `Lookup.mask` for what a test may be."""
+        """Gives the links that pass `test(link, *given)`, in order. See `Lookup.mask` for what a test may be."""
         return [self.links[at] for at in self.lookup.places(test, *given)]
 
     def since(self, old: "Pair") -> list[Link]:
-        """The links that `old` lacks, in order."""
+        """Gives the links that `old` lacks, in order."""
         return exchanged(old.links, self.links)[1]
 
     def with_links(self, changed: Mapping[Link, Link]) -> "Pair":
         return self.with_parts({old: (new,) for old, new in changed.items() if new is not old})
 
     def with_parts(self, changed: Mapping[Link, Sequence[Link]]) -> "Pair":
-        """With any number of links in the place of each of these."""
+        """Gives the pair with any number of links in the place of each changed one."""
         places = sorted(self.index[link] for link in changed if link in self.index)
         return self.spliced([(at, at + 1, changed[self.links[at]]) for at in places]) if places else self
 
@@ -62,7 +64,7 @@ class Pair:
         return pair
 
     def with_document(self, side: Side, document: Document) -> tuple[Document, Document]:
-        """Both documents after a change to the file of one."""
+        """Gives both documents after a change to the file of one."""
         source, target = side.put(document, self.documents)
         return source.following(target.lines) if self.is_one_file else source, target
 
@@ -71,7 +73,7 @@ class Pair:
         return (document.span(segments[0])[0], document.span(segments[-1])[1]) if segments else None
 
     def place(self, link: Link, side: Side) -> tuple[int, int]:
-        """Its span, or the point where it would stand."""
+        """Gives the span of one side of a link, or the point where it would stand."""
         if span := self.span(link, side):
             return span
         if side is Side.TARGET and link.pen:
@@ -81,13 +83,13 @@ class Pair:
         return at, at
 
     def neighbour(self, link: Link, side: Side, step: int) -> Link | None:
-        """The nearest link before (-1) or after (1) that has text on `side`."""
+        """Gives the nearest link before (-1) or after (1) that has text on `side`."""
         mask, at = self.lookup.mask(has_side, side), self.index[link]
         at = mask.find(1, at + 1) if step > 0 else mask.rfind(1, 0, at)
         return self.links[at] if at >= 0 else None
 
     def preceding(self, side: Side, segment: Segment) -> Iterator[Link]:
-        """The links whose text on `side` starts before this segment, the nearest first."""
+        """Gives the links whose text on `side` starts before this segment, the nearest first."""
         document = self.documents[side]
         for at in reversed(range(document.index[segment.block] + 1)):
             for own, link in reversed(self.in_block(side, document.blocks[at])):
@@ -102,7 +104,7 @@ class Pair:
         return sorted(held, key=lambda item: item[0].start)
 
     def at(self, side: Side, offset: int) -> Link | None:
-        """The link whose sentence is at `offset`, or nearest to it in the same block."""
+        """Gives the link whose sentence is at `offset`, or nearest to it in the same block."""
         if side is Side.TARGET and (writing := self.under_pen(offset)):
             return writing
         document = self.documents[side]
@@ -114,14 +116,17 @@ class Pair:
         return started[-1] if started else held[0][1] if held else None
 
     def under_pen(self, offset: int) -> Link | None:
-        """The link that is being typed at this offset of the target. After a finished sentence, it is the next one."""
+        """Gives the link that is being typed at this offset of the target.
+
+        After a finished sentence, it is the next one.
+        """
         found = [link for link in self.where(has_pen) if link.pen and link.pen[0] <= offset <= link.pen[1]]
         if len(found) > 1 and found[0].texts[Side.TARGET] and is_finished(found[0].texts[Side.TARGET]):
             return found[0] if offset <= self.place(found[0], Side.TARGET)[1] else found[1]
         return found[0] if found else None
 
     def text_offset(self, link: Link, side: Side, offset: int) -> int | None:
-        """Where an offset of the document is in the link's text, if it is in it."""
+        """Says where an offset of the document is in the link's text, if it is in it."""
         document, at = self.documents[side], 0
         for segment in link.segments[side]:
             at = link.texts[side].index(segment.text, at)
@@ -133,11 +138,11 @@ class Pair:
 
     @cached_property
     def moves(self) -> list[list[Link]]:
-        """The runs of links that moved in the source and not in the target."""
+        """Gives the runs of links that moved in the source and not in the target."""
         return misplaced(self.links, self.documents[Side.TARGET]) if self.where(_is_moved) else []
 
     def moving_with(self, link: Link) -> list[Link]:
-        """The move that starts with this link, if one does."""
+        """Gives the move that starts with this link, if one does."""
         return next((run for run in self.moves if run[0] is link), [])
 
 
@@ -146,7 +151,10 @@ def _is_moved(link: Link) -> bool:
 
 
 def in_order(links: list[Link], documents: tuple[Document, Document]) -> tuple[Link, ...]:
-    """By the source. A link with no source follows the link before it in the target, or stays where it was."""
+    """Orders links by their source.
+
+    A link with no source follows the link before it in the target, or stays where it was.
+    """
     targeted = [link for link in links if link.segments[1]]
     targeted.sort(key=lambda link: documents[1].order(link.segments[1][0]))
     leader: dict[Link, Link | None] = dict(zip(links, [None, *links], strict=False))

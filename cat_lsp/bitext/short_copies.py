@@ -11,7 +11,10 @@ _MOST_WITH_NAMES = 8
 
 
 def taken_as_meant(pair: Pair) -> Pair:
-    """In a page that has more translated text than copied text, and more translated links than long copies."""
+    """Takes short copies to be meant, in a page that is mostly translated.
+
+    Such a page has more translated text than copied text, and more translated links than long copies.
+    """
     copies = pair.where(is_in, State.COPY)
     short = [link for link in copies if same(*link.texts) and _is_short(link)]
     if not short:

@@ -22,7 +22,7 @@ _FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: 
 
 @dataclass(frozen=True)
 class Scanned:
-    """A block as a format finds it, in offsets of the text that it scanned."""
+    """Describes a block as a format finds it, in offsets of the text that it scanned."""
 
     # paragraph, item, cell, title, heading1 to heading6, field:KEY, code, markup, or a frame that is nothing by itself:
     # the fence of front matter, the rule below a table's header
@@ -35,6 +35,8 @@ class Scanned:
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """Holds one unit of a file's layout, such as a paragraph, a heading or a message, and cuts it into segments."""
+
     kind: str
     raw: str  # its whole lines; a cell has its row
     content: tuple[tuple[int, int], ...]  # within `raw`
@@ -56,21 +58,21 @@ class Block:
 
     @property
     def quotes(self) -> int:
-        """How many block quotes it is in."""
+        """Counts how many block quotes it is in."""
         return self.lead.count(">") if self.kind in ("paragraph", "item") or self.kind.startswith("heading") else 0
 
     @property
     def anchor(self) -> str:
-        """Of a heading, as it is written: `{#pump}`."""
+        """Gives a heading's anchor as it is written: `{#pump}`."""
         return self.trail.strip() if self.kind.startswith("heading") and "{" in self.trail else ""
 
     @property
     def text(self) -> str:
-        """Unwrapped, with single spaces."""
+        """Gives its text unwrapped, with single spaces."""
         return self._unwrapped[0]
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
-        """Where the character at `offset` starts in `raw`, or where the one before it ends."""
+        """Finds where the character at `offset` starts in `raw`, or where the one before it ends."""
         _, starts, raw_starts = self._unwrapped
         run = max(bisect_right(starts, offset) - 1, 0)
         if end and run and offset == starts[run] and self.text[offset - 1] != " ":
@@ -119,7 +121,7 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """A sentence, or a block that has none."""
+    """Stands for a sentence, or for a block that has none."""
 
     block: Block
     start: int  # within the block's text
@@ -128,11 +130,14 @@ class Segment:
 
     @staticmethod
     def detached(text: str, kind: str) -> "Segment":
-        """A segment that is in no document."""
+        """Makes a segment that is in no document."""
         return Segment(Block(kind, text, ((0, len(text)),), ""), 0, len(text))
 
     def part(self, start: int, end: int) -> "Segment | None":
-        """What it has between two offsets of its block's text, without spaces at the ends. None if that is nothing."""
+        """Gives what it has between two offsets of its block's text, without spaces at the ends.
+
+        Gives None if that is nothing.
+        """
         start, end = max(start, self.start), min(end, self.end)
         text = self.block.text[start:end]
         start, end = end - len(text.lstrip()), start + len(text.rstrip())

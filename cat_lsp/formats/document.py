@@ -20,7 +20,7 @@ _LEAST_GAP = 10_000  # characters between two changes that are parsed apart
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """An immutable text in one language, with the blocks that its format finds in it."""
+    """Holds an immutable text in one language, with the blocks that its format finds in it."""
 
     format: str  # its name in the registry
     language: str
@@ -34,15 +34,15 @@ class Document:
         return NAMED[self.format]
 
     def edited(self, text: str) -> Self:
-        """The document with this text. Blocks away from the change stay the same objects."""
+        """Gives the document with this text. Blocks away from the change stay the same objects."""
         return self.following(Lines(text))
 
     def with_edits(self, edits: list[Replacement]) -> Self:
-        """The same as `edited`, without the search for what changed. The edits do not overlap."""
+        """Does the same as `edited`, without the search for what changed. The edits do not overlap."""
         return self.following(self.lines.with_edits(edits))
 
     def following(self, lines: Lines) -> Self:
-        """The same, and quick where `lines` were made from its own."""
+        """Does the same as `edited`, and quickly where `lines` were made from its own."""
         if lines.text == self.text:
             return self
         changes = separated(self.text, lines.since(self.lines), max(len(self.text) // 100, _LEAST_GAP))
@@ -99,7 +99,7 @@ class Document:
 
     @cached_property
     def body(self) -> int:
-        """Where the front matter ends; 0 without any."""
+        """Gives the offset where the front matter ends, or 0 without any."""
         return self._front_matter_end(self.text)
 
     def start_of(self, block: Block) -> int:
@@ -116,7 +116,7 @@ class Document:
         return self.index[segment.block], segment.start
 
     def block_before(self, offset: int) -> Block | None:
-        """The last block whose text starts at or before `offset`, or whose line does."""
+        """Gives the last block whose text starts at or before `offset`, or whose line does."""
         at = bisect_right(self.starts, offset) - 1
         while at > 0 and self.starts[at - 1] == self.starts[at]:  # cells share their row
             if self.starts[at] + self.blocks[at].content[0][0] <= offset:

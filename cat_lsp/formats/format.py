@@ -13,7 +13,7 @@ from cat_lsp.text.positions import Replacement
 
 
 class Linking(Enum):
-    """How a translation finds its source."""
+    """Says how a translation finds its source."""
 
     ALIGNMENT = "alignment"  # by its place, length and shared tokens
     KEY = "key"
@@ -22,7 +22,10 @@ class Linking(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Format:
-    """What the rest of cat-lsp needs to know of a kind of file. A format is a `ProseFormat` or a `MessageFormat`."""
+    """Holds what the rest of cat-lsp needs to know of a kind of file.
+
+    A format is a `ProseFormat` or a `MessageFormat`.
+    """
 
     name: str
     suffixes: tuple[str, ...]  # in lower case, each with its dot
@@ -42,7 +45,7 @@ class Format:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ProseFormat(Format):
-    """A format of running text, whose sentences are linked by alignment."""
+    """Describes a format of running text, whose sentences are linked by alignment."""
 
     scan: Callable[[str], list[Scanned]]  # it never fails, and may be given any run of top-level blocks
     linking: Linking = Linking.ALIGNMENT
@@ -50,7 +53,7 @@ class ProseFormat(Format):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MessageFormat(Format):
-    """A format of separate messages. The class of its messages says how one is escaped and written."""
+    """Describes a format of separate messages. The class of its messages says how one is escaped and written."""
 
     # scan(text, start, context, language) gives the entries from `start` to the end, without gaps. It never fails.
     scan: Callable[[str, int, Key, str], Iterator[Entry]]
@@ -77,7 +80,7 @@ class MessageFormat(Format):
 
 @dataclass(frozen=True)
 class OneLanguage:
-    """How a bilingual format is read in projects that keep a file for each language all the same."""
+    """Says how a bilingual format is read in projects that keep a file for each language all the same."""
 
     format: MessageFormat
     applies: Callable[[str], bool]  # to the file with this text

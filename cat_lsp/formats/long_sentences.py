@@ -15,7 +15,7 @@ _NEW_BLOCK = re.compile(r"[\r\n][ \t>]*+(?:\||(?:[-*]|#{1,6}|\d{1,3}\.) )")
 
 
 def first(format: Format, text: str) -> int | None:
-    """Where it starts."""
+    """Gives the offset of the first sentence that is too long, or None."""
     border, lead = _BLANK_LINE, ""
     if isinstance(format, MessageFormat):
         border, lead = format.entry_border, format.border_lead

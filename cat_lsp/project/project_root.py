@@ -9,7 +9,7 @@ _SUBMODULE = "160000 "  # its mode in the index
 
 
 def root_of(folder: Path) -> Path | None:
-    """The repository that holds the folder. One that holds the home folder keeps dotfiles, and is no project."""
+    """Gives the repository that holds the folder. One that holds the home folder keeps dotfiles, and is no project."""
     root = git.root_of(folder)
     if root and Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(root):
         return None
@@ -17,7 +17,7 @@ def root_of(folder: Path) -> Path | None:
 
 
 def outermost_root_of(folder: Path) -> Path | None:
-    """As `root_of`, but past submodules: a project may keep each language in one."""
+    """Finds the root as `root_of` does, but past submodules: a project may keep each language in one."""
     root = root_of(folder)
     while root and (root / ".git").is_file():
         outer = root_of(root.parent)
@@ -28,7 +28,7 @@ def outermost_root_of(folder: Path) -> Path | None:
 
 
 def submodules(root: Path) -> list[Path]:
-    """Those of the repository at `root`, checked out or not. Raises `GitError`."""
+    """Lists the submodules of the repository at `root`, checked out or not. Raises `GitError`."""
     if not (root / ".gitmodules").is_file():
         return []
     entries = git.Repository(root).run("ls-files", "-z", "--stage").split("\0")

@@ -18,11 +18,11 @@ from support.message_desk import CatalogDesk
 TYPED = [*"ab .\n\r\té水😀𠮷\u2028\x0b\x85\ufeff", "\r\n", "e\u0301", "👩‍🔧", "\n\n", "# "]
 UNITS = {"utf-8": lambda c: len(c.encode()), "utf-16": lambda c: 1 + (ord(c) > 0xFFFF), "utf-32": lambda c: 1}
 TEXTS = """
-from cat_lsp.server import workflow
-def register(ls, register=workflow.register):
+from cat_lsp.server.handlers import editor_commands
+def register(ls, register=editor_commands.register):
     register(ls)
     ls.command("texts")(lambda: [session.pair.documents[1].text for session in ls.project.sessions.values()])
-workflow.register = register"""
+editor_commands.register = register"""
 
 
 @pytest.mark.parametrize("encoding", UNITS)

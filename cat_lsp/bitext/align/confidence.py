@@ -13,7 +13,7 @@ _STRAY = (State.EXTRA, State.MISSING)
 
 
 def is_uncertain(pair: Pair, link: Link) -> bool:
-    """Whether its baseline's texts fit badly, or a sentence beside them in the block never found a partner."""
+    """Says whether its baseline's texts fit badly, or a sentence beside them in the block never found a partner."""
     texts = link.baseline.texts
     baseline = link.baseline
     was_aligned = (

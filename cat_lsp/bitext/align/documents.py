@@ -15,6 +15,7 @@ _PART = 120  # target segments between two cuts, where anchors allow; the time f
 
 
 def align_documents(sources: Sequence[Segment], targets: Sequence[Segment]) -> list[Match]:
+    """Finds which segments of two documents translate each other."""
     anchors = _anchors(sources, targets)
     matches, cost = _in_parts(sources, targets, anchors)
     # A block follows the last anchored block before it.

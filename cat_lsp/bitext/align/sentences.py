@@ -19,7 +19,7 @@ _BAND = 32  # target items whose costs are worked out at once, so that the table
 
 @dataclass(frozen=True)
 class AlignmentCosts:
-    """In nats, against a link of two sentences of unrelated lengths."""
+    """Holds what each kind of link costs, in nats, against a link of two sentences of unrelated lengths."""
 
     spread: float = 0.16  # of the log ratio of two long sentences' lengths
     spread_short: float = 1.2  # what short ones add to its square, over their length
@@ -53,7 +53,7 @@ def align(
     away: Collection[Segment] = (),
     costs: AlignmentCosts = COSTS,
 ) -> tuple[list[Match], float]:
-    """The links, in the order of the sources, and their cost. A segment in no link has no counterpart.
+    """Finds the links, in the order of the sources, and their cost. A segment in no link has no counterpart.
 
     While `typing`, an unfinished target may be any amount too short. Sources that are `away` need more evidence.
     """

@@ -19,7 +19,7 @@ _IN_UNISON = 0.6  # the share of cues that must be shifted alike before the whol
 
 
 def matches(pools: Pools, known: Sequence[Link] = ()) -> list[Match]:
-    """`known` are the links that these cues had before an edit."""
+    """Finds which cues translate each other. `known` are the links that these cues had before an edit."""
     groups = _by_time(pools, _usual_lag(pools))
     pinned = _found_again(pools, known)
     group_of = {cue: number for number, group in enumerate(groups) for side in group for cue in side}
@@ -32,7 +32,7 @@ def matches(pools: Pools, known: Sequence[Link] = ()) -> list[Match]:
 
 
 def times(cue: Message) -> tuple[int, int]:
-    """Its start and its end, in milliseconds."""
+    """Gives its start and its end, in milliseconds."""
     return int(cue.key[0]), int(cue.key[1])
 
 

@@ -9,7 +9,7 @@ from cat_lsp.bitext.pair import Pair
 
 
 def followed(pair: Pair) -> Pair:
-    """Without the drift of such a change, and of the definitions that came or went with it."""
+    """Clears the drift of such a change, and of the definitions that came or went with it."""
     stale = pair.where(_may_be_restyled)
     definitions = pair.where(_is_definition) if stale else []
     if not definitions:

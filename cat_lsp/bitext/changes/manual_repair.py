@@ -31,6 +31,8 @@ _CODE_TOKEN = re.compile(r"\w+|\S")
 
 
 class Answer(IntEnum):
+    """Says how far a translation answers the changes of its source."""
+
     NONE = 0  # some change has no answer
     SUPPOSED = 1  # each has an edit that may be its answer
     VERIFIED = 2  # each is of numbers, code, addresses or names, and the translation has the new ones
@@ -38,7 +40,10 @@ class Answer(IntEnum):
 
 @dataclass(frozen=True)
 class RepairLimits:
-    """Stricter limits mark more repairs as stale; looser ones take more polishing for a repair."""
+    """Holds the limits of what counts as a repair.
+
+    Stricter limits mark more repairs as stale; looser ones take more polishing for a repair.
+    """
 
     reach: float = 0.2  # how far an answer may be from its change, as a share of the sentence
     together: float = 0.12  # changes that are closer than this may have one answer
@@ -52,7 +57,7 @@ LIMITS = RepairLimits()
 
 @dataclass(frozen=True)
 class Edit:
-    """One side of a link, before and after."""
+    """Holds one side of a link, before and after."""
 
     old: str
     new: str
@@ -60,7 +65,10 @@ class Edit:
 
 
 def answer(source: Edit, target: Edit) -> Answer:
-    """A typo fix, new formatting or an edit at the other end of the sentence is no repair."""
+    """Judges whether the edit of a target repairs the edit of its source.
+
+    A typo fix, new formatting or an edit at the other end of the sentence is no repair.
+    """
     if "\ufffd" in target.old:  # it was in another encoding, so what changed is not known
         return Answer.NONE
     if is_minor(source.old, source.new, source.language, target.language):
@@ -85,9 +93,10 @@ def answer(source: Edit, target: Edit) -> Answer:
 
 
 def answer_in_code(source: Edit, target: Edit) -> Answer:
-    """What the translator kept of the old code has to go, and the new code has to be there.
+    """Judges the repair of a block of code.
 
-    A comment or a string that was translated needs some edit of its own.
+    What the translator kept of the old code has to go, and the new code has to be there. A comment or a string that was
+    translated needs some edit of its own.
     """
     old, new, was, now = (Counter(_CODE_TOKEN.findall(x)) for x in (source.old, source.new, target.old, target.new))
     # The translator's own edits: those that bring in what the source does not have, or take out what it never had.
@@ -110,7 +119,7 @@ def answer_in_code(source: Edit, target: Edit) -> Answer:
 
 
 def partly_answered(source: Edit, target: Edit) -> str | None:
-    """The old source with those of its changes that the target made word for word, if the target made no others."""
+    """Gives the old source with those of its changes that the target made word for word, if it made no others."""
     given = Counter(_swap(target.old[h.start : h.end], target.new[h.new_start : h.new_end]) for h in _hunks(target))
     edits = []
     for hunk in _hunks(source):
@@ -123,7 +132,7 @@ def partly_answered(source: Edit, target: Edit) -> str | None:
 
 @lru_cache(maxsize=4096)
 def misfit(source: str, target: str, languages: tuple[str, str]) -> int:
-    """How many literals, negations and question marks only one of the two has."""
+    """Counts how many literals, negations and question marks only one of the two has."""
     ours, theirs = (
         Counter(_address(x) if _is_localisable(x) else x for x in literals_in_order(text)) for text in (source, target)
     )

@@ -15,7 +15,7 @@ _RULE = re.compile(r"(?:[-*_] ?){3,}")
 
 
 def is_restyled(old: str, new: str, kind: str) -> bool:
-    """Whether two texts of a block of this kind render alike."""
+    """Says whether two texts of a block of this kind render alike."""
     if kind == "code":
         return _FENCE.sub("", old) == _FENCE.sub("", new)
     if kind == "markup" and _RULE.fullmatch(old) and _RULE.fullmatch(new):
@@ -26,7 +26,7 @@ def is_restyled(old: str, new: str, kind: str) -> bool:
 
 
 def in_one_style(text: str) -> str:
-    """With one spelling for emphasis, escapes, entities, addresses and tags."""
+    """Rewrites a text with one spelling for emphasis, escapes, entities, addresses and tags."""
     parts, at = [], 0
     for span in protected_spans(text):
         parts += [text[at : span.start], _respelt(text[span.start : span.end], span.role)]
@@ -35,7 +35,7 @@ def in_one_style(text: str) -> str:
 
 
 def in_style_of(text: str, model: str) -> str:
-    """With its markup spelt as `model` spells the same markup."""
+    """Rewrites a text's markup as `model` spells the same markup."""
     spellings = {}
     for span in protected_spans(model):
         markup = model[span.start : span.end]
@@ -50,7 +50,10 @@ def in_style_of(text: str, model: str) -> str:
 
 
 def with_addresses(text: str, definitions: Mapping[str, str]) -> tuple[str, set[str]]:
-    """The text with its reference links written inline, and the labels that they had. Labels are in lower case."""
+    """Gives the text with its reference links written inline, and the labels that they had.
+
+    Labels are in lower case.
+    """
     labels = set()
 
     def inline(link: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ _ENDING = re.compile(r"s|d|r|n|e")
 
 
 def is_minor(old: str, new: str, language: str, into: str) -> bool:
-    """Whether a translation of `old` into a language is one of `new` too."""
+    """Says whether a translation of `old` into a language is one of `new` too."""
     if old != new and old.replace("`", "") == new.replace("`", ""):
         return True
     old, new = _spelt_out(_unquoted(old, new), language), _spelt_out(_unquoted(new, old), language)
@@ -50,7 +50,7 @@ def is_minor(old: str, new: str, language: str, into: str) -> bool:
 
 
 def meaningful_changes(old: str, new: str, language: str) -> list[Change]:
-    """The changes of words that a translation has to answer."""
+    """Gives the changes of words that a translation has to answer."""
     old, new = _spelt_out(old, language), _spelt_out(new, language)
     articles_matter = language != "en" or bool(_QUANTITIES.search(new))
     found = []

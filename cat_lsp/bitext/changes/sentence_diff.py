@@ -24,6 +24,8 @@ _FOLDER = re.compile(r"/([a-z]{2}(?:[-_]\w{2,4})?)(?=[/)]|\Z)")
 
 @dataclass(frozen=True)
 class Token:
+    """Holds one word or literal of a sentence, with its place."""
+
     text: str  # a word in lower case, or a literal in the spelling that all languages share
     start: int
     end: int
@@ -33,7 +35,7 @@ class Token:
 
 @dataclass(frozen=True)
 class Change:
-    """A run of words that went, and the words that came in their place."""
+    """Describes a run of words that went, and the words that came in their place."""
 
     gone: tuple[Token, ...]
     come: tuple[Token, ...]
@@ -45,7 +47,7 @@ class Change:
 
 @lru_cache(maxsize=256)
 def tokens(text: str) -> tuple[Token, ...]:
-    """Words and literals, in order. Punctuation and emphasis are neither."""
+    """Cuts a text into words and literals, in order. Punctuation and emphasis are neither."""
     text = in_one_style(text)
     found = []
     for span in protected_spans(text):
@@ -65,7 +67,7 @@ def tokens(text: str) -> tuple[Token, ...]:
 
 
 def literals(text: str) -> Counter[str]:
-    """Numbers, signs, code, addresses, tags and placeholders."""
+    """Counts the numbers, signs, code, addresses, tags and placeholders of a text."""
     return Counter(literals_in_order(text))
 
 
@@ -78,7 +80,7 @@ def words(text: str) -> list[Token]:
 
 
 def word_changes(old: str, new: str) -> list[Change]:
-    """In order. Words that were only joined or parted are no change."""
+    """Finds the runs of words that changed, in order. Words that were only joined or parted are no change."""
     before, after = words(old), words(new)
     size = max(len(before) + len(after), 1)
     found, i, j = [], 0, 0

@@ -25,7 +25,7 @@ _CHANCE = 1  # shared tokens that guesses may lose to get in order, since one ma
 
 
 def first_link(match: Match, *, added: bool = False) -> Link:
-    """A link that is in step, or whose one side was `added` since the baseline."""
+    """Makes a link that is in step, or whose one side was `added` since the baseline."""
     link = Link(match, Baseline(("", "")), (match[0] or match[1])[0].block.kind)
     if added:
         return link

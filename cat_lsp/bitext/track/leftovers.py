@@ -26,7 +26,7 @@ def without_leftovers(text: str, source: str, *, over_copy: bool = False) -> str
 
 
 def has_leftover(text: str, source: str) -> bool:
-    """Whether the text starts or ends with a good part of the source."""
+    """Says whether the text starts or ends with a good part of the source."""
     words, theirs = WORD.findall(blanked(text)), WORD.findall(blanked(source))
     size = min(_RUN + 1, len(theirs))
     ends = (words[:size], theirs[:size]), (words[-size:], theirs[-size:])

@@ -27,6 +27,8 @@ _SHAPES = ((1, 1), (1, 2), (1, 3), (2, 1), (3, 1))
 
 @dataclass
 class SegmentMatcher:
+    """Gives each link that lost its segments in an edit the new ones that continue them."""
+
     side: Side
     links: Sequence[Link]  # in order: the released ones, each with the link before it and the last with this side
     released: list[Link]  # those that lost segments in this edit or an earlier one
@@ -35,7 +37,10 @@ class SegmentMatcher:
     strict: bool  # a place alone proves nothing, because the other side changed at the same time
 
     def claims(self, typed: Sequence[Claim] = ()) -> tuple[list[Claim], list[Segment]]:
-        """The links that go on, each with its segments, and the segments that are new. The `typed` ones are known."""
+        """Gives the links that go on, each with its segments, and the segments that are new.
+
+        The `typed` ones are known.
+        """
         self._claims: list[Claim] = []
         self._owners: dict[Segment, Link] = {}
         self._open = dict.fromkeys(self.released)

@@ -24,7 +24,10 @@ _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may 
 
 
 def align_initial(catalogs: Catalogs) -> Pair:
-    """What the file does not mark as fuzzy is taken to be in step."""
+    """Links two files of messages of which nothing is known.
+
+    What the file does not mark as fuzzy is taken to be in step.
+    """
     matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].rules)
     pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].rules) for match in matches], catalogs))
     copies = [link for link in pair.links if link.state is State.COPY and not is_fuzzy(link)]
@@ -34,7 +37,7 @@ def align_initial(catalogs: Catalogs) -> Pair:
 
 
 def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
-    """The pair after a change to its files. Its links may be stored ones, whose segments are detached."""
+    """Gives the pair after a change to its files. Its links may be stored ones, whose segments are detached."""
     if all(catalogs[side] is pair.documents[side] for side in Side):
         return pair
     format = catalogs[1].rules
@@ -68,12 +71,12 @@ def is_fuzzy(link: Link) -> bool:
 
 
 def is_told_by_file(pair: Pair, link: Link) -> bool:
-    """A finished PO entry is its own baseline, so none need be stored."""
+    """Says whether the link's entry is its own baseline, as a finished PO entry is, so that none need be stored."""
     return pair.documents[Side.TARGET].rules.is_own_baseline and not is_fuzzy(link)
 
 
 def may_clear_flag(pair: Pair, link: Link) -> bool:
-    """Whether settling the link settles its entry. The plural forms of a PO entry share one flag."""
+    """Says whether settling the link settles its entry. The plural forms of a PO entry share one flag."""
     target = pair.documents[Side.TARGET]
     if not target.rules.forms_share_flag:
         return True

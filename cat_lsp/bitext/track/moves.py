@@ -13,7 +13,10 @@ Place = tuple[int, int]
 
 
 def with_moves_noted(links: list[Link], source: Document) -> list[Link]:
-    """`links` are in the order that the source had before. The fewest that explain its new order have moved."""
+    """Marks the links that moved in the source.
+
+    `links` are in the order that the source had before. The fewest that explain its new order have moved.
+    """
     # A link definition may stand anywhere.
     sourced = [link for link in links if link.segments[0] and not DEFINITION.fullmatch(link.texts[0])]
     stayed = _rising([source.order(link.segments[0][0]) for link in sourced])
@@ -22,7 +25,7 @@ def with_moves_noted(links: list[Link], source: Document) -> list[Link]:
 
 
 def misplaced(links: Sequence[Link], target: Document) -> list[list[Link]]:
-    """Runs of moved links that stand together on both sides. An order that the translator chose is left alone."""
+    """Finds the runs of moved links that stand together on both sides. A translator's own order is left alone."""
     both = [link for link in links if all(link.segments)]
     places = {link: target.order(link.segments[1][0]) for link in both}
     unmoved = [link for link in both if not link.moved]

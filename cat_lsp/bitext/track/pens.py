@@ -21,7 +21,7 @@ _MOST = 100  # pens in a pair; each key moves them all
 
 
 def after_edit(pair: Pair, edit: Replacement) -> Pair:
-    """With the pens where they are once this edit of the target is made. The links have their old segments."""
+    """Moves the pens to where they are once this edit of the target is made. The links have their old segments."""
     readings = list(_readings(pair.documents[Side.TARGET].text, edit))
     under_a_pen = [reading for reading in readings if _holding(pair, reading)]
     found = ((reading, link) for reading in under_a_pen or readings if (link := _writer(pair, reading)))
@@ -41,7 +41,7 @@ def after_edit(pair: Pair, edit: Replacement) -> Pair:
 
 
 def lifted(pair: Pair) -> Pair:
-    """Without its pens, after a change whose place is not known."""
+    """Takes the pens away, after a change whose place is not known."""
     return pair.with_links({link: replace(link, pen=None) for link in pair.where(has_pen)})
 
 
@@ -105,7 +105,7 @@ def _writer(pair: Pair, edit: Replacement) -> Link | None:
 
 
 def awaited(pair: Pair, link: Link, offset: int) -> Link | None:
-    """The untranslated link that a new sentence at `offset` is for, once this link's translation is whole."""
+    """Gives the untranslated link that a new sentence at `offset` is for, once this link's translation is whole."""
     following = pair.neighbour(link, Side.SOURCE, 1)
     if not following or following.segments[Side.TARGET] or not clues(link.segments[Side.TARGET][-1]).finished:
         return None

@@ -17,7 +17,10 @@ _LONGEST_PASSAGE = 200  # links
 
 
 def realigned(pair: Pair, written: Collection[Link]) -> Pair:
-    """`written` are the links whose targets are new. Each side was followed alone, which may have parted partners."""
+    """Aligns the rewritten passages anew.
+
+    `written` are the links whose targets are new. Each side was followed alone, which may have parted partners.
+    """
     pair = _realigned(pair, written, lambda link: not all(link.segments))
     return _realigned(pair, written, lambda link: link in written or link.state is not State.IN_STEP)
 

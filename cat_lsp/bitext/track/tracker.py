@@ -23,7 +23,7 @@ _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may 
 
 
 def align_initial(documents: tuple[Document, Document]) -> Pair:
-    """With nothing known about them, two documents are taken to be in step."""
+    """Links two documents of which nothing is known, and takes them to be in step."""
     if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
         return message_keys.align_initial((documents[0], documents[1]))
     sources, originals = [s for x in documents[0].blocks for s in x.segments], {x.text: x for x in documents[0].blocks}
@@ -43,7 +43,10 @@ def _cut_like(block: Block, original: Block | None) -> Sequence[Segment]:
 
 
 def reopened(stored: Pair, documents: tuple[Document, Document]) -> Pair:
-    """`resumed`, for an editor's own links. A draft that reads as it did stays where the editor placed it."""
+    """Does what `resumed` does, for an editor's own links.
+
+    A draft that reads as it did stays where the editor placed it.
+    """
     placed = {link.texts for link in stored.links if link.drafting is not None}
     return resumed(stored, documents, placed=placed)
 
@@ -51,7 +54,7 @@ def reopened(stored: Pair, documents: tuple[Document, Document]) -> Pair:
 def resumed(
     stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
 ) -> Pair:
-    """Stored links, on the files as they are now. What is in the files has been saved."""
+    """Puts stored links on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
     return edited_elsewhere(stored, fresh, two_way=two_way, placed=placed)
 
@@ -59,7 +62,7 @@ def resumed(
 def edited_elsewhere(
     old: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
 ) -> Pair:
-    """The pair after changes that nobody was seen to make, and that nobody can be asked about."""
+    """Gives the pair after changes that nobody was seen to make, and that nobody can be asked about."""
     if not _is_as_stored(old, documents[Side.TARGET]):
         old = pens.lifted(old)
     pair = edited(old, documents, two_way=two_way, typing=False, placed=placed)
@@ -81,7 +84,10 @@ def edited(
     typing: bool = True,
     placed: Collection[Texts] = (),
 ) -> Pair:
-    """The pair after a change to one of its documents or both. Drafts with the `placed` texts keep their sources."""
+    """Gives the pair after a change to one of its documents or both.
+
+    Drafts with the `placed` texts keep their sources.
+    """
     if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
         return message_keys.edited(pair, (documents[0], documents[1]), two_way=two_way)
     sides = [side for side in Side if documents[side] is not pair.documents[side]]

@@ -18,7 +18,7 @@ _MOST_COMPARED = 10_000  # old elements times new ones
 
 @dataclass(frozen=True)
 class Shift:
-    """An array whose elements came, went or changed places in the source."""
+    """Describes an array whose elements came, went or changed places in the source."""
 
     key: Key
     origins: tuple[int | None, ...]  # for each element of the source, the target's that translates it
@@ -26,7 +26,7 @@ class Shift:
 
 
 def shifts(pair: Pair) -> list[Shift]:
-    """The outer arrays first."""
+    """Finds the arrays whose elements have shifted, the outer ones first."""
     if not pair.documents[Side.TARGET].rules.has_json_arrays:
         return []
     drifted = pair.where(_has_new_source)
@@ -44,7 +44,7 @@ def shift_of(pair: Pair, link: Link) -> Shift | None:
 
 
 def edit(pair: Pair, shift: Shift) -> list[Replacement]:
-    """A new element arrives as a copy of the source's."""
+    """Rearranges the target's array as the source's was. A new element arrives as a copy of the source's."""
     source, target = (document.text for document in pair.documents)
     ours, theirs = json_arrays.elements(source, shift.key), json_arrays.elements(target, shift.key)
     dropped = (link for link in shift.links if int(_key(link)[len(shift.key)]) not in shift.origins)

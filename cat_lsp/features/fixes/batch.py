@@ -35,7 +35,7 @@ _LINE = re.compile(rf"[^\r\n]*(?:{LINE_END.pattern}|\Z)")
 
 
 class Oversight(Enum):
-    """How much a person sees of the edits."""
+    """Says how much a person sees of the edits."""
 
     NONE = "they go straight to the files, so messages keep or get their flag as unfinished"
     RESULT = "they are made in an editor"
@@ -43,11 +43,11 @@ class Oversight(Enum):
 
 
 class Hazard(CannotAnswer):
-    """The pair is in no state to be edited in bulk."""
+    """Says that the pair is in no state to be edited in bulk."""
 
 
 def bulk_fixes(pair: Pair, *, two_way: bool, minor: bool = False) -> list[tuple[Link, Fix]]:
-    """The preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way.
+    """Gives the preferred edits that may be made in bulk: none by an uncertain link, and in a source only if two-way.
 
     A `minor` change is the translator's to follow or not.
     """
@@ -142,7 +142,10 @@ class Batch:
                     return
 
     async def add_all(self, ready: list[tuple[Link, Fix]]) -> None:
-        """Those that can be made. An orphan and the new text that replaces it are edited together or not at all."""
+        """Makes the fixes that can be made.
+
+        An orphan and the new text that replaces it are edited together or not at all.
+        """
         start, made, ties = self.pair, self.made[:], replacements.ties(self.pair)
         possible = {link for link, _ in ready}
         while True:
@@ -172,7 +175,7 @@ class Batch:
         return {link for link, own in edges.items() if link.kind != "code" and not names.isdisjoint(own)}
 
     def add(self, link: Link, fix: Fix) -> None:
-        """One fix. Raises `UnsafeEdit`."""
+        """Makes one fix, or raises `UnsafeEdit`."""
         assert fix.text is not None
         now = self.pair.link(link.id)
         if now is not None and not any(now.texts):  # it went with its row
@@ -193,7 +196,10 @@ class Batch:
         self.made.append((link, fix))
 
     def choose(self, link: Link, fix: Fix) -> None:
-        """One fix that a person picked. An insertion that takes over an orphan's translation removes the orphan."""
+        """Makes one fix that a person picked.
+
+        An insertion that takes over an orphan's translation removes the orphan.
+        """
         orphans = replacements.vanished(self.pair) if fix.action is Action.INSERT else []
         heirloom = replacements.heirloom_for(self.pair, link) if orphans else None
         self.add(link, fix)
@@ -202,7 +208,7 @@ class Batch:
                 self.add(orphan, Fix(Action.REMOVE, Side.TARGET, text=""))
 
     def confirm(self, link: Link) -> None:
-        """A person says that it is right as it stands. A message loses its flag as unfinished."""
+        """Records that a person finds the link right as it stands. A message loses its flag as unfinished."""
         if (now := self.pair.link(link.id)) is None:
             return
         ruled = Decision.confirming(self.pair, now)
@@ -212,7 +218,7 @@ class Batch:
             self._apply(self.pair, Side.TARGET, edits)
 
     def amend(self, edits: list[Replacement]) -> None:
-        """Edits of the target that change no meaning, as of an anchor or the front matter. What is in step stays so."""
+        """Makes edits of the target that change no meaning, as of an anchor or a field. What is in step stays so."""
         old = self.pair
         self._apply(old, Side.TARGET, edits)
         in_step = {
@@ -227,13 +233,13 @@ class Batch:
         return {side: _difference(old, new) for side, (old, new) in texts.items() if old != new}
 
     def baselines(self) -> dict[int, Baseline]:
-        """Those that the edits lead to, by the ids of their links."""
+        """Gives the baselines that the edits lead to, by the ids of their links."""
         was = {link.id: link.texts for link in self.before.since(self.pair)}
         edited = (link for link in self.pair.since(self.before) if link.texts != was.get(link.id))
         return {link.id: link.baseline for link in edited if link.baseline.texts == link.texts}
 
     def decisions(self) -> list[Decision]:
-        """What has to be remembered of the batch, on any branch."""
+        """Gives what has to be remembered of the batch, on any branch."""
         settled = (
             x for x in self.baselines().values() if all(x.texts) and x.repaired and (x.meant or not same(*x.texts))
         )

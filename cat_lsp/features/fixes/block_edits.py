@@ -13,6 +13,7 @@ from cat_lsp.text.words import gap_between, joined
 
 
 def insertion(pair: Pair, link: Link, side: Side, text: str) -> list[Replacement]:
+    """Gives the edits that put a link's text on the side that lacks it."""
     document, original, block = pair.documents[side], pair.documents[side.other], link.segments[side.other][0].block
     if side is Side.TARGET and (edit := _at_its_pen(pair, link, text)):
         return [edit]
@@ -36,7 +37,10 @@ def insertion(pair: Pair, link: Link, side: Side, text: str) -> list[Replacement
 
 
 def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
-    """A block goes whole where nothing else is in it, and a row or a column where all its cells are orphans."""
+    """Gives the edits that remove one side of a link.
+
+    A block goes whole where nothing else is in it, and a row or a column where all its cells are orphans.
+    """
     document, segments = pair.documents[side], link.segments[side]
     block = segments[0].block
     if segments[-1].block is not block or not _fills_blocks(segments):

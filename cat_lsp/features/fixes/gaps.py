@@ -12,7 +12,7 @@ from cat_lsp.text.sentences import is_finished
 
 
 def gap_from(pair: Pair, link: Link) -> list[Link]:
-    """This link and those right after it whose target was never written. Empty if its own was."""
+    """Gives this link and those right after it whose target was never written. There are none if its own was."""
     if isinstance(pair.documents[Side.TARGET], MessageFile) or not _is_unwritten(link):
         return []
     run = takewhile(lambda x: _is_unwritten(x) or x.kind == "frame", pair.following(link))
@@ -20,7 +20,10 @@ def gap_from(pair: Pair, link: Link) -> list[Link]:
 
 
 def copies(pair: Pair, gap: list[Link]) -> list[tuple[Link, Fix]]:
-    """The fixes that fill a gap with the source's text. A block's sentences go in together, with its line breaks."""
+    """Gives the fixes that fill a gap with the source's text.
+
+    A block's sentences go in together, with its line breaks.
+    """
     found = []
     for block, run in groupby(gap, lambda link: link.segments[Side.SOURCE][0].block):
         first, *others = run
@@ -34,7 +37,7 @@ def copies(pair: Pair, gap: list[Link]) -> list[tuple[Link, Fix]]:
 
 
 def code_at(pair: Pair, cursor: int, *, on_new_line: bool) -> str:
-    """What to add at the end of a line of the target, where the source has code or markup next.
+    """Gives what to add at the end of a line of the target, where the source has code or markup next.
 
     Behind a block's finished text, that is only for a caller that allows it to go `on_new_line`.
     """

@@ -12,7 +12,10 @@ from cat_lsp.text.sentences import is_finished
 
 
 class Follower:
-    """Drift that was there before it began, or that came from anywhere but the keyboard, is left to the user."""
+    """Keeps track of the user's edits that the other document has yet to follow.
+
+    Drift that was there before it began, or that came from anywhere but the keyboard, is left to the user.
+    """
 
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
@@ -22,7 +25,7 @@ class Follower:
         self._before: dict[tuple[Side, Texts], str] = {}  # for undo in the leading one: the other side as it was
 
     def notice(self, pair: Pair, side: Side, *, by_user: bool) -> None:
-        """After each change of `side`."""
+        """Takes note of a change of `side`."""
         earlier = {link.id: link for link in self._pair.since(pair)}
         known = {"", *(link.texts[side] for link in earlier.values())}  # after a pull, old text has new links
         for link in pair.since(self._pair):
@@ -42,7 +45,7 @@ class Follower:
         return bool(self._edited)
 
     def due(self, pair: Pair, cursor: tuple[Side, int] | None) -> list[tuple[Link, Fix]]:
-        """What is held back stays pending. The rest is forgotten once `done` has it."""
+        """Gives the fixes to make now. What is held back stays pending. The rest is forgotten once `done` has it."""
         wanted = bulk_fixes(pair, two_way=True, minor=True)
         wanted += [(x, fixes(x)[0]) for x in pair.links if x.id in self._edited and x.state is State.MISSING]
         wanted = [(link, fix) for link, fix in wanted if self._edited.get(link.id) is fix.side.other]
@@ -63,7 +66,7 @@ class Follower:
                 self._before[leader, fix.side.put(fix.text, link.baseline.texts)] = old
 
     def is_owed(self, link: Link) -> bool:
-        """Whether its edit was sent, and has not arrived."""
+        """Says whether its edit was sent, and has not arrived."""
         return link.id in self._owed
 
     def retry(self, missed: list[tuple[Link, Fix]]) -> None:

@@ -12,7 +12,10 @@ from cat_lsp.text.positions import Replacement
 
 
 def writing(pair: Pair, link: Link, side: Side, text: str, *, reviewed: bool) -> list[Replacement]:
-    """A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so."""
+    """Gives the edits that make one side of a link read `text`.
+
+    A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so.
+    """
     catalog, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
     if link.segments[side]:
         clears = side is Side.TARGET and message_keys.is_fuzzy(link) and message_keys.may_clear_flag(pair, link)

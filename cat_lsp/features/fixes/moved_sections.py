@@ -24,7 +24,7 @@ _UNTRANSLATED = (State.MISSING, State.SOURCE_ADDED, State.COPY)
 
 @dataclass(frozen=True)
 class Destination:
-    """Where an orphan's source stands now."""
+    """Says where an orphan's source stands now."""
 
     source: Path
     target: Path | None  # in the orphan's language
@@ -32,7 +32,7 @@ class Destination:
 
 
 class Pages:
-    """The documents of a project, read when a pair first has an orphan."""
+    """Searches the documents of a project. They are read when a pair first has an orphan."""
 
     def __init__(self, root: Path, files: Callable[[Path], list[Path]]) -> None:
         self._root, self._list = root, files
@@ -41,7 +41,10 @@ class Pages:
     def destinations(
         self, pair: Pair, pairing: Pairing, settings: Settings, known: Mapping[Path, Pair]
     ) -> dict[Link, Destination]:
-        """`known` has the pairs that are newer than their files, by target."""
+        """Finds the page to which the source of each orphan has moved.
+
+        `known` has the pairs that are newer than their files, by target.
+        """
         orphans = {link: squeezed(link.baseline.texts[Side.SOURCE]) for link in vanished(pair) if link.has_prose}
         parts = {part for text in orphans.values() for part in _thirds(text)}
         found: dict[Link, Destination] = {}
@@ -117,7 +120,7 @@ class Pages:
 
 
 def notice(destinations: Mapping[Link, Destination], name: Callable[[Path], str]) -> str | None:
-    """Why some orphans stay."""
+    """Tells the user why some orphans stay."""
     pages = dict.fromkeys(name(each.source) for each in destinations.values() if not each.is_translated)
     if not pages:
         return None

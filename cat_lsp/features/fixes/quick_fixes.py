@@ -28,6 +28,8 @@ from cat_models.tasks import CannotAnswer, Locate, Task
 
 
 class Action(StrEnum):
+    """Names the kinds of fix."""
+
     RESYNC = "resync"
     CONFIRM = "confirm"
     TRANSLATE = "translate"
@@ -44,7 +46,7 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Fix:
-    """One thing to do about a link."""
+    """Describes one thing to do about a link."""
 
     action: Action
     side: Side  # that it edits
@@ -67,7 +69,7 @@ _LACKING = {
 
 
 def stale_side(link: Link) -> Side | None:
-    """The side whose words need a resync."""
+    """Gives the side whose words need a resync."""
     if link.kind in OPAQUE_KINDS or former_sources.is_unknown(link) or _is_outdated_copy(link):
         return None
     return _STALE.get(link.state)
@@ -79,7 +81,7 @@ def _is_outdated_copy(link: Link) -> bool:
 
 
 def offered(pair: Pair, link: Link) -> list[Fix]:
-    """The fixes of its texts, or else of its place."""
+    """Gives the fixes of its texts, or else of its place."""
     if link.state in (State.IN_STEP, State.RESHAPED) and pair.moving_with(link):
         return [moving(link), Fix(Action.CONFIRM, Side.TARGET)]
     if array_shifts.shift_of(pair, link):
@@ -95,7 +97,7 @@ def moving(link: Link) -> Fix:
 
 
 def fixes(link: Link) -> list[Fix]:
-    """The best first. None has been worked out yet."""
+    """Lists the fixes of a link's texts, the best first. None has been worked out yet."""
     state = link.state
     if (side := stale_side(link)) is not None:
         repair, confirm = Fix(Action.RESYNC, side, state is not State.BOTH_CHANGED), Fix(Action.CONFIRM, side)
@@ -126,7 +128,10 @@ def fixes(link: Link) -> list[Fix]:
 
 
 def can_apply(pair: Pair, link: Link, fix: Fix) -> bool:
-    """Whether the edit can be made without harm to the document. An insertion is tried with the original's text."""
+    """Says whether the edit can be made without harm to the document.
+
+    An insertion is tried with the original's text.
+    """
     if fix.action is Action.CONFIRM or (fix.text is None and link.segments[fix.side] and link.has_prose):
         return True
     try:
@@ -138,7 +143,7 @@ def can_apply(pair: Pair, link: Link, fix: Fix) -> bool:
 
 
 def expecting(link: Link, fix: Fix) -> Link:
-    """The link as it waits for the fix's edit. A copy of prose settles nothing."""
+    """Gives the link as it waits for the fix's edit. A copy of prose settles nothing."""
     assert fix.text is not None
     if fix.action in (*PLACINGS, Action.REWORD) or (fix.action is Action.COPY and link.has_prose):
         return link
@@ -162,7 +167,7 @@ async def with_resync(pair: Pair, link: Link, offered: list[Fix], ask: Ask) -> l
 
 
 async def resolve_fix(pair: Pair, link: Link, fix: Fix, ask: Ask) -> Fix:
-    """The fix with its text. A translation that the pair has already goes before a model's."""
+    """Works out the text of a fix. A translation that the pair has already goes before a model's."""
     if fix.text is not None:
         return fix
     if fix.action is Action.RESYNC:
@@ -189,13 +194,13 @@ async def inheriting(pair: Pair, link: Link, heirloom: Heirloom, ask: Ask) -> Fi
 
 
 def reusing(link: Link, fix: Fix, text: str) -> Fix:
-    """The fix with a translation from elsewhere, as that must be written in this place."""
+    """Gives the fix with a translation from elsewhere, as that must be written in this place."""
     block = (link.segments[fix.side] or link.segments[fix.side.other])[0].block
     return replace(fix, text=sentence_edits.escaped(text, block))
 
 
 def edit(pair: Pair, link: Link, fix: Fix, *, reviewed: bool = True) -> list[Replacement]:
-    """Raises `UnsafeEdit` where the document would not parse as it should."""
+    """Gives the edits that make a fix. Raises `UnsafeEdit` where the document would not parse as it should."""
     assert fix.text is not None
     side, document = fix.side, pair.documents[fix.side]
     if isinstance(document, MessageFile):

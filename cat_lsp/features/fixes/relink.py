@@ -14,12 +14,14 @@ _AROUND = 2  # links before and after
 
 @dataclass(frozen=True)
 class Relinking:
+    """Describes another link that the user can choose for a sentence."""
+
     title: str
     spans: tuple[Span, Span]  # in the source and in the target
 
 
 def relinkings(pair: Pair, link: Link, side: Side, offset: int) -> list[Relinking]:
-    """For the sentence at `offset`: with each sentence near its counterpart, or as one link with a neighbour."""
+    """Offers to link the sentence at `offset` with each sentence near its counterpart, or together with a neighbour."""
     document, other = pair.documents[side], pair.documents[side.other]
     own = [s for s in link.segments[side] if document.span(s)[0] <= offset][-1:] or link.segments[side][:1]
     if not own or link.kind in OPAQUE_KINDS:
@@ -40,7 +42,10 @@ def relinkings(pair: Pair, link: Link, side: Side, offset: int) -> list[Relinkin
 
 
 def joinings(pair: Pair, link: Link) -> list[Relinking]:
-    """A translation as that of the untranslated sentences beside it too. `link` is the translation or one of those."""
+    """Offers to link a translation with the untranslated sentences beside it too.
+
+    `link` is the translation or one of those.
+    """
     beside = [] if link.segments[Side.TARGET] else [pair.neighbour(link, Side.TARGET, step) for step in (-1, 1)]
     found = []
     for translated in filter(None, beside or [link]):

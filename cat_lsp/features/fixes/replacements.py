@@ -18,7 +18,7 @@ _ALIKE = 70  # in %, at which a new sentence is a vanished one in other words
 
 @dataclass(frozen=True)
 class Heirloom:
-    """A translation whose source has left its place."""
+    """Describes a translation whose source has left its place."""
 
     source: str
     target: str
@@ -36,12 +36,12 @@ def key_of(link: Link) -> str:
 
 
 def vanished(pair: Pair) -> list[Link]:
-    """The translated links whose source was deleted."""
+    """Gives the translated links whose source was deleted."""
     return [link for link in pair.where(is_in, State.SOURCE_DELETED) if link.kind not in OPAQUE_KINDS]
 
 
 def heirloom_for(pair: Pair, link: Link) -> Heirloom | None:
-    """For a new or changed source: the translation that it had under another key, or in its former wording."""
+    """Finds the translation that a new or changed source had under another key, or in its former wording."""
     source = link.texts[Side.SOURCE]
     if link.state is State.SOURCE_CHANGED and link.kind == "message":  # as when two messages trade their texts
         others = (x for x in pair.where(is_in, State.SOURCE_CHANGED, State.SOURCE_DELETED) if x is not link)
@@ -54,7 +54,7 @@ def heirloom_for(pair: Pair, link: Link) -> Heirloom | None:
 
 
 def heir_of(pair: Pair, orphan: Link) -> Link | None:
-    """The new source that is to get an orphan's translation."""
+    """Gives the new source that is to get an orphan's translation."""
     if orphan.state is not State.SOURCE_DELETED or orphan.kind in OPAQUE_KINDS:
         return None
     added = {link: link.texts[Side.SOURCE] for link in pair.where(is_in, State.SOURCE_ADDED)}
@@ -63,14 +63,17 @@ def heir_of(pair: Pair, orphan: Link) -> Link | None:
 
 
 def nearest(link: Link, heirlooms: Iterable[Heirloom]) -> Heirloom | None:
-    """The one whose source is most like the link's. Among equal sources, as plural forms may have, the key decides."""
+    """Finds the heirloom whose source is most like the link's.
+
+    Among equal sources, as plural forms may have, the key decides.
+    """
     sources, key = {heirloom: heirloom.source for heirloom in heirlooms}, key_of(link)
     found = process.extract(link.texts[Side.SOURCE], sources, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None)
     return max(found, key=lambda match: (match[1], fuzz.ratio(match[2].key, key)))[2] if found else None
 
 
 def ties(pair: Pair) -> list[set[Link]]:
-    """Orphans, each with the new source that takes its place. A group is edited whole or not at all."""
+    """Groups each orphan with the new source that takes its place. A group is edited whole or not at all."""
     added = {link: link.texts[Side.SOURCE] for link in pair.where(is_in, State.SOURCE_ADDED) if link.has_prose}
     groups: dict[Link, set[Link]] = {}
     for run in _runs(pair) if added else ():
@@ -88,7 +91,7 @@ def ties(pair: Pair) -> list[set[Link]]:
 
 
 def is_still_used(pair: Pair, orphan: Link) -> bool:
-    """Whether it is a link definition, and the target has a link that needs it."""
+    """Says whether it is a link definition, and the target has a link that needs it."""
     if not (definition := DEFINITION.fullmatch(orphan.texts[Side.TARGET])):
         return False
     return bool(re.search(rf"(?i)\[{re.escape(definition[1])}\](?![:(])", pair.documents[Side.TARGET].text))

@@ -11,7 +11,10 @@ from cat_lsp.text.words import shortened
 
 
 def stamp_edits(pair: Pair, past: History | None, settings: Settings, text: str | None = None) -> list[Replacement]:
-    """For the target, or for another `text` of it. None while the source has changes that are not committed."""
+    """Gives the edits that update the commit recorded in the target, or in another `text` of it.
+
+    There are none while the source has changes that are not committed.
+    """
     source, target = pair.documents
     if not past or not past.commit or not same_text(past.steps[-1][0], source.text) or count_drift(pair):
         return []
@@ -20,12 +23,16 @@ def stamp_edits(pair: Pair, past: History | None, settings: Settings, text: str 
 
 
 def stale_stamp(pair: Pair, past: History | None, settings: Settings) -> list[Finding]:
-    """The marks of the front matter. A finished page that has its own may well lack a field on purpose."""
+    """Finds what is out of date in the front matter.
+
+    A finished page that has its own may well lack a field on purpose.
+    """
     is_begun = not pair.documents[1].body or (pair.documents[0].body and 1 in pair.lookup.mask(is_in, State.MISSING))
     return _stale_commit(pair, past, settings) + (lacking_fields(pair) if is_begun else [])
 
 
 def lacking_fields(pair: Pair) -> list[Finding]:
+    """Finds the untranslated fields of the source's front matter that the target lacks."""
     source, target = pair.documents
     if not source.body or not (found := missing_fields(target, source)):
         return []

@@ -15,7 +15,10 @@ Example = tuple[Address, Address]  # an address of the other side, and the trans
 
 
 def localised(text: str, pair: Pair, link: Link, side: Side) -> str:
-    """`text`, which is to stand on `side` of the link. An address that it had there stays, unless its anchor moved."""
+    """Adapts the addresses in `text`, which is to stand on `side` of the link.
+
+    An address that it had there stays, unless its anchor moved.
+    """
     if link.kind == "code" or not (spans := destinations(text)):
         return text
     own, brought = (set(_addresses(link.texts[each])) for each in (side, side.other))

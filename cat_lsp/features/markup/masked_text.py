@@ -19,7 +19,7 @@ _SYMBOLS = re.compile(
 
 @dataclass(frozen=True)
 class Tag:
-    """Markup around the prose from `start` to `end`. Silent markup has no `close`, and no width."""
+    """Describes markup around the prose from `start` to `end`. Silent markup has no `close`, and no width."""
 
     start: int
     end: int
@@ -30,11 +30,16 @@ class Tag:
 
 @dataclass(frozen=True)
 class Masked:
+    """Holds a text as a model sees it, and the tags that were taken out of it."""
+
     plain: str
     tags: tuple[Tag, ...] = ()
 
     def reworded(self, plain: str) -> "Masked":
-        """Tags stay around the same words, take in what replaces those, and go where all their words went."""
+        """Moves the tags to a new wording.
+
+        They stay around the same words, take in what replaces those, and go where all their words went.
+        """
         changes = word_hunks(self.plain, plain)
         moved = []
         for tag in self.tags:
@@ -50,7 +55,7 @@ class Masked:
 
 
 class StandIns:
-    """Names for atoms. `atoms` says what each name stands for when a text is written back."""
+    """Gives atoms names that a model can copy. `atoms` says what each name stands for when a text is written back."""
 
     def __init__(self, *texts: str, syntax: InlineSyntax = ALL_MARKUP) -> None:
         self.syntax = syntax
@@ -112,7 +117,7 @@ def atoms_of(text: str) -> list[str]:
 
 
 def masked_offset(text: str, plain: str, at: int) -> int:
-    """Where an offset outside markup is, once the markup is masked; or the other way round."""
+    """Finds where an offset outside markup is, once the markup is masked; or the other way round."""
     changes = word_hunks(text, plain)
     return _moved(at, changes, opening=at < len(text) and (not at or not text[at - 1].isalnum()))
 

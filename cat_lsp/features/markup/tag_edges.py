@@ -14,7 +14,7 @@ _SPACES = " \xa0\u202f"
 
 
 def fitted(text: str, start: int, end: int, original: str) -> tuple[int, int]:
-    """The span with an article, quotes or a stop at its edges only where the `original` words have one."""
+    """Gives the span with an article, quotes or a stop at its edges only where the `original` words have one."""
     first, last = start, end
     if not original or not any(map(str.isalnum, text[start:end])):
         return start, end

@@ -12,7 +12,10 @@ _DESTINATION = re.compile(
 
 
 def destinations(text: str) -> list[tuple[int, int]]:
-    """Of links, images, link definitions, bare addresses and attributes such as `href`. None is in code."""
+    """Finds the addresses of links, images, link definitions and attributes such as `href`, and bare ones.
+
+    None is in code.
+    """
     if text.lstrip().startswith("[") and "]:" in text and (definition := _DESTINATION.match(text)):
         return [definition.span(1)]
     found = []
@@ -24,5 +27,5 @@ def destinations(text: str) -> list[tuple[int, int]]:
 
 
 def destinations_in_markup(markup: str) -> list[tuple[int, int]]:
-    """The same in one tag, or in the second half of a link."""
+    """Finds the addresses in one tag, or in the second half of a link."""
     return [match.span(1) for match in _DESTINATION.finditer(markup)]

@@ -23,7 +23,7 @@ _LEADS_ON = re.compile(r"(?:\w-|\b(?:a|an|the|of|to|for|with|from|by|and|or|is|a
 
 @dataclass(frozen=True)
 class Line:
-    """Text that is translated by itself."""
+    """Holds text that is translated by itself."""
 
     sentences: tuple[str, ...]
     wraps: tuple[tuple[int, str], ...] = ()  # the breaks within its sentences: where in `text`, and how written
@@ -35,7 +35,7 @@ class Line:
 
 
 def lines(segments: Sequence[Segment]) -> list[Line]:
-    """The segments, parted at each break that does not merely wrap a sentence."""
+    """Parts the segments at each break that does not merely wrap a sentence."""
     block = segments[0].block
     breaks = _breaks(block, segments[0].start, segments[-1].end) if segments[-1].block is block else []
     if not breaks:
@@ -57,12 +57,12 @@ def lines(segments: Sequence[Segment]) -> list[Line]:
 
 
 def unbroken(text: str) -> str:
-    """As a segment with these lines reads."""
+    """Gives the text as a segment with these lines reads."""
     return value_block(text, "").text if "\n" in text else text
 
 
 def is_broken_between(first: Segment, second: Segment) -> bool:
-    """Whether a Markdown hard break, or a line that ends in a break tag, parts two sentences."""
+    """Says whether a Markdown hard break, or a line that ends in a break tag, parts two sentences."""
     if first.block is not second.block:
         return False
     return any("\n" in written for _, _, written in _breaks(first.block, max(first.end - 7, 0), second.start + 1))

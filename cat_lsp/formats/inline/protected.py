@@ -16,6 +16,8 @@ from cat_text.letters import UNIT
 
 
 class Role(Enum):
+    """Says what a protected span is to its sentence."""
+
     ATOM = "atom"  # stands in the sentence as a word does
     OPEN = "open"  # with its CLOSE, surrounds prose
     CLOSE = "close"
@@ -24,6 +26,8 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Span:
+    """Marks a stretch of a text that is not prose."""
+
     start: int
     end: int
     role: Role
@@ -103,7 +107,7 @@ def _spans(text: str, syntax: InlineSyntax) -> tuple[Span, ...]:
 
 
 def blanked(text: str, atom: str = " ", syntax: InlineSyntax = ALL_MARKUP) -> str:
-    """Of the same length, with atoms filled by `atom` and all other markup by spaces."""
+    """Fills atoms with `atom` and all other markup with spaces, so that the text keeps its length."""
     parts, at = [], 0
     for span in protected_spans(text, syntax):
         parts += [text[at : span.start], (atom if span.role is Role.ATOM else " ") * (span.end - span.start)]
@@ -112,23 +116,23 @@ def blanked(text: str, atom: str = " ", syntax: InlineSyntax = ALL_MARKUP) -> st
 
 
 def has_prose(text: str, syntax: InlineSyntax = ALL_MARKUP) -> bool:
-    """A file's name is none."""
+    """Says whether the text has words outside its markup. A file's name does not count."""
     return any(map(str.isalpha, blanked(text, syntax=syntax))) and not _FILE_NAME.fullmatch(text)
 
 
 def has_open_markup(text: str, syntax: InlineSyntax = ALL_MARKUP) -> bool:
-    """Whether a code span, a link target, a tag or a placeholder is still being typed."""
+    """Says whether a code span, a link target, a tag or a placeholder is still being typed."""
     prose = blanked(text, syntax=syntax)
     return bool(re.search(r"`|\]\(|\{", prose) or re.search(r"<\w", prose.rpartition(">")[2]))
 
 
 def markup(text: str, syntax: InlineSyntax = ALL_MARKUP) -> list[str]:
-    """The protected spans that a translation must have too."""
+    """Gives the protected spans that a translation must have too."""
     return [text[span.start : span.end] for span in protected_spans(text, syntax) if span.role is not Role.SILENT]
 
 
 def units(text: str, syntax: InlineSyntax = ALL_MARKUP) -> list[tuple[int, int]]:
-    """Words, numbers, marks and protected spans."""
+    """Finds the words, numbers, marks and protected spans of a text."""
     prose = re.finditer(rf"\d+(?:[.,]\d+)+|{UNIT.pattern}", blanked(text, syntax=syntax))
     return sorted(
         [*(match.span() for match in prose), *((span.start, span.end) for span in protected_spans(text, syntax))]

@@ -22,7 +22,7 @@ Kind = Literal[
 
 @dataclass(frozen=True)
 class Piece:
-    """One construct, such as a code span or a printf placeholder."""
+    """Describes one construct, such as a code span or a printf placeholder."""
 
     kind: Kind
     marks: str  # with spaces between them; every match holds one, so a text with none is not searched
@@ -32,7 +32,7 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class InlineSyntax:
-    """The pieces of one format. Among pieces of one kind, the earlier one wins."""
+    """Holds the pieces of one format. Among pieces of one kind, the earlier one wins."""
 
     pieces: tuple[Piece, ...]
 

@@ -11,6 +11,8 @@ _UNICODE = ("utf-8", "utf8", "charset")  # a template has the last until someone
 
 
 class UnwritableCharacter(UnsafeEdit):
+    """Says that an edit needs a character which the file's declared encoding rules out."""
+
     def __init__(self, character: str, charset: str) -> None:
         super().__init__(f"This edit needs “{character}”, and the file declares {charset} and not UTF-8")
 

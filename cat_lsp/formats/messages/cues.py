@@ -10,7 +10,7 @@ from cat_lsp.text.positions import LINE_END, Replacement
 
 @dataclass(frozen=True, eq=False)
 class Cue(Message):
-    """A message that is shown for a time. Its key is its start and its end, in milliseconds."""
+    """Describes a message that is shown for a time. Its key is its start and its end, in milliseconds."""
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
         edits = super().writing(changes, neighbours, line_end)

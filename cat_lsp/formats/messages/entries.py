@@ -17,6 +17,8 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class SyntaxProblem:
+    """Describes a place where a file breaks the rules of its format."""
+
     start: int
     end: int
     message: str
@@ -27,7 +29,7 @@ class SyntaxProblem:
 
 @dataclass(frozen=True, eq=False)
 class Message(Block):
-    """One string of an entry. `raw` is the whole entry, and `content` the pieces that spell the string."""
+    """Holds one string of an entry. `raw` is the whole entry, and `content` the pieces that spell the string."""
 
     key: Key = ()
     fuzzy: bool = False  # the file marks its translation as unfinished
@@ -48,7 +50,7 @@ class Message(Block):
         return match[0]
 
     def escaped(self, text: str) -> str:
-        """As it must be typed within the message."""
+        """Gives the text as it must be typed within the message."""
         return text
 
     def in_ascii(self, spelt: str) -> str | None:
@@ -56,13 +58,13 @@ class Message(Block):
         return None
 
     def before(self, raw_offset: int) -> str | None:
-        """Its value up to a place in `raw`. None where what is typed there would be no part of it."""
+        """Gives its value up to a place in `raw`. Gives None where what is typed there would be no part of it."""
         if not any(start <= raw_offset <= end for start, end in self.content):
             return None
         return self.value[: bisect_left(self._places, (raw_offset,))]
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        """The edits of `raw` that make `changes` to the value. `neighbours` show how the file is laid out."""
+        """Gives the edits of `raw` that make `changes` to the value. `neighbours` show how the file is laid out."""
         edits = []
         for change in changes:
             end = self._raw_place(change.end, end=True)
@@ -71,12 +73,12 @@ class Message(Block):
         return edits
 
     def marking(self, *, fuzzy: bool, line_end: str) -> list[Replacement]:
-        """The edits of `raw` that mark it as unfinished or as finished, in a format that can say so."""
+        """Gives the edits of `raw` that mark it as unfinished or as finished, in a format that can say so."""
         return []
 
     @cached_property
     def value(self) -> str:
-        """As the program that loads the file gets it."""
+        """Gives the string as the program that loads the file gets it."""
         return "".join(self.ESCAPE.sub(self.unescaped, self.raw[start:end]) for start, end in self.content)
 
     @property
@@ -85,7 +87,7 @@ class Message(Block):
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
-        """An empty message has one empty segment, which is where its translation goes."""
+        """Gives its sentences. An empty message has one empty segment, which is where its translation goes."""
         return tuple(Segment(self, s.start, s.end) for s in self.plain.segments) or (Segment(self, 0, 0),)
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
@@ -96,7 +98,7 @@ class Message(Block):
 
     @cached_property
     def plain(self) -> Block:
-        """Its value as a block."""
+        """Gives its value as a block."""
         return value_block(self.value, self.language, self.syntax)
 
     @cached_property
@@ -120,7 +122,7 @@ class Message(Block):
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """Entries cover their file without gaps."""
+    """Holds one stretch of a file, with its messages and problems. Entries cover their file without gaps."""
 
     length: int
     context: Key  # what scanning knows at its start, and needs in order to start afresh there
@@ -129,13 +131,13 @@ class Entry:
 
 
 def value_block(value: str, language: str, syntax: InlineSyntax = ALL_MARKUP) -> Block:
-    """A decoded string as a block, in which line breaks count as wrapping."""
+    """Makes a block of a decoded string. Its line breaks count as wrapping."""
     lines = tuple(line.span() for line in re.finditer(r"[^\r\n]+", value))
     return Block("message", value, lines or ((0, 0),), language, syntax=syntax)
 
 
 def finished_pairs(entries: Iterator[Entry]) -> Iterator[tuple[str, str] | SyntaxProblem]:
-    """The translations of a bilingual file, as their values, and its problems."""
+    """Gives the translations of a bilingual file, as their values, and its problems."""
     at = 0
     for entry in entries:
         yield from (problem.shifted(at) for problem in entry.problems)

@@ -41,12 +41,18 @@ def rewriting(
 
 
 def marking(catalog: MessageFile, message: Message, *, fuzzy: bool) -> list[Replacement]:
-    """Clearing a PO entry's flag clears it for all its plural forms, and takes its `#|` lines away."""
+    """Gives the edits that mark a message as unfinished or as finished.
+
+    Clearing a PO entry's flag clears it for all its plural forms, and takes its `#|` lines away.
+    """
     return _edits(catalog, _applied(catalog, message, message.marking(fuzzy=fuzzy, line_end=catalog.line_end)))
 
 
 def inserting(catalog: MessageFile, after: Message | None, original: Message, text: str) -> list[Replacement]:
-    """A message that the file lacks. `after` translates the nearest message before the `original`."""
+    """Gives the edits that add a message which the file lacks.
+
+    `after` translates the nearest message before the `original`.
+    """
     add = catalog.rules.adding
     base = catalog
     if catalog.rules.empty_file and not catalog.text.strip():
@@ -61,6 +67,7 @@ def inserting(catalog: MessageFile, after: Message | None, original: Message, te
 
 
 def removing(catalog: MessageFile, message: Message) -> list[Replacement]:
+    """Gives the edit that removes a message, or raises `UnsafeEdit`."""
     remove = catalog.rules.removing
     if not remove or not (edit := remove(catalog.text, message)):
         raise UnsafeEdit
@@ -96,7 +103,7 @@ def _rewritten(
 
 
 def with_outer_breaks(value: str, original: str) -> str:
-    """gettext refuses a translation that does not start and end with a line break as its source does."""
+    """Makes a translation start and end with a line break where its source does, as gettext demands."""
     if value and value.startswith("\n") != original.startswith("\n"):
         value = "\n" + value if original.startswith("\n") else value.lstrip("\n")
     if value and value.endswith("\n") != original.endswith("\n"):

@@ -12,7 +12,10 @@ _BETWEEN = re.compile(r"[\s,:\ufeff]*")
 
 
 def elements(text: str, key: Key) -> list[Span] | None:
-    """Where each element of the array at `key` stands. None where that is no array, or the file is not valid."""
+    """Finds where each element of the array at `key` stands.
+
+    Gives None where that is no array, or the file is not valid.
+    """
     at = _skipped(text, 0)
     try:
         for step in key:

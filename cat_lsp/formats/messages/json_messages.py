@@ -24,6 +24,8 @@ _EXPECTED = {"key": 'a "key":', "value": "a value", "comma": "a comma or a closi
 
 @dataclass(frozen=True, eq=False)
 class JsonMessage(Message):
+    """Reads and writes a JSON string."""
+
     ESCAPE = _ESCAPE
 
     @staticmethod
@@ -47,7 +49,10 @@ class JsonMessage(Message):
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
-    """An entry ends with a string. The context has each open bracket with its latest key or index."""
+    """Reads the entries from `start` on.
+
+    An entry ends with a string. The context has each open bracket with its latest key or index.
+    """
     path, at = list(context), start
     problems: list[SyntaxProblem] = []
     expected, last = "comma" if path else "value", ""
@@ -100,7 +105,10 @@ class _Member:
 
 
 def adding(text: str, original: Message, after: Message | None, line_end: str) -> Replacement | None:
-    """An empty message with the original's key, and the objects around it. None where it has no place."""
+    """Gives the edit that adds an empty message with the original's key, and the objects around it.
+
+    None means that it has no place.
+    """
     if not (found := _nearest_object(text, original.key)):
         return None
     depth, opening, members = found
@@ -122,6 +130,7 @@ def adding(text: str, original: Message, after: Message | None, line_end: str) -
 
 
 def removing(text: str, message: Message) -> Replacement | None:
+    """Gives the edit that removes a message from its object, with one comma."""
     found = _nearest_object(text, message.key)
     if not found or found[0] != len(message.key) - 1:
         return None

@@ -18,7 +18,10 @@ from cat_lsp.text.spliced_sequences import spliced
 
 @dataclass(frozen=True, eq=False)
 class MessageFile(Document):
-    """A bilingual file is two catalogs with the same text: one of its sources and one of its targets."""
+    """Holds a file of messages as a document.
+
+    A bilingual file is two of these with the same text: one of its sources and one of its targets.
+    """
 
     blocks: tuple[Message, ...] = ()
     of_sources: bool = False
@@ -96,5 +99,5 @@ def _with_syntax(entry: Entry, syntax: InlineSyntax) -> Entry:
 
 
 def bilingual(format: str, source_language: str, target_language: str) -> tuple[MessageFile, MessageFile]:
-    """The two empty sides of a bilingual file."""
+    """Gives the two empty sides of a bilingual file."""
     return MessageFile(format, source_language, of_sources=True), MessageFile(format, target_language)

@@ -30,6 +30,8 @@ _TRANSLATED, _OBSOLETE = 4, 5
 
 @dataclass(frozen=True, eq=False)
 class PoMessage(Message):
+    """Reads and writes one msgid or msgstr."""
+
     keyword: str = "msgstr"
     start: int | None = None  # of the keyword; None for a plural form that the entry lacks
 
@@ -104,7 +106,10 @@ class _Lines:
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
-    """The context is the header's number of plural forms. The header and obsolete entries hold no messages."""
+    """Reads the entries from `start` on.
+
+    The context is the header's number of plural forms. The header and obsolete entries hold no messages.
+    """
     while start < len(text):
         lines = _lines(text, start)
         raw = text[start : start + lines.length]

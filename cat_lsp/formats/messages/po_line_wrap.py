@@ -27,7 +27,7 @@ def columns(text: str) -> int:
 
 
 def wrapped(keyword: str, escaped: str, width: int) -> list[str]:
-    """What stands between the quotes of each line. The first line is the keyword's."""
+    """Breaks a string into what stands between the quotes of each line. The first line is the keyword's."""
     paragraphs = [paragraph for paragraph in _PARAGRAPH.findall(escaped) if paragraph]
     fits = columns(f'{keyword} "{escaped}"') <= width or not _BREAK.search(escaped, 1)
     if len(paragraphs) <= 1 and fits:
@@ -45,7 +45,7 @@ def wrapped(keyword: str, escaped: str, width: int) -> list[str]:
 
 
 def width_of(strings: Iterable[tuple[str, list[str]]]) -> int:
-    """The width that best explains some long strings, each given as its keyword and its lines."""
+    """Gives the width that best explains some long strings, each given as its keyword and its lines."""
     long = ((keyword, *lines) for keyword, lines in strings if sum(map(columns, lines)) > 70)
     return _best_width(tuple(islice(long, 30)))
 

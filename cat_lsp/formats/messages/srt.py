@@ -19,6 +19,7 @@ _STRAY = re.compile(r"[^\s\ufeff][^\r\n]*")
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
+    """Reads the cues from `start` on, one an entry."""
     while start < len(text):
         head = _HEAD.match(text, start)
         following = _HEAD.search(text, head.end() if head else start)
@@ -42,7 +43,10 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
 
 
 def adding(text: str, original: Message, after: Message | None, line_end: str) -> Replacement | None:
-    """An empty cue with the original's number and times. Other cues keep their numbers, which players ignore."""
+    """Gives the edit that adds an empty cue with the original's number and times.
+
+    Other cues keep their numbers, which players ignore.
+    """
     head = _HEAD.match(original.raw)
     assert head
     cue = LINE_END.sub(line_end, head[0].rstrip("\r\n"))
@@ -59,7 +63,7 @@ def removing(text: str, message: Message) -> Replacement | None:
 
 
 def retiming(cue: Message, start: int, end: int) -> Replacement:
-    """The edit of its `raw` that gives it these times, in milliseconds."""
+    """Gives the edit of its `raw` that gives it these times, in milliseconds."""
     head = _HEAD.match(cue.raw)
     times = head and _TIMES.match(cue.raw, head.start("times"))
     assert times

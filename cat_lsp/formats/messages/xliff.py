@@ -28,6 +28,8 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class XliffMessage(Message):
+    """Reads and writes the source or the target of a unit."""
+
     element: Span | None = None  # None where the unit has no target yet
     source: Span = (0, 0)  # the element that a target follows
     stateful: Span | None = None  # the tag that has its state
@@ -39,7 +41,10 @@ class XliffMessage(Message):
         return html.unescape(match[0]) if match[0][0] == "&" else match[0] if match["data"] is None else match["data"]
 
     def escaped(self, text: str) -> str:
-        """A tag is an inline element if the unit has such an element, and else text that only looks like one."""
+        """Escapes the text for XML.
+
+        A tag is an inline element if the unit has such an element, and else text that only looks like one.
+        """
         if self._is_cdata:
             return text.replace("]]>", "]]]]><![CDATA[>")
         habits = {mark: name for mark, name in (('"', "&quot;"), ("'", "&apos;")) if name in self.raw}
@@ -62,7 +67,7 @@ class XliffMessage(Message):
         return super().before(raw_offset) if is_open else None
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        """The whole target is written, since a change may fall within a tag. Kept text keeps its spelling."""
+        """Writes the whole target where a change may fall within a tag. Kept text keeps its spelling."""
         (start, end), written = self.content[0], self.escaped(replaced(self.value, changes))
         if self.element is None:
             indent = self.raw[len(self.raw[: self.source[0]].rstrip()) : self.source[0]]
@@ -87,7 +92,10 @@ class XliffMessage(Message):
 
 
 def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = False) -> Iterator[Entry]:
-    """An entry ends with a unit, and the context names its <file>. Where `keyed`, a <source> is only a key."""
+    """Reads the entries from `start` on.
+
+    An entry ends with a unit, and the context names its <file>. Where `keyed`, a <source> is only a key.
+    """
     for first, end in unit_spans(text, "trans-unit|unit", start):
         raw, name = text[start:end], context or ("",)
         for tag in filter(None, _FILE.findall(text, start, first)):
@@ -108,14 +116,14 @@ def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = Fa
 
 
 def declared_languages(text: str) -> tuple[str, str]:
-    """The tags of the source and of the target; empty where the file names none."""
+    """Gives the tags of the source and of the target; empty where the file names none."""
     head = text[:50_000]
     source, target = (_attribute(head, f"(?:{n})") for n in ("source-language|srcLang", "target-language|trgLang"))
     return source, target
 
 
 def has_keys_for_sources(text: str) -> bool:
-    """Whether the original wording is in the targets of another file."""
+    """Says whether the original wording is in the targets of another file."""
     sources = re.findall(r"<source>([^<]*)", text[:200_000])
     return 2 * sum(bool(_NAME.fullmatch(source)) for source in sources) > len(sources)
 

@@ -14,7 +14,7 @@ FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def unit_spans(text: str, names: str, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[int, int]]:
-    """Of the elements that the pattern `names` matches. One that is not closed ends where the next begins."""
+    """Finds the elements that the pattern `names` matches. One that is not closed ends where the next begins."""
     opened = None
     tags = re.compile(rf"{UNPARSED}|<(?P<end>/)?(?P<name>{names})(?![\w:.-])(?:{ATTRIBUTES}(?P<empty>/)?>)?", re.S)
     for tag in tags.finditer(text, start, end):
@@ -32,6 +32,7 @@ def unit_spans(text: str, names: str, start: int = 0, end: int = sys.maxsize) ->
 
 
 def parsed(unit: str) -> Element | SyntaxProblem:
+    """Parses one unit, or describes why it is not valid XML."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler = builder.data
@@ -48,7 +49,7 @@ def parsed(unit: str) -> Element | SyntaxProblem:
 
 
 def elements(text: str, root: str, names: str) -> Iterator[tuple[int, Element] | SyntaxProblem]:
-    """The units of a whole file, each with its start. The pattern `root` matches the root element."""
+    """Gives the units of a whole file, each with its start. The pattern `root` matches the root element."""
     if not (opening := re.search(rf"<({root})[\s>]", text)):
         yield SyntaxProblem(0, 0, f"There is no <{root.partition('|')[0]}> element.")
         return
@@ -61,5 +62,5 @@ def elements(text: str, root: str, names: str) -> Iterator[tuple[int, Element] |
 
 
 def attribute(tag: str, name: str) -> re.Match[str] | None:
-    """Its value is the group `value`."""
+    """Finds an attribute in a tag. Its value is the group `value`."""
     return re.search(rf"""\s{name}\s*=\s*(["'])(?P<value>.*?)\1""", tag)

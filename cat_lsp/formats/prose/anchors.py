@@ -10,7 +10,7 @@ _NAMED = re.compile(r"""\{[:/* ]*#([^\s{}*]+)|=(?:(?<=\bid=)|(?<=\bname=))["']([
 
 
 def anchors(document: Document) -> dict[str, Block | None]:
-    """Each with its heading, if it has one."""
+    """Finds the anchors of a page, each with its heading if it has one."""
     found: dict[str, Block | None] = {}
     for block in document.blocks:
         if block.kind.startswith("heading"):

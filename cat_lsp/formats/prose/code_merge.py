@@ -38,7 +38,10 @@ class _Version:
 
 
 def merged_lines(old: str, new: list[str], theirs: list[str]) -> list[str] | None:
-    """None where both changed one line, or both added lines at one place."""
+    """Makes the change from `old` to `new` in `theirs`.
+
+    Gives None where both changed one line, or both added lines at one place.
+    """
     ours, own = _Version.of(new), _Version.of(theirs)
     try:
         return list(_Merge(_ancestor(old, ours.lines, own.lines), ours, own).lines())

@@ -12,7 +12,7 @@ _NAME = re.compile(r"[\w.-]+")
 
 
 def edges(text: str) -> Counter[str]:
-    """For each name, how many more of its containers the text opens than it closes."""
+    """Counts, for each name, how many more of its containers the text opens than it closes."""
     counts = Counter[str]()
     for edge in _EDGE.findall(_CODE_SPAN.sub("", text)):
         name = _NAME.search(edge)
@@ -22,7 +22,7 @@ def edges(text: str) -> Counter[str]:
 
 
 def left_open(before: Document, after: Document, model: Document) -> set[str]:
-    """The containers that an edit left half there, where the `model` and the earlier text have them whole."""
+    """Gives the containers that an edit left half there, where the `model` and the earlier text have them whole."""
     was, now, wanted = (_edges_of(document) for document in (before, after, model))
     return {name for name, count in now.items() if count and not was[name] and not wanted[name]}
 

@@ -18,7 +18,7 @@ _BLANK = re.compile(r"\n[ \t>]*+\r?\n")
 
 
 def enclosures(text: str) -> dict[int, int]:
-    """Where each one ends, by its start. A delimiter without its partner encloses nothing."""
+    """Maps the start of each enclosure to its end. A delimiter without its partner encloses nothing."""
     opened: dict[tuple[str, str], list[int]] = {}
     found = {}
     for match in _DELIMITER.finditer(text):
@@ -35,7 +35,7 @@ def enclosures(text: str) -> dict[int, int]:
 
 
 def reaches_outside(text: str, start: int, end: int) -> bool:
-    """Whether an enclosure lies partly in this stretch, which then cannot be parsed by itself."""
+    """Says whether an enclosure lies partly in this stretch, which then cannot be parsed by itself."""
     return any(
         first < end and start < last and (first < start or end < last) for first, last in enclosures(text).items()
     )

@@ -23,7 +23,7 @@ def length(text: str) -> int:
 
 
 def scan(text: str) -> list[Scanned]:
-    """`text` is the front matter with its fences."""
+    """Finds the fences and the fields that are for readers. `text` is the front matter with its fences."""
     lines = Lines(text)
     spans = [lines.span(i) for i in range(len(lines.starts))]
     blocks: list[Scanned] = []
@@ -53,9 +53,9 @@ def _unquoted(text: str, content: list[tuple[int, int]]) -> tuple[tuple[int, int
 
 
 def carried(original: str, own: str, language: str) -> tuple[list[str], str]:
-    """The keys of the untranslated fields that `own` lacks, and `own` with those fields added.
+    """Gives the keys of the untranslated fields that `own` lacks, and `own` with those fields added.
 
-    Both are front matter with its fences, and `own` may be empty. Their line ends are \\n.
+    Both are front matter with its fences, and `own` may be empty. Their line ends are \n.
     """
     fence = original[:3]
     own = own or f"{fence}\n{fence}"
@@ -67,7 +67,7 @@ def carried(original: str, own: str, language: str) -> tuple[list[str], str]:
 
 
 def untranslated(original: str, own: str, language: str) -> list[tuple[str, str]]:
-    """The fields that are not for readers and that `own` lacks, each as its key and its lines."""
+    """Gives the fields that are not for readers and that `own` lacks, each as its key and its lines."""
     known = {*_ADDRESSES, *(key for key, _ in _fields(own))}
     return [
         (key, re.sub(r"(?<=[:=])([ \t\"']*)[\w-]+", rf"\g<1>{language}", text, count=1) if key in _LANGUAGES else text)
@@ -86,7 +86,7 @@ def _fields(text: str) -> list[tuple[str, str]]:
 
 
 def escaped(value: str, lead: str) -> str:
-    """`value` as it must be written after `lead`, the text up to and including an opening quote."""
+    """Gives `value` as it must be written after `lead`, the text up to and including an opening quote."""
     if lead.endswith('"'):
         return re.sub(r'(?<!\\)"', r'\\"', value)
     if lead.endswith("'"):
@@ -95,6 +95,6 @@ def escaped(value: str, lead: str) -> str:
 
 
 def needs_quotes(value: str, lead: str) -> bool:
-    """Whether YAML would read `value` after `lead` as something other than that text."""
+    """Says whether YAML would read `value` after `lead` as something other than that text."""
     bare = not re.search(r"""["']\Z|[>|][+-]?\s*\n""", lead)
     return bare and bool(re.search(r""":(?:\s|$)|\s#|^[-?:,\[\]{}#&*!|>'"%@`]""", value))

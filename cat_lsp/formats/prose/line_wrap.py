@@ -15,7 +15,7 @@ _BREAK = re.compile(rf"(?<=[^\s\\{WIDE}]) (?=[^\W\d_{WIDE}]|\d+[^\d.)]|[\[(«“
 
 
 def wrapped(document: Document, like: Block, text: str, column: int) -> str:
-    """`text`, to stand at `column` in a block such as `like`.
+    """Breaks `text` into lines, to stand at `column` in a block such as `like`.
 
     No line is broken within code or an address, and a text that has lines keeps them.
     """
@@ -33,7 +33,7 @@ def wrapped(document: Document, like: Block, text: str, column: int) -> str:
 
 
 def continuation(block: Block) -> str:
-    """What starts a further line of the block."""
+    """Gives what starts a further line of the block."""
     return re.sub(r"[^>\s]", " ", block.lead)
 
 

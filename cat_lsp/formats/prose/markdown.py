@@ -35,6 +35,7 @@ _KINDS = {"paragraph_open": "paragraph", "th_open": "cell", "td_open": "cell"}
 
 
 def scan(text: str, *, mdx: bool = False) -> list[Scanned]:
+    """Finds the blocks of a page's body, in order."""
     lines = Lines(text)
     blocks: list[Scanned] = []
     tokens = _parser(mdx).parse(text, {"mdx": mdx})

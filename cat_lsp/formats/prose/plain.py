@@ -12,6 +12,7 @@ _BULLET = re.compile(r"\s*(?:[-*•]|(?P<number>\d{1,3})[.)])[ \t]+")
 
 
 def scan(text: str) -> list[Scanned]:
+    """Finds the paragraphs, list items and rules of a text, in order."""
     lines = Lines(text)
     blocks: list[Scanned] = []
     content: list[tuple[int, int]] = []

@@ -18,12 +18,14 @@ BAR = re.compile(r"(?<!\\)\|")
 
 
 class UnsafeEdit(Exception):
+    """Says that an edit was not made, because the file would not read as it should afterwards."""
+
     def __init__(self, reason: str = "This edit would change the structure of the document") -> None:
         super().__init__(f"{reason}, so it is left to you.")
 
 
 def escaped(text: str, block: Block) -> str:
-    """`text` as it must stand in the block."""
+    """Gives `text` as it must stand in the block."""
     if block.kind == "cell":
         return BAR.sub(r"\\|", text)
     return front_matter.escaped(text, block.lead) if block.kind.startswith("field") else text
@@ -69,7 +71,7 @@ def _reworded(document: Document, segments: Sequence[Segment], text: str) -> lis
 
 
 def inserting(document: Document, beside: Segment, text: str, *, after: bool, line_break: str) -> list[Replacement]:
-    """A sentence before or after another, in its block, with a `line_break` between them if one is given."""
+    """Inserts a sentence before or after another, in its block, with a `line_break` between them if one is given."""
     block = beside.block
     gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
     if line_break and block.kind in ("paragraph", "item"):
@@ -84,7 +86,7 @@ def inserting(document: Document, beside: Segment, text: str, *, after: bool, li
 
 
 def removing(document: Document, segments: Sequence[Segment]) -> list[Replacement]:
-    """Sentences of one block, with the space before them."""
+    """Removes sentences of one block, with the space before them."""
     block = segments[0].block
     if segments[-1].block is not block:
         raise UnsafeEdit
@@ -160,7 +162,7 @@ def _quotes(document: Document, block: Block, value: str) -> list[Replacement]:
 def checked(
     document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int, kind: str = ""
 ) -> list[Replacement]:
-    """The edits, if they turn `blocks` into `count` blocks that read `expected` and leave the others as they are."""
+    """Gives the edits, if they turn `blocks` into `count` blocks that read `expected` and change no others."""
     after = document.with_edits(edits).blocks
     first = document.index[blocks[0]]
     old = [(block.kind, block.text) for block in document.blocks]

@@ -12,6 +12,8 @@ _DRIFT_KEYS = ("drifted_from_default",)
 
 @dataclass(frozen=True)
 class Stamp:
+    """Says which commit a page's front matter records, and where."""
+
     commit: str
     start: int  # of the commit
     flag: tuple[int, int] | None  # the line that says that the page has drifted
@@ -21,12 +23,13 @@ class Stamp:
         return self.start, self.start + len(self.commit)
 
     def updating(self, commit: str) -> list[Replacement]:
-        """Quotes and a comment stay."""
+        """Gives the edits that record this commit and remove the flag. Quotes and a comment stay."""
         edits = [] if commit.startswith(self.commit.lower()) else [Replacement(*self.span, commit)]
         return edits + ([Replacement(*self.flag, "")] if self.flag else [])
 
 
 def stamp_of(text: str, commit_key: str | None = None, drift_key: str | None = None) -> Stamp | None:
+    """Finds the commit that a page's front matter records, if there is one."""
     bom = text.startswith("\ufeff")
     head = text[: bom + front_matter.length(text[bom : bom + 50_000])]
 

@@ -14,7 +14,7 @@ _BLANK_LINES = r"(?:[ \t>]*(?:\r\n|\r|\n))*"
 
 
 def inserting(document: Document, after: Block | None, original: Document, like: Block, text: str) -> list[Replacement]:
-    """A block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy.
+    """Inserts a block with the markers of `like`, spaced as that is in `original`. A cell brings its row, as a copy.
 
     The `text` of a block that is not prose is its whole lines.
     """
@@ -54,7 +54,7 @@ def inserting(document: Document, after: Block | None, original: Document, like:
 
 
 def missing_fields(document: Document, original: Document) -> tuple[list[str], Replacement] | None:
-    """The keys of the front matter that is not for translating and that `document` lacks, and the edit that adds it."""
+    """Gives the keys of the fields that are not for readers and that `document` lacks, and the edit that adds them."""
     theirs, own = (LINE_END.sub("\n", x.text[: x.body].removeprefix("\ufeff")) for x in (original, document))
     at = int(document.text.startswith("\ufeff"))
     if not theirs or (not own and document.text.startswith(theirs[:3], at)):  # its own is half typed
@@ -67,7 +67,10 @@ def missing_fields(document: Document, original: Document) -> tuple[list[str], R
 
 
 def moving(document: Document, first: Block, last: Block, after: Block | None) -> list[Replacement]:
-    """The blocks from `first` to `last` change places with those between them and `after`. Lists keep their count."""
+    """Makes the blocks from `first` to `last` change places with those between them and `after`.
+
+    Lists keep their count.
+    """
     start, end = document.index[first], document.index[last] + 1
     head = sum(at < document.body for at in document.starts)
     to = max(document.index[row(document, after)[-1]] + 1 if after else 0, head)
@@ -99,7 +102,7 @@ def moving(document: Document, first: Block, last: Block, after: Block | None) -
 
 
 def quoting(document: Document, block: Block, original: Document, like: Block) -> list[Replacement]:
-    """The block in as many quotes as `like`, and in one quote with its neighbours where that is in `original`."""
+    """Puts the block in as many quotes as `like`, and in one quote with its neighbours where that is in `original`."""
     edits = []
     start, index = document.start_of(block), document.index[block]
     for line in re.finditer(r"(?m)^([ \t]*)(?:> ?)+|^", block.raw):
@@ -116,7 +119,7 @@ def quoting(document: Document, block: Block, original: Document, like: Block) -
 
 
 def reshaping(document: Document, heading: Block, level: int, anchor: str) -> list[Replacement]:
-    """The heading at another level, or with another anchor."""
+    """Gives a heading another level or another anchor."""
     start, text_end = document.start_of(heading), document.start_of(heading) + heading.content[-1][1]
     kind, marks = f"heading{level}", re.search(r"#+", heading.lead)
     edits = []
@@ -131,7 +134,7 @@ def reshaping(document: Document, heading: Block, level: int, anchor: str) -> li
 
 
 def removing(document: Document, block: Block) -> list[Replacement]:
-    """With its lines: a cell takes its row along."""
+    """Removes a block with its lines. A cell takes its row along."""
     cells = row(document, block)
     later = document.blocks[document.index[cells[-1]] + 1 :]
     marker = _MARKER.match(block.lead) if block.kind == "item" else None
@@ -200,7 +203,7 @@ def _is_nested(field: Block) -> bool:
 
 
 def row(document: Document, block: Block) -> tuple[Block, ...]:
-    """The block, or the cells of its row; a table's header comes with the rule below it."""
+    """Gives the block, or the cells of its row; a table's header comes with the rule below it."""
     start, index = document.start_of(block), document.index[block]
     first = document.starts.index(start)
     last = first + document.starts.count(start)

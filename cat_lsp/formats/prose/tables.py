@@ -12,7 +12,10 @@ Row = list[tuple[int, int]]  # what lies between its bars
 
 
 def filling(document: Document, neighbour: Block, like: Block, text: str) -> list[Replacement]:
-    """The cell in the row of `neighbour` that is in the column of `like`. A missing column is added to every row."""
+    """Fills the cell in the row of `neighbour` that is in the column of `like`.
+
+    A missing column is added to every row.
+    """
     theirs, rows = _cells(like.raw, 0), _rows(document, neighbour)
     own = _cells(neighbour.raw, document.start_of(neighbour))
     column = next(i for i, (_, end) in enumerate(theirs) if like.content[0][0] < end)
@@ -29,7 +32,7 @@ def filling(document: Document, neighbour: Block, like: Block, text: str) -> lis
 
 
 def dropping(document: Document, cell: Block, like: Block) -> list[Replacement] | None:
-    """The column of which `cell` is all that is left, if the row `like` of the other side has fewer."""
+    """Removes the column of which `cell` is all that is left, if the row `like` of the other side has fewer."""
     rows, start = _rows(document, cell), document.start_of(cell)
     own = _cells(cell.raw, start)
     column = next(i for i, (_, end) in enumerate(own) if start + cell.content[0][0] < end)

@@ -15,7 +15,10 @@ Patch = Callable[[str, str, str], str | None]
 
 
 def merged(old: str, new: Block, theirs: Block, patch: Patch) -> list[str] | None:
-    """The lines of `theirs` with the change that made `new` of the text `old`. None where both changed one place."""
+    """Gives the lines of `theirs` with the change that made `new` of the text `old`.
+
+    Gives None where both changed one place.
+    """
     ours, own = copied(new, theirs), LINE_END.split(theirs.raw)
     if squeezed(theirs.raw) == squeezed(old):
         return ours
@@ -26,13 +29,13 @@ def merged(old: str, new: Block, theirs: Block, patch: Patch) -> list[str] | Non
 
 
 def copied(new: Block, theirs: Block) -> list[str]:
-    """The lines of `new`, indented as `theirs` is."""
+    """Gives the lines of `new`, indented as `theirs` is."""
     ours, own = (block.raw[: len(block.raw) - len(block.raw.lstrip(" \t"))] for block in (new, theirs))
     return [own + line[len(ours) :] if line and line.startswith(ours) else line for line in LINE_END.split(new.raw)]
 
 
 def indentation(block: Block) -> str:
-    """The level of each line, for code in a language that gives indenting a meaning. Else nothing."""
+    """Gives the level of each line, for code in a language that gives indenting a meaning. Else nothing."""
     if not _INDENTED.match(block.raw):
         return ""
     widths = [len(_indent(line).expandtabs()) for line in LINE_END.split(block.raw) if line.strip()]
@@ -41,7 +44,7 @@ def indentation(block: Block) -> str:
 
 
 def indented_like(new: Block, theirs: Block) -> list[str]:
-    """The lines of `theirs`, each indented as that line of `new` is. None if they have other lines."""
+    """Indents each line of `theirs` as that line of `new` is. Gives none if they have other lines."""
     ours, own = copied(new, theirs), LINE_END.split(theirs.raw)
     if len(ours) != len(own):
         return []
@@ -55,12 +58,13 @@ def _indent(line: str) -> str:
 
 
 def text_of(lines: list[str], like: Block) -> str:
-    """As the block that these lines make would read."""
+    """Gives the text of the block that these lines would make."""
     raw = "\n".join(lines)
     return Block(like.kind, raw, tuple(line.span() for line in re.finditer("(?m)^.*$", raw)), like.language).text
 
 
 def replacing(document: Document, block: Block, lines: list[str]) -> list[Replacement]:
+    """Gives the edits that make a block have these lines."""
     if not lines:
         raise UnsafeEdit
     edit = Replacement(document.start_of(block), document.end_of(block), document.line_end.join(lines))

@@ -12,13 +12,13 @@ _ENOUGH = 0.5  # more than this share of them must still be there, on both sides
 
 
 class Abandoned:
-    """Stored baselines whose files are gone. They are read when first needed, and once."""
+    """Holds the stored baselines whose files are gone. They are read when first needed, and once."""
 
     def __init__(self, stored: Iterable[tuple[Path, Sequence[Link]]]) -> None:
         self._stored = stored
 
     def like(self, texts: Texts) -> Path | None:
-        """Where the baselines of these texts are."""
+        """Finds where the baselines of these texts are."""
         whole = [squeezed(text) for text in texts] if self._samples else []
         best, found = _ENOUGH, None
         for path, samples in self._samples.items():

@@ -33,6 +33,8 @@ _CONFLICT_MARK = re.compile(r"([<=>|])\1{6}")
 
 @dataclass(frozen=True)
 class Shared:
+    """Holds what a pair's file in `.cat/` records."""
+
     path: Path
     text: str
     commits: frozenset[str | None]  # what the target's front matter recorded; a merge may leave several
@@ -44,7 +46,7 @@ class Shared:
         return [Decision.recording(x.baseline) for x in self.links if x.state is State.IN_STEP and any(x.texts)]
 
     def links_for(self, documents: tuple[Document, Document]) -> tuple[Link, ...]:
-        """Without the entries that a merge has made redundant."""
+        """Gives the stored links, without the entries that a merge has made redundant."""
         present = [canonical(" ".join(block.text for block in document.blocks)) for document in documents]
         keys = {link: [canonical(text) for text in link.texts] for link in self.links}
         counts = [Counter(key[side] for key in keys.values()) for side in Side]
@@ -60,13 +62,14 @@ class Shared:
 
 
 def location(root: Path | None, target: Path) -> Path | None:
-    """None unless the project shares its baselines."""
+    """Gives the path of a target's shared baselines, or None unless the project shares them."""
     if root is None or not (root / FOLDER / "baselines").is_dir() or not target.is_relative_to(root):
         return None
     return root / FOLDER / "baselines" / (target.relative_to(root).as_posix() + SUFFIX)
 
 
 def create(root: Path) -> None:
+    """Sets up `.cat/` in a project."""
     attributes = root / FOLDER / "baselines" / ".gitattributes"
     _refuse_links(attributes)
     if not attributes.exists():
@@ -74,6 +77,8 @@ def create(root: Path) -> None:
 
 
 def abandoned(root: Path) -> Abandoned:
+    """Finds the shared baselines whose targets are gone."""
+
     def found() -> Iterator[tuple[Path, Sequence[Link]]]:
         folder = root / FOLDER / "baselines"
         for path in folder.rglob(f"*{SUFFIX}"):
@@ -85,6 +90,7 @@ def abandoned(root: Path) -> Abandoned:
 
 
 def load(path: Path) -> Shared | None:
+    """Reads a file of shared baselines, or gives None if there is none. Raises `StoreError` for a damaged one."""
     _refuse_links(path)
     if not atomic.is_file(path):
         return None

@@ -33,17 +33,18 @@ _schedules: list[Callable[[], object]] = []
 
 
 def write(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Now. A file that exists keeps its permissions, and a symbolic link is replaced, not followed."""
+    """Replaces a file now. A file that exists keeps its permissions, and a symbolic link is replaced, not followed."""
     _commit([_Draft(path, _drafted(path, data, mode))])
 
 
 def keep(path: Path, data: bytes, mode: int = 0o666, former: Path | None = None) -> None:
-    """The same for a file that is read through `opened`, so it may be deferred. `former` is its old name."""
+    """Replaces a file that is read through `opened`, so the write may be deferred. `former` is its old name."""
     _newest[path] = _drafted(path, data, mode)
     _add(_Draft(path, _newest[path], former))
 
 
 def append(path: Path, data: bytes, mode: int) -> None:
+    """Adds to the end of a file."""
     with _naming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode)
@@ -57,7 +58,7 @@ def is_file(path: Path) -> bool:
 
 
 def opened(path: Path) -> BinaryIO:
-    """As this process last wrote it, committed or not."""
+    """Opens a file as this process last wrote it, committed or not."""
     with suppress(FileNotFoundError):
         if draft := _newest.get(path):
             return io.BytesIO(draft.read_bytes())  # Windows renames no open file
@@ -66,7 +67,7 @@ def opened(path: Path) -> BinaryIO:
 
 @contextmanager
 def deferred(schedule: Callable[[], object]) -> Iterator[None]:
-    """Within it, `schedule` hears of each draft and sees to a `commit`."""
+    """Defers writes. Within it, `schedule` hears of each draft and sees to a `commit`."""
     _schedules.append(schedule)
     try:
         yield
@@ -76,7 +77,7 @@ def deferred(schedule: Callable[[], object]) -> Iterator[None]:
 
 
 def commit(least: int = 1) -> None:
-    """All that waits, if it is at least so many files. Any thread may call it."""
+    """Puts all waiting files in place, if there are at least so many. Any thread may call it."""
     with _committing:
         if len(drafts := _waiting[:]) >= least:
             try:
@@ -86,7 +87,7 @@ def commit(least: int = 1) -> None:
 
 
 def flush(paths: Collection[Path]) -> None:
-    """Files or folders."""
+    """Waits until these files or folders are on the disk."""
     if len(paths) > _FEW and sys.platform == "linux":  # elsewhere, `sync` does not wait
         return os.sync()
     for path in paths:

@@ -14,15 +14,15 @@ LARGEST_FILE = 30_000_000  # bytes, or characters in a buffer
 
 
 class Unreadable(Exception):
-    pass
+    """Says why a file's text cannot be used."""
 
 
 class PastLimit(Unreadable):
-    pass
+    """Says that a file, or a sentence in it, is too long to work with."""
 
 
 def read(path: Path) -> str:
-    """As an editor would show it: without a byte order mark, with its own line ends."""
+    """Reads a file as an editor would show it: without a byte order mark, with its own line ends."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # a device or a pipe may never end
@@ -37,7 +37,7 @@ def read(path: Path) -> str:
 
 
 def within_limits(path: Path, text: str) -> str:
-    """Or raises `PastLimit`."""
+    """Gives the text back, or raises `PastLimit`."""
     if len(text) > LARGEST_FILE:
         raise too_large(path)
     if (start := long_sentences.first(format_of(path) or PLAIN, text)) is not None:
@@ -51,6 +51,6 @@ def too_large(path: Path) -> PastLimit:
 
 
 def is_inside(path: Path, root: Path) -> bool:
-    """Wherever its symbolic links lead."""
+    """Says whether a path is under `root` and outside `.git`, wherever its symbolic links lead."""
     real = Path(os.path.realpath(path))
     return real.is_relative_to(root) and ".git" not in map(str.lower, real.relative_to(root).parts)

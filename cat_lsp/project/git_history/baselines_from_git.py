@@ -35,7 +35,7 @@ _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines 
 
 @dataclass(frozen=True)
 class History:
-    """What a pair's project knows about it."""
+    """Holds what a pair's project knows about it."""
 
     pairing: Pairing
     steps: tuple[Texts, ...]  # the oldest first, and the present last
@@ -49,7 +49,7 @@ class History:
     rivals: Mapping[Texts, Rivals] = field(default_factory=dict)  # by step
 
     def through(self, steps: Sequence[Step]) -> "History":
-        """With these steps, of which the newest comes first."""
+        """Gives the history with these steps, of which the newest comes first."""
         steps = in_sequence(steps)
         return replace(self, steps=tuple(x.texts for x in steps), rivals={x.texts: x.rivals for x in steps})
 
@@ -60,11 +60,11 @@ class History:
 
     @property
     def dismissals(self) -> tuple[Decision, ...]:
-        """The team's."""
+        """Gives the findings that the team has dismissed."""
         return self.shared.dismissals if self.shared else ()
 
     def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = (), like: Pair | None = None) -> Pair:
-        """The present texts, with the baselines that the project and the user's `own` last snapshot give them.
+        """Gives the present texts, with the baselines that the project and the user's `own` last snapshot give them.
 
         The blocks that they have in common with `like` are neither parsed nor held a second time.
         """
@@ -159,14 +159,17 @@ def stamp_in(text: str, settings: Settings) -> Stamp | None:
 
 
 def files_of(pairing: Pairing, settings: Settings) -> list[Path]:
-    """Those whose history `past_of` needs."""
+    """Lists the files whose history `past_of` needs."""
     return [*pairing.paths, *filter(None, [team_store.location(settings.root, pairing.paths[1])])]
 
 
 def past_of(
     pairing: Pairing, settings: Settings, texts: Texts, repository: Repository | None, others: Abandoned | None = None
 ) -> History:
-    """`others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`."""
+    """Reads what git and `.cat/` know of a pair.
+
+    `others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`.
+    """
     team = None
     if (path := team_store.location(settings.root, pairing.paths[1])) and not (team := team_store.load(path)):
         assert settings.root
@@ -235,5 +238,5 @@ def _with_history(past: History, settings: Settings, repository: Repository) -> 
 
 
 def same_text(a: str | None, b: str) -> bool:
-    """Whatever their line ends."""
+    """Says whether two texts are equal apart from their line ends."""
     return a is not None and plain(a) == plain(b)

@@ -7,7 +7,7 @@ from cat_lsp.project.git_history.git import GitError, Repository
 
 
 def refusal(repository: Repository) -> str | None:
-    """Why git will not read the repository at all. A git that is not installed refuses nothing."""
+    """Says why git will not read the repository at all. A git that is not installed refuses nothing."""
     if not shutil.which("git"):
         return None
     try:
@@ -21,7 +21,10 @@ def refusal(repository: Repository) -> str | None:
 
 
 def blind_spot(past: History, repository: Repository) -> str | None:
-    """Why the pair may have drift that nothing shows. Baselines in `.cat/` and a recorded commit need no history."""
+    """Says why the pair may have drift that nothing shows.
+
+    Baselines in `.cat/` and a recorded commit need no history.
+    """
     if past.vouched or past.pairing.rules.is_own_baseline:
         return None
     if not all(path.is_relative_to(repository.root) for path in past.pairing.paths):

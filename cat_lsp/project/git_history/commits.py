@@ -18,7 +18,7 @@ _LAG, _LEAD = 90 * _DAY, 30 * _DAY  # by how long a translation may be behind it
 
 @dataclass(frozen=True)
 class Step:
-    """A version of the target, with the source that time suggests for it."""
+    """Holds a version of the target, with the source that time suggests for it."""
 
     texts: Texts
     rivals: Rivals = field(default_factory=Rivals)
@@ -36,7 +36,7 @@ class Versions:
         return next((text for name in names if (text := self._repository.text(commit, name)) is not None), None)
 
     def steps(self, revisions: Sequence[FileCommit]) -> list[Step]:
-        """For those of the target's revisions that have a source."""
+        """Makes a step of each of the target's revisions that has a source."""
         return list(filter(None, map(self._step, revisions)))
 
     def _step(self, revision: FileCommit) -> Step | None:
@@ -76,7 +76,7 @@ class Versions:
 
 
 def in_sequence(steps: Sequence[Step]) -> list[Step]:
-    """From the newest first to the oldest first, with only the last target that each source had."""
+    """Reverses steps that come newest first, and keeps only the last target that each source had."""
     runs = groupby(steps, lambda step: (plain(step.texts[Side.SOURCE]), step.rivals.at_hand))
     found = []
     for _, run in runs:
@@ -90,5 +90,5 @@ def in_sequence(steps: Sequence[Step]) -> list[Step]:
 
 
 def plain(text: str) -> str:
-    """Git may change line ends on the way to a file."""
+    """Evens out the line ends, which git may change on the way to a file."""
     return text.replace("\r\n", "\n").removeprefix("\ufeff")

@@ -10,7 +10,7 @@ from cat_lsp.formats.messages.entries import Message
 
 
 def is_unknown(link: Link) -> bool:
-    """Whether its translation is stale, and nothing says what it translated."""
+    """Says whether its translation is stale, and nothing says what it translated."""
     return (
         link.state in (State.SOURCE_CHANGED, State.BOTH_CHANGED)
         and link.kind == "message"
@@ -19,7 +19,10 @@ def is_unknown(link: Link) -> bool:
 
 
 def recalled(pair: Pair, sources_of: Callable[[str], Iterable[str]]) -> Pair:
-    """`sources_of` gives the sources that a target is known to have translated, the likeliest first."""
+    """Gives stale links the source that they were translated from.
+
+    `sources_of` gives the sources that a target is known to have translated, the likeliest first.
+    """
     changed = {}
     for link in pair.where(is_unknown):
         target = link.baseline.texts[Side.TARGET]

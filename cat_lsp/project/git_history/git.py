@@ -26,12 +26,12 @@ _NAMED = 40  # for more files than this, git is quicker with their folder
 
 
 class GitError(Exception):
-    pass
+    """Says that git failed, or refused to read a repository."""
 
 
 @dataclass(frozen=True)
 class FileCommit:
-    """A commit that changed a file."""
+    """Describes a commit that changed a file."""
 
     commit: str
     name: str  # that the file had
@@ -43,6 +43,8 @@ def root_of(path: Path) -> Path | None:
 
 
 class Repository:
+    """Reads the commits and the file versions of one working tree."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self._changes: dict[str, list[tuple[FileCommit, bool]]] = {}  # the newest first, and whether it added the file
@@ -62,32 +64,32 @@ class Repository:
 
     @cached_property
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Gives the current commit, or None before the first."""
         return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip() or None
 
     @cached_property
     def folder(self) -> Path:
-        """Where git keeps this working tree's state."""
+        """Gives the folder where git keeps this working tree's state."""
         return Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
 
     @cached_property
     def cut_off(self) -> frozenset[str]:
-        """The commits at which a shallow clone ends."""
+        """Gives the commits at which a shallow clone ends."""
         if self.run("rev-parse", "--is-shallow-repository").strip() != "true":
             return frozenset()
         return frozenset(self.run("rev-list", "--max-parents=0", "HEAD", "--").split())
 
     def files(self, folder: Path) -> list[Path]:
-        """Those that are not ignored."""
+        """Lists the files in a folder that are not ignored."""
         listed = self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", self._name(folder))
         return [self.root / name for name in listed.split("\0") if name]
 
     def expect(self, paths: Collection[Path]) -> None:
-        """Their history will be asked for. It is then read in one pass for all."""
+        """Notes that the history of these files will be asked for. It is then read in one pass for all."""
         self._expected |= {self._name(path) for path in paths if path.is_relative_to(self.root)}
 
     def revisions(self, path: Path) -> list[FileCommit]:
-        """The newest first, through renames."""
+        """Lists the commits that changed a file, the newest first and through renames."""
         if not path.is_relative_to(self.root):
             return []
         self.expect([path])
@@ -106,12 +108,15 @@ class Repository:
         return found
 
     def text(self, commit: str, name: str) -> str | None:
-        """None where the commit or the file is not there. What is not UTF-8 in it reads as U+FFFD."""
+        """Reads a file at a commit, or gives None where either is not there.
+
+        What is not UTF-8 in it reads as U+FFFD.
+        """
         data = None if "\n" in name else self._object(f"{commit}:{name}", b"blob")
         return None if data is None else data.decode("utf-8-sig", "replace")
 
     def written(self, commit: str) -> int:
-        """When its author made it, in seconds. A rebase keeps that time."""
+        """Gives the time when a commit's author made it, in seconds. A rebase keeps that time."""
         if commit not in self._written:
             author = re.search(rb"(?m)^author .* (\d+) \S+$", self._object(commit, b"commit") or b"")
             self._written[commit] = int(author[1]) if author else 0
@@ -192,7 +197,7 @@ class Repository:
         return _entries(self.run("diff-tree", "--stdin", "-r", "-z", "--name-status", *options, given=given))
 
     def run(self, *arguments: str, given: str = "") -> str:
-        """The output of a plumbing command."""
+        """Runs a plumbing command, and gives its output."""
         process = self._start(*arguments, errors=subprocess.PIPE)
         output, errors = process.communicate(given.encode())
         if process.returncode:

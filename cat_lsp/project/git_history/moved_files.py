@@ -14,14 +14,14 @@ _STAGED = ""  # stands for a commit
 
 @dataclass(frozen=True)
 class Departure:
-    """How a file left its place."""
+    """Says how a file left its place."""
 
     now: Path | None  # where it is; None if it was deleted
     last_text: str = ""  # of a deleted one, where git has it
 
 
 def departures(repository: Repository, gone: Collection[Path]) -> dict[Path, Departure]:
-    """For those of the missing files that the repository once had. Raises `GitError`."""
+    """Finds what became of those missing files that the repository once had. Raises `GitError`."""
     root = repository.root
     names = {path.relative_to(root).as_posix() for path in gone if path.is_relative_to(root)}
     if not names or not repository.head:
@@ -47,7 +47,7 @@ def departures(repository: Repository, gone: Collection[Path]) -> dict[Path, Dep
 
 
 def arrivals(repository: Repository, present: Collection[Path]) -> dict[Path, Departure]:
-    """The former names of these files that no file has now. Raises `GitError`."""
+    """Gives the former names of these files that no file has now. Raises `GitError`."""
     repository.expect(present)
     former = {repository.root / x.name: path for path in present for x in repository.revisions(path)}
     return {old: Departure(path) for old, path in former.items() if not os.path.lexists(old)}

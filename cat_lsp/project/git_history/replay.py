@@ -19,7 +19,7 @@ TARGETS_OWN = (State.TARGET_CHANGED, State.TARGET_ADDED, State.TARGET_DELETED)
 
 @dataclass(frozen=True)
 class FitCosts:
-    """What speaks against a version of the source. A literal or a negation that one side lacks costs 1."""
+    """Weighs what speaks against a version of the source. A literal or a negation that one side lacks costs 1."""
 
     missing: float = 1.0  # a source segment with no translation
     extra: float = 2.0  # a target segment with no source
@@ -35,7 +35,7 @@ COSTS = FitCosts()
 
 @dataclass(frozen=True)
 class Rivals:
-    """The other versions of the source that a commit of the target may have been made from, the nearest first.
+    """Holds the other versions of the source that a commit of the target may have been made from, the nearest first.
 
     People translate from `main` and commit on an old branch, or are squashed onto a source that has moved on.
     """
@@ -46,7 +46,7 @@ class Rivals:
 
 
 def first(documents: tuple[Document, Document], rivals: Rivals) -> Pair:
-    """The first version of a translation, with the source that it fits best."""
+    """Gives the first version of a translation, with the source that it fits best."""
     best = usual = tracker.align_initial(documents)
     if not (rivals.older or rivals.newer):
         return usual
@@ -82,7 +82,10 @@ def _may_show_more(links: Sequence[Link], pair: Pair, other: str) -> bool:
 
 
 def followed(pair: Pair, steps: Sequence[Texts], rivals: Mapping[Texts, Rivals]) -> Pair:
-    """Each step is a commit of the target, with the source that time suggests for it."""
+    """Follows the pair through these steps.
+
+    Each step is a commit of the target, with the source that time suggests for it.
+    """
     is_ahead = False  # the last commit was made from a source that it did not have yet
     for number, step in enumerate(steps, 1):
         others, reached = rivals.get(step, Rivals()), pair.documents[Side.SOURCE].text
@@ -99,7 +102,7 @@ def followed(pair: Pair, steps: Sequence[Texts], rivals: Mapping[Texts, Rivals])
 
 
 def settled(pair: Pair) -> Pair:
-    """What the translator did long ago is no news."""
+    """Forgets the drift that came from the translator's own past edits."""
     own = (link for link in pair.links if link.state in TARGETS_OWN and link.drafting is None)
     return pair.with_links({link: link.settled(_with_own_change(link)) for link in own})
 

@@ -11,7 +11,7 @@ from cat_lsp.project.git_history.moved_files import Departure, arrivals, departu
 
 @dataclass(frozen=True)
 class Trace:
-    """What git told, and what it could not."""
+    """Holds what git told, and what it could not."""
 
     departed: dict[Path, Departure] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -19,7 +19,10 @@ class Trace:
 
 
 def trace(vacant: Collection[Path], sources: Collection[Path]) -> Trace:
-    """`vacant` are the places where a source may have been. The `sources` may have left translations behind."""
+    """Asks git what became of missing sources.
+
+    `vacant` are the places where a source may have been. The `sources` may have left translations behind.
+    """
     found = Trace()
     for ask, paths in ((arrivals, sources), (departures, vacant)):
         for root, own in _by_repository(paths).items():

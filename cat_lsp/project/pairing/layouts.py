@@ -44,7 +44,7 @@ class Folders:
 
 
 def versions(path: Path, root: Path | None, folders: Folders) -> dict[Path, str | None]:
-    """The files that are this one in some language, itself included, each with its tag. The unmarked has None.
+    """Gives the files that are this one in some language, itself included, each with its tag. The unmarked has None.
 
     Folders above `root` are not looked into.
     """
@@ -66,7 +66,7 @@ def needs_language_tag(path: Path) -> bool:
 
 
 def spellings(path: Path) -> list[Path]:
-    """A page may be Markdown in one language and MDX in another."""
+    """Lists the paths that this page may have. A page may be Markdown in one language and MDX in another."""
     format = format_of(path)
     twin = format.twin_suffixes.get(path.suffix) if format else None
     return [path, path.with_suffix(twin)] if twin else [path]
@@ -82,7 +82,7 @@ def _named(path: Path, folders: Folders, share: float) -> dict[Path, str | None]
 
 
 def unmarked_forms(path: Path, root: Path | None) -> Iterator[tuple[Path, str | None, int | None]]:
-    """What the path would be without a language, that language, and how many parts stand before its mark."""
+    """Gives what the path would be without a language, that language, and how many parts stand before its mark."""
     parts = path.parts
     suffixed = [(path.with_stem(stem), tag, len(parts) - 1) for stem, tag in split_tags(path.stem)]
     # In `de/fix-it.md`, the folder counts first.

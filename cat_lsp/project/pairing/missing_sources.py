@@ -20,7 +20,7 @@ _AMERICAN = ("en-US", "en_US", "en-us")
 
 @dataclass(frozen=True)
 class Vacancy:
-    """The places of a missing source."""
+    """Holds the places of a missing source."""
 
     tag: str  # of the translation
     places: dict[Path, str | None]  # the likeliest first, each with its tag; the unmarked has None
@@ -29,7 +29,7 @@ class Vacancy:
 
 @dataclass(frozen=True)
 class Layout:
-    """How one project's files are looked at."""
+    """Looks for the missing sources of one project's files."""
 
     root: Path | None
     source: str | None  # the sources' locale, where the settings name it
@@ -37,7 +37,10 @@ class Layout:
     read: Callable[[Path], str]
 
     def vacancy(self, path: Path, *, is_alone: bool) -> Vacancy | None:
-        """`is_alone` says that no other language has this file."""
+        """Finds where the source of a file would be, if it is missing.
+
+        `is_alone` says that no other language has this file.
+        """
         found = filter(None, (self._vacancy(path, mark, is_alone) for mark in marks_in(path, self.root)))
         return max(found, key=lambda vacancy: vacancy.is_expected, default=None)
 

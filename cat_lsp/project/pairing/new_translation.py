@@ -28,7 +28,7 @@ _TAGS = re.compile(
 
 
 class CannotStart(Exception):
-    pass
+    """Tells the user why a translation cannot be started."""
 
 
 def start(
@@ -41,9 +41,9 @@ def start(
     workspace: Path | None,
     fence: Path | None = None,
 ) -> Path:
-    """Gives the new file, or the empty one of an earlier attempt. A language is a code or a name.
+    """Starts a translation, and gives its new file, or the empty one of an earlier attempt.
 
-    From a target, it is another translation of that target's source.
+    A language is a code or a name. From a target, it is another translation of that target's source.
     """
     startable = [suffix for suffix, format in FORMATS.items() if not format.is_bilingual]
     if path.suffix.lower() not in startable:

@@ -10,7 +10,10 @@ from cat_lsp.text.languages import language_of
 
 
 def as_target(path: Path, rule: PairRule, root: Path) -> tuple[Path, str] | None:
-    """Where the rule has the source of `path`, and the tag of `path`. None unless it is named like a target."""
+    """Finds where the rule has the source of `path`, and the tag of `path`.
+
+    Gives None unless it is named like a target.
+    """
     if not (match := _match(rule.target, path, root)):
         return None
     if not rule.language and not language_of(match["lang"]):
@@ -19,7 +22,7 @@ def as_target(path: Path, rule: PairRule, root: Path) -> tuple[Path, str] | None
 
 
 def targets_of(source: Path, rule: PairRule, root: Path) -> Iterator[tuple[Path, str]]:
-    """The files that the rule makes its translations, each with its tag. The source need not exist."""
+    """Gives the files that the rule makes its translations, each with its tag. The source need not exist."""
     if not (match := _match(rule.source, source, root)):
         return
     template = rule.target.replace("{path}", match.groupdict().get("path", ""))

@@ -25,7 +25,7 @@ from cat_models.tasks import Direction
 
 @dataclass(frozen=True)
 class Pairing:
-    """The files of a pair, and what they are written in."""
+    """Names the files of a pair, and what they are written in."""
 
     paths: tuple[Path, Path]  # source, target; the same twice for a file that holds both
     locales: tuple[str, str]
@@ -51,15 +51,18 @@ class Pairing:
         return FORMATS[self.paths[1].suffix.lower()]
 
     def direction(self, into: int = 1) -> Direction:
-        """Between its locales, as the memory and the glossaries need it. `into` is the side to be written."""
+        """Gives the direction between its locales, as the memory and the glossaries need it.
+
+        `into` is the side to be written.
+        """
         return Direction(self.locales[1 - into], self.locales[into])
 
     def under(self, settings: Settings) -> Settings:
-        """The project's settings, as they hold for this pair."""
+        """Gives the project's settings, as they hold for this pair."""
         return replace(settings, two_way=(settings.two_way or self.two_way) and not self.is_one_file)
 
     def documents(self, texts: Sequence[str], like: Sequence[Document] = ()) -> tuple[Document, Document]:
-        """Both sides, from the texts of their files, and quickly where documents `like` them are at hand."""
+        """Parses both sides from the texts of their files, and quickly where documents `like` them are at hand."""
         empty = bilingual(self.format, *self.languages) if self.is_one_file else map(_empty, self.paths, self.languages)
         source, target = (document.edited(text) for document, text in zip(like or empty, texts, strict=True))
         return source, target
@@ -67,7 +70,7 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Sourceless:
-    """A translation that has no source."""
+    """Describes a translation that has no source."""
 
     path: Path
     locale: str
@@ -75,7 +78,7 @@ class Sourceless:
     moved_to: Path | None = None  # where that source is now, with another translation in this locale
 
     def described(self, name_of: Callable[[Path], str]) -> str:
-        """What a user is told about it, and can do."""
+        """Gives what a user is told about it, and can do."""
         keep = f"list it under standalone in {FILE_NAME}"
         if not self.former_source:
             return f"No source was found for this file. If it needs none, {keep}."
@@ -88,7 +91,7 @@ class Sourceless:
 
 @dataclass(frozen=True)
 class Standing:
-    """What a file is in its project."""
+    """Says what a file is in its project."""
 
     pairings: list[Pairing] = field(default_factory=list)
     sourceless: Sourceless | None = None
@@ -103,7 +106,7 @@ def pairings(
     folders: Folders | None = None,
     departed: Mapping[Path, Departure] | None = None,
 ) -> list[Pairing]:
-    """The pairs that `path` is in: one for a target, one for each target for a source."""
+    """Gives the pairs that `path` is in: one for a target, one for each target for a source."""
     return Matcher(settings, read, source_so_far, folders or Folders(), departed or {}).standing(path).pairings
 
 

@@ -14,7 +14,10 @@ _DEEPEST = 8  # folders between a language's folder and a file
 
 @dataclass(frozen=True)
 class Mark:
-    """A tag in a path. `docs/pages.de/a.md` is the folder `docs`, then `pages.`, the tag `de`, and `/a.md`."""
+    """Describes a tag in a path.
+
+    `docs/pages.de/a.md` is the folder `docs`, then `pages.`, the tag `de`, and `/a.md`.
+    """
 
     folder: Path
     before: str
@@ -30,12 +33,12 @@ class Mark:
         return self.after.startswith("/")
 
     def swapped(self, tag: str) -> Path:
-        """The path with another tag in this one's place."""
+        """Gives the path with another tag in this one's place."""
         return self.folder / f"{self.before}{tag}{self.after}"
 
 
 def marks_in(path: Path, root: Path | None) -> Iterator[Mark]:
-    """From the file's name upwards, as far as `root`."""
+    """Finds the language tags in a path, from the file's name upwards as far as `root`."""
     parts = path.parts
     for i in reversed(range(top(path, root), len(parts))):
         name = path.stem if i == len(parts) - 1 else parts[i]
@@ -45,25 +48,25 @@ def marks_in(path: Path, root: Path | None) -> Iterator[Mark]:
 
 
 def tag_in(name: str) -> str | None:
-    """The tag that a name is, or ends in."""
+    """Gives the tag that a name is, or ends in."""
     return name if language_of(name) else next((tag for _, tag in split_tags(name)), None)
 
 
 def split_tags(name: str) -> Iterator[tuple[str, str]]:
-    """What stands before each language tag that ends the name, and that tag; the longest first."""
+    """Gives what stands before each language tag that ends the name, and that tag; the longest first."""
     for at in range(1, len(name)):
         if name[at] in "._-" and language_of(tag := name[at + 1 :]):
             yield name[:at], tag
 
 
 def top(path: Path, root: Path | None) -> int:
-    """How many of the path's first parts say nothing about its language."""
+    """Says how many of the path's first parts say nothing about its language."""
     inside = len(root.parts) if root and path.is_relative_to(root) else 1
     return max(inside, len(path.parts) - 1 - _DEEPEST)
 
 
 def locales_among(names: Iterable[str], language: str) -> dict[str, str]:
-    """The locales of a language that a folder's names are marked with, each with the name that it goes by.
+    """Gives the locales of a language that a folder's names are marked with, each with the name that it goes by.
 
     That is its shortest, unless the folder tells the two apart, as with `es.json` and `es-ES.json`.
     """

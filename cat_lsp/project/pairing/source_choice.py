@@ -19,7 +19,7 @@ _COPY = 0.35  # the likeness from which a file is a copy of another
 
 
 def locales_of(tags: Mapping[Path, str | None], source: str | None, read: Read) -> dict[Path, str]:
-    """The locale of each file that is a version of the page. `source` is the locale that the settings name."""
+    """Gives the locale of each file that is a version of the page. `source` is the locale that the settings name."""
     found = {}
     for path, tag in tags.items():
         others = (read(other) for other in tags if other != path)
@@ -39,7 +39,7 @@ def locales_of(tags: Mapping[Path, str | None], source: str | None, read: Read) 
 def source_among(
     locales: Mapping[Path, str], unmarked: Path | None, source: str | None, read: Read, source_so_far: SourceSoFar
 ) -> Path:
-    """`source` is the locale that the settings name."""
+    """Chooses the source among the versions of a page. `source` is the locale that the settings name."""
 
     def rank(path: Path) -> tuple[bool, bool, str, bool, bool, Path]:
         locale = locales[path]
