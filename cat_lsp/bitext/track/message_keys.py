@@ -1,4 +1,4 @@
-"""Links the messages of two catalogs by key, or by time, and follows them through edits."""
+"""Links the messages of two files by key, or by time, and follows them through edits."""
 
 from bisect import bisect_left
 from collections import defaultdict, deque
@@ -17,31 +17,31 @@ from cat_lsp.formats.messages.file_edits import messages_of
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.spliced_sequences import exchanged
 
-Catalogs = tuple[MessageFile, MessageFile]
+Files = tuple[MessageFile, MessageFile]
 Match = tuple[tuple[Segment, ...], tuple[Segment, ...]]
 Pools = tuple[list[Message], list[Message]]
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
 
 
-def align_initial(catalogs: Catalogs) -> Pair:
+def align_initial(files: Files) -> Pair:
     """Links two files of messages of which nothing is known.
 
     What the file does not mark as fuzzy is taken to be in step.
     """
-    matches = _matches((list(catalogs[0].blocks), list(catalogs[1].blocks)), catalogs[1].rules)
-    pair = Pair(catalogs, in_order([_first_link(match, catalogs[1].rules) for match in matches], catalogs))
+    matches = _matches((list(files[0].blocks), list(files[1].blocks)), files[1].rules)
+    pair = Pair(files, in_order([_first_link(match, files[1].rules) for match in matches], files))
     copies = [link for link in pair.links if link.state is State.COPY and not is_fuzzy(link)]
     # In a file that is mostly translated, a single word such as "Menu" is the same in both languages.
     words = [link for link in copies if " " not in link.texts[0] and 4 * len(copies) < len(pair.links)]
     return pair.with_links({link: replace(link, recorded=Baseline(link.texts, meant=True)) for link in words})
 
 
-def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
+def edited(pair: Pair, files: Files, *, two_way: bool = False) -> Pair:
     """Gives the pair after a change to its files. Its links may be stored ones, whose segments are detached."""
-    if all(catalogs[side] is pair.documents[side] for side in Side):
+    if all(files[side] is pair.documents[side] for side in Side):
         return pair
-    format = catalogs[1].rules
-    went, came = zip(*(exchanged(pair.documents[side].blocks, catalogs[side].blocks) for side in Side), strict=True)
+    format = files[1].rules
+    went, came = zip(*(exchanged(pair.documents[side].blocks, files[side].blocks) for side in Side), strict=True)
     retimed = format.linking is Linking.TIME and any(
         [*map(_key, went[side])] != [*map(_key, came[side])] for side in Side
     )
@@ -50,18 +50,18 @@ def edited(pair: Pair, catalogs: Catalogs, *, two_way: bool = False) -> Pair:
     else:
         released = _touched(pair, went[0] + went[1], came[0] + came[1])
     pools: Pools = [], []
-    for side, catalog in zip(Side, catalogs, strict=True):
-        free = map(catalog.index.get, {*came[side], *(s.block for link in released for s in link.segments[side])})
-        pools[side].extend(catalog.blocks[at] for at in sorted(at for at in free if at is not None))
+    for side, file in zip(Side, files, strict=True):
+        free = map(file.index.get, {*came[side], *(s.block for link in released for s in link.segments[side])})
+        pools[side].extend(file.blocks[at] for at in sorted(at for at in free if at is not None))
     fresh = [_first_link(match, format, added=True) for match in _matches(pools, format, released)]
     origins = _origins(fresh, released)
     followed = {old: _followed(old, new, format, two_way) for new, old in origins.items()}
     gone = [link for link in released if link not in followed]
     all_continue = len(followed) == len(fresh) and not any(any(link.segments) for link in gone)
-    if all_continue and all(_in_place(pair, catalogs, old, new) for old, new in followed.items()):
-        return pair.spliced([], catalogs).with_links(followed)
+    if all_continue and all(_in_place(pair, files, old, new) for old, new in followed.items()):
+        return pair.spliced([], files).with_links(followed)
     followed |= {link: replace(link, segments=((), ())) for link in gone[-_KEPT_DELETIONS:]}
-    result = pair.spliced([], catalogs).with_links(followed).with_parts(dict.fromkeys(gone[:-_KEPT_DELETIONS], ()))
+    result = pair.spliced([], files).with_links(followed).with_parts(dict.fromkeys(gone[:-_KEPT_DELETIONS], ()))
     return ordered(result, result.since(pair), [link for link in fresh if link not in origins])
 
 
@@ -138,10 +138,10 @@ def _followed(old: Link, new: Link, format: Format, two_way: bool) -> Link:
     return replace(new, id=old.id) if flagged or cleared or reworded or redone else link
 
 
-def _in_place(pair: Pair, catalogs: Catalogs, old: Link, new: Link) -> bool:
+def _in_place(pair: Pair, files: Files, old: Link, new: Link) -> bool:
     before, after = (
         [[documents[side].index.get(s.block) for s in link.segments[side][:1]] for side in Side]
-        for documents, link in ((pair.documents, old), (catalogs, new))
+        for documents, link in ((pair.documents, old), (files, new))
     )
     return before == after
 

@@ -16,15 +16,15 @@ def writing(pair: Pair, link: Link, side: Side, text: str, *, reviewed: bool) ->
 
     A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so.
     """
-    catalog, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
+    file, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
     if link.segments[side]:
         clears = side is Side.TARGET and message_keys.is_fuzzy(link) and message_keys.may_clear_flag(pair, link)
         fuzzy = True if not reviewed and side is Side.TARGET else False if clears else None
-        return file_edits.rewriting(catalog, link.segments[side], text, original, fuzzy=fuzzy)
+        return file_edits.rewriting(file, link.segments[side], text, original, fuzzy=fuzzy)
     if original is None:
         raise UnsafeEdit
     before = pair.neighbour(link, side, -1)
-    return file_edits.inserting(catalog, messages_of(before.segments[side])[-1] if before else None, original, text)
+    return file_edits.inserting(file, messages_of(before.segments[side])[-1] if before else None, original, text)
 
 
 def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
@@ -58,6 +58,6 @@ def confirmation(pair: Pair, link: Link) -> list[Replacement]:
 
 
 def _catalog(pair: Pair, side: Side) -> MessageFile:
-    if not isinstance(catalog := pair.documents[side], MessageFile) or catalog.of_sources:
+    if not isinstance(file := pair.documents[side], MessageFile) or file.of_sources:
         raise UnsafeEdit
-    return catalog
+    return file

@@ -91,8 +91,8 @@ class Pages:
             root = git.root_of(self._root)
             repository = stack.enter_context(git.Repository(root)) if root else None
             stored = local_store.load(*pairing.paths)
-            past = baselines_from_git.past_of(pairing, settings, texts, repository)
-            return past.pair(stored.links, stored.decisions) if stored else past.pair()
+            history = baselines_from_git.past_of(pairing, settings, texts, repository)
+            return history.pair(stored.links, stored.decisions) if stored else history.pair()
 
     def _sources_like(self, pairing: Pairing) -> Iterator[Path]:
         """The files in its format, without those whose path names a language that the source's does not."""

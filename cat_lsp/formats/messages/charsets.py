@@ -17,12 +17,12 @@ class UnwritableCharacter(UnsafeEdit):
         super().__init__(f"This edit needs “{character}”, and the file declares {charset} and not UTF-8")
 
 
-def spelt(catalog: MessageFile, message: Message, edits: list[Replacement]) -> list[Replacement]:
+def spelt(file: MessageFile, message: Message, edits: list[Replacement]) -> list[Replacement]:
     """Gives the edits of a message in ASCII if the file is not UTF-8, or raises `UnwritableCharacter`."""
     foreign = next((character for edit in edits for character in edit.text if not character.isascii()), None)
-    if foreign is None or not catalog.rules.declared_charset:
+    if foreign is None or not file.rules.declared_charset:
         return edits
-    charset = catalog.rules.declared_charset(catalog.text, catalog.entries)
+    charset = file.rules.declared_charset(file.text, file.entries)
     if charset is None or charset.lower() in _UNICODE:
         return edits
     written = []

@@ -31,69 +31,69 @@ def messages_of(segments: Sequence[Segment]) -> list[Message]:
 
 
 def rewriting(
-    catalog: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, *, fuzzy: bool | None = None
+    file: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, *, fuzzy: bool | None = None
 ) -> list[Replacement]:
     """Replaces only the words that differ. A first translation in one line takes the breaks of its `original`.
 
     `fuzzy` sets or clears the file's mark of an unfinished translation, and None leaves it.
     """
-    return _edits(catalog, _rewritten(catalog, segments, text, original, fuzzy))
+    return _edits(file, _rewritten(file, segments, text, original, fuzzy))
 
 
-def marking(catalog: MessageFile, message: Message, *, fuzzy: bool) -> list[Replacement]:
+def marking(file: MessageFile, message: Message, *, fuzzy: bool) -> list[Replacement]:
     """Gives the edits that mark a message as unfinished or as finished.
 
     Clearing a PO entry's flag clears it for all its plural forms, and takes its `#|` lines away.
     """
-    return _edits(catalog, _applied(catalog, message, message.marking(fuzzy=fuzzy, line_end=catalog.line_end)))
+    return _edits(file, _applied(file, message, message.marking(fuzzy=fuzzy, line_end=file.line_end)))
 
 
-def inserting(catalog: MessageFile, after: Message | None, original: Message, text: str) -> list[Replacement]:
+def inserting(file: MessageFile, after: Message | None, original: Message, text: str) -> list[Replacement]:
     """Gives the edits that add a message which the file lacks.
 
     `after` translates the nearest message before the `original`.
     """
-    add = catalog.rules.adding
-    base = catalog
-    if catalog.rules.empty_file and not catalog.text.strip():
-        base = catalog.edited(catalog.rules.empty_file)
-    if not add or not (edit := add(base.text, original, after, catalog.line_end)):
+    add = file.rules.adding
+    base = file
+    if file.rules.empty_file and not file.text.strip():
+        base = file.edited(file.rules.empty_file)
+    if not add or not (edit := add(base.text, original, after, file.line_end)):
         raise UnsafeEdit
     grown = base.with_edits([edit])
     added = [message for message in grown.blocks if message.key == original.key]
-    if len(added) != 1 or _reading(grown, added) != _reading(catalog, []):
+    if len(added) != 1 or _reading(grown, added) != _reading(file, []):
         raise UnsafeEdit
-    return [difference(catalog.text, _rewritten(grown, added[0].segments, text, original, None).text)]
+    return [difference(file.text, _rewritten(grown, added[0].segments, text, original, None).text)]
 
 
-def removing(catalog: MessageFile, message: Message) -> list[Replacement]:
+def removing(file: MessageFile, message: Message) -> list[Replacement]:
     """Gives the edit that removes a message, or raises `UnsafeEdit`."""
-    remove = catalog.rules.removing
-    if not remove or not (edit := remove(catalog.text, message)):
+    remove = file.rules.removing
+    if not remove or not (edit := remove(file.text, message)):
         raise UnsafeEdit
-    if _reading(catalog.with_edits([edit]), []) != _reading(catalog, [message]):
+    if _reading(file.with_edits([edit]), []) != _reading(file, [message]):
         raise UnsafeEdit
     return [edit]
 
 
 def _rewritten(
-    catalog: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, fuzzy: bool | None
+    file: MessageFile, segments: Sequence[Segment], text: str, original: Message | None, fuzzy: bool | None
 ) -> MessageFile:
     messages = messages_of(segments)
-    if catalog.of_sources or "\0" in text:
+    if file.of_sources or "\0" in text:
         raise UnsafeEdit
     has_lines = "\n" in text.strip() and len(messages) == 1
-    text = text.strip() if has_lines else value_block(text, catalog.language).text
+    text = text.strip() if has_lines else value_block(text, file.language).text
     values = _reworded(messages, segments, text, original)
     if original and original.KEEPS_OUTER_BREAKS:
         values = [with_outer_breaks(value, original.value) for value in values]
-    result = catalog
-    for index, value in zip((catalog.index[message] for message in messages), values, strict=True):
+    result = file
+    for index, value in zip((file.index[message] for message in messages), values, strict=True):
         message = result.blocks[index]
         changes = _changes(message.value, value, 0)
         if changes:
             edits = message.writing(changes, result.blocks, result.line_end)
-            result = _applied(result, message, charsets.spelt(catalog, message, edits))
+            result = _applied(result, message, charsets.spelt(file, message, edits))
         message = result.blocks[index]
         if message.broken or message.value.replace("\r", "") != value.replace("\r", ""):
             raise UnsafeEdit
@@ -129,22 +129,22 @@ def _reworded(messages: list[Message], segments: Sequence[Segment], text: str, o
     return replaced(document.text, sentence_edits.rewriting(document, whole, text)).split("\0")
 
 
-def _applied(catalog: MessageFile, message: Message, edits: list[Replacement]) -> MessageFile:
-    """The catalog after edits of one entry, if no other message reads differently."""
-    origin, index = catalog.start_of(message), catalog.index[message]
-    result = catalog.with_edits([Replacement(origin + e.start, origin + e.end, e.text) for e in edits])
-    if len(result.blocks) != len(catalog.blocks):
+def _applied(file: MessageFile, message: Message, edits: list[Replacement]) -> MessageFile:
+    """The file after edits of one entry, if no other message reads differently."""
+    origin, index = file.start_of(message), file.index[message]
+    result = file.with_edits([Replacement(origin + e.start, origin + e.end, e.text) for e in edits])
+    if len(result.blocks) != len(file.blocks):
         raise UnsafeEdit
-    head, tail = common_ends(catalog.blocks, result.blocks)
+    head, tail = common_ends(file.blocks, result.blocks)
     for at in range(head, len(result.blocks) - tail):
-        old, new = catalog.blocks[at], result.blocks[at]
+        old, new = file.blocks[at], result.blocks[at]
         if old is not new and (old.key != new.key or (at != index and old.value != new.value)):
             raise UnsafeEdit
     return result
 
 
-def _reading(catalog: MessageFile, without: list[Message]) -> tuple[list[tuple[tuple[str, ...], str]], int]:
-    return [(m.key, m.value) for m in catalog.blocks if m not in without], len(catalog.problems)
+def _reading(file: MessageFile, without: list[Message]) -> tuple[list[tuple[tuple[str, ...], str]], int]:
+    return [(m.key, m.value) for m in file.blocks if m not in without], len(file.problems)
 
 
 def _changes(old: str, new: str, origin: int) -> list[Replacement]:

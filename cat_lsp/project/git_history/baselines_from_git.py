@@ -175,45 +175,50 @@ def past_of(
         assert settings.root
         former = (others or team_store.abandoned(settings.root)).like(texts)
         team = team_store.load(former) if former else None
-    past = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
+    history = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
     try:
         if pairing.rules.is_own_baseline:
-            return _with_former_sources(replace(past, from_shared=False, is_known=True), repository)
-        return _with_history(past, settings, repository) if repository else past
+            return _with_former_sources(replace(history, from_shared=False, is_known=True), repository)
+        return _with_history(history, settings, repository) if repository else history
     except GitError as error:
-        return replace(past, problems=(str(error),))
+        return replace(history, problems=(str(error),))
 
 
-def share(past: History, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
+def share(history: History, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
     """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
-    path, stamp = team_store.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
-    former = past.shared.path if past.shared else None
+    path, stamp = (
+        team_store.location(settings.root, history.pairing.paths[1]),
+        stamp_in(pair.documents[1].text, settings),
+    )
+    former = history.shared.path if history.shared else None
     return team_store.save(path, pair, stamp.commit if stamp else None, former, decisions) if path else None
 
 
-def _with_former_sources(past: History, repository: Repository | None) -> History:
+def _with_former_sources(history: History, repository: Repository | None) -> History:
     """A PO file says itself what is stale. Its history only tells what an entry without `#| msgid` translated."""
 
     def versions() -> Iterator[str]:
-        for revision in repository.revisions(past.pairing.paths[1])[:_MOST_PO_VERSIONS] if repository else ():
+        for revision in repository.revisions(history.pairing.paths[1])[:_MOST_PO_VERSIONS] if repository else ():
             assert repository
             yield repository.text(revision.commit, revision.name) or ""
 
-    format = past.pairing.rules
+    format = history.pairing.rules
     assert isinstance(format, MessageFormat)
-    return replace(past, former=former_sources.in_versions(format, past.steps[-1][1], versions()) if repository else {})
+    return replace(
+        history, former=former_sources.in_versions(format, history.steps[-1][1], versions()) if repository else {}
+    )
 
 
-def _with_history(past: History, settings: Settings, repository: Repository) -> History:
-    now, team = past.steps[-1], past.shared
-    repository.expect(files_of(past.pairing, settings))
-    versions = Versions(past.pairing, repository)
+def _with_history(history: History, settings: Settings, repository: Repository) -> History:
+    now, team = history.steps[-1], history.shared
+    repository.expect(files_of(history.pairing, settings))
+    versions = Versions(history.pairing, repository)
     sources, targets, source_at = versions.sources, versions.targets, versions.source_at
     stamp = stamp_in(now[1], settings)
     recorded = source_at(stamp.commit) if stamp else None
     if stamp and (recorded is not None or (team and stamp.commit in team.commits)):
         candidates = [stamp.commit.lower(), *(revision.commit for revision in sources[:1])]
-        past = replace(past, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
+        history = replace(history, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
     if stamp and recorded is not None and not (team and stamp.commit in team.commits):
 
         def has_stamp(step: Step) -> bool:
@@ -221,20 +226,20 @@ def _with_history(past: History, settings: Settings, repository: Repository) -> 
 
         since = [Step(now), *takewhile(has_stamp, versions.steps(targets))]
         start = Step((recorded, since[-1].texts[Side.TARGET]))
-        return replace(past.through([*since, start]), from_shared=False, vouched=True, is_known=True)
+        return replace(history.through([*since, start]), from_shared=False, vouched=True, is_known=True)
     if team:
         last = repository.revisions(team.path)[:1]
         committed = last and same_text(repository.text(last[0].commit, last[0].name), team.text)
         later = [revision for revision in targets if committed and revision.age < last[0].age]
-        return past.through([Step(now), *versions.steps(later)])
+        return history.through([Step(now), *versions.steps(later)])
     problems = []
     if targets and targets[-1].commit in repository.cut_off:
         problems.append(f"This is a shallow clone, so drift from before its first commit cannot be seen. {_DEEPEN}")
     elif stamp:
-        name = past.pairing.paths[1].relative_to(repository.root).as_posix()
+        name = history.pairing.paths[1].relative_to(repository.root).as_posix()
         problems.append(f"{name} records the commit {stamp.commit}, which does not hold its source in this clone.")
     steps = versions.steps(targets)
-    return replace(past.through([Step(now), *steps]), is_known=bool(steps), problems=tuple(problems))
+    return replace(history.through([Step(now), *steps]), is_known=bool(steps), problems=tuple(problems))
 
 
 def same_text(a: str | None, b: str) -> bool:

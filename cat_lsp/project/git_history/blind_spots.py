@@ -20,21 +20,21 @@ def refusal(repository: Repository) -> str | None:
     return None
 
 
-def blind_spot(past: History, repository: Repository) -> str | None:
+def blind_spot(history: History, repository: Repository) -> str | None:
     """Says why the pair may have drift that nothing shows.
 
     Baselines in `.cat/` and a recorded commit need no history.
     """
-    if past.vouched or past.pairing.rules.is_own_baseline:
+    if history.vouched or history.pairing.rules.is_own_baseline:
         return None
-    if not all(path.is_relative_to(repository.root) for path in past.pairing.paths):
+    if not all(path.is_relative_to(repository.root) for path in history.pairing.paths):
         return "its source is in another repository; commit baselines with cat-lsp init"
     try:
-        revisions = repository.revisions(past.pairing.paths[1])
+        revisions = repository.revisions(history.pairing.paths[1])
         if revisions and revisions[-1].commit in repository.cut_off:
             return "this clone's history is cut off"
     except GitError:  # `past.problems` has the cause
         return "its history cannot be read"
-    if past.problems and not past.is_known and revisions:
+    if history.problems and not history.is_known and revisions:
         return "this clone lacks its old versions"
     return None
