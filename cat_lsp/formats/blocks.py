@@ -8,7 +8,9 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import Role, has_prose, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.sentences import sentence_spans
 from cat_lsp.text.words import WIDE, canonical
 
@@ -20,7 +22,7 @@ _FILLERS = {Role.ATOM: "X", Role.OPEN: "\x02", Role.CLOSE: "\x01", Role.SILENT: 
 
 @dataclass(frozen=True)
 class Scanned:
-    """A block as a format finds it, in offsets of the text that it scanned."""
+    """Describes a block as a format finds it, in offsets of the text that it scanned."""
 
     # paragraph, item, cell, title, heading1 to heading6, field:KEY, code, markup, or a frame that is nothing by itself:
     # the fence of front matter, the rule below a table's header
@@ -33,11 +35,14 @@ class Scanned:
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """Holds one unit of a file's layout, such as a paragraph, a heading or a message, and cuts it into segments."""
+
     kind: str
     raw: str  # its whole lines; a cell has its row
     content: tuple[tuple[int, int], ...]  # within `raw`
     language: str
     top_level: bool = False
+    syntax: InlineSyntax = field(default=ALL_MARKUP, kw_only=True)  # of its format
 
     @property
     def is_opaque(self) -> bool:
@@ -53,21 +58,21 @@ class Block:
 
     @property
     def quotes(self) -> int:
-        """How many block quotes it is in."""
+        """Counts how many block quotes it is in."""
         return self.lead.count(">") if self.kind in ("paragraph", "item") or self.kind.startswith("heading") else 0
 
     @property
     def anchor(self) -> str:
-        """Of a heading, as it is written: `{#pump}`."""
+        """Gives a heading's anchor as it is written: `{#pump}`."""
         return self.trail.strip() if self.kind.startswith("heading") and "{" in self.trail else ""
 
     @property
     def text(self) -> str:
-        """Unwrapped, with single spaces."""
+        """Gives its text unwrapped, with single spaces."""
         return self._unwrapped[0]
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
-        """Where the character at `offset` starts in `raw`, or where the one before it ends."""
+        """Finds where the character at `offset` starts in `raw`, or where the one before it ends."""
         _, starts, raw_starts = self._unwrapped
         run = max(bisect_right(starts, offset) - 1, 0)
         if end and run and offset == starts[run] and self.text[offset - 1] != " ":
@@ -86,7 +91,7 @@ class Block:
         if self.is_opaque:
             return (Segment(self, 0, len(text)),) if text else ()
         parts, at = [], 0
-        spans = protected_spans(text)
+        spans = protected_spans(text, self.syntax)
         for span in spans:
             is_footnote = text.startswith("[^", span.start) and span.start > 0  # it follows the full stop
             filler = _FILLERS[Role.SILENT if is_footnote else span.role]
@@ -116,7 +121,7 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """A sentence, or a block that has none."""
+    """Stands for a sentence, or for a block that has none."""
 
     block: Block
     start: int  # within the block's text
@@ -125,11 +130,14 @@ class Segment:
 
     @staticmethod
     def detached(text: str, kind: str) -> "Segment":
-        """A segment that is in no document."""
+        """Makes a segment that is in no document."""
         return Segment(Block(kind, text, ((0, len(text)),), ""), 0, len(text))
 
     def part(self, start: int, end: int) -> "Segment | None":
-        """What it has between two offsets of its block's text, without spaces at the ends. None if that is nothing."""
+        """Gives what it has between two offsets of its block's text, without spaces at the ends.
+
+        Gives None if that is nothing.
+        """
         start, end = max(start, self.start), min(end, self.end)
         text = self.block.text[start:end]
         start, end = end - len(text.lstrip()), start + len(text.rstrip())
@@ -151,4 +159,4 @@ class Segment:
 
     @cached_property
     def is_prose(self) -> bool:
-        return not self.block.is_opaque and has_prose(self.text)
+        return not self.block.is_opaque and has_prose(self.text, self.block.syntax)

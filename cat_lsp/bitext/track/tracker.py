@@ -9,6 +9,7 @@ from cat_lsp.bitext.changes import hyperlink_style
 from cat_lsp.bitext.links import Link, Side, Texts, has_pen, merged, same, unmerged
 from cat_lsp.bitext.order import is_in_source_order, ordered
 from cat_lsp.bitext.pair import Pair, in_order
+from cat_lsp.bitext.squeezed_text import squeezed
 from cat_lsp.bitext.track import message_keys, pens, rewrites
 from cat_lsp.bitext.track.drafts import Drafts, first_link
 from cat_lsp.bitext.track.match_segments import SegmentMatcher
@@ -16,14 +17,13 @@ from cat_lsp.bitext.track.moves import with_moves_noted
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.message_file import MessageFile
-from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.text.spliced_sequences import exchanged
 
 _KEPT_DELETIONS = 200  # links that are gone from both sides, and that undo may bring back
 
 
 def align_initial(documents: tuple[Document, Document]) -> Pair:
-    """With nothing known about them, two documents are taken to be in step."""
+    """Links two documents of which nothing is known, and takes them to be in step."""
     if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
         return message_keys.align_initial((documents[0], documents[1]))
     sources, originals = [s for x in documents[0].blocks for s in x.segments], {x.text: x for x in documents[0].blocks}
@@ -43,7 +43,10 @@ def _cut_like(block: Block, original: Block | None) -> Sequence[Segment]:
 
 
 def reopened(stored: Pair, documents: tuple[Document, Document]) -> Pair:
-    """`resumed`, for an editor's own links. A draft that reads as it did stays where the editor placed it."""
+    """Does what `resumed` does, for an editor's own links.
+
+    A draft that reads as it did stays where the editor placed it.
+    """
     placed = {link.texts for link in stored.links if link.drafting is not None}
     return resumed(stored, documents, placed=placed)
 
@@ -51,7 +54,7 @@ def reopened(stored: Pair, documents: tuple[Document, Document]) -> Pair:
 def resumed(
     stored: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
 ) -> Pair:
-    """Stored links, on the files as they are now. What is in the files has been saved."""
+    """Puts stored links on the files as they are now. What is in the files has been saved."""
     fresh = replace(documents[0]), replace(documents[1])  # an empty file, too, differs from what was stored
     return edited_elsewhere(stored, fresh, two_way=two_way, placed=placed)
 
@@ -59,7 +62,7 @@ def resumed(
 def edited_elsewhere(
     old: Pair, documents: tuple[Document, Document], *, two_way: bool = False, placed: Collection[Texts] = ()
 ) -> Pair:
-    """The pair after changes that nobody was seen to make, and that nobody can be asked about."""
+    """Gives the pair after changes that nobody was seen to make, and that nobody can be asked about."""
     if not _is_as_stored(old, documents[Side.TARGET]):
         old = pens.lifted(old)
     pair = edited(old, documents, two_way=two_way, typing=False, placed=placed)
@@ -81,7 +84,10 @@ def edited(
     typing: bool = True,
     placed: Collection[Texts] = (),
 ) -> Pair:
-    """The pair after a change to one of its documents or both. Drafts with the `placed` texts keep their sources."""
+    """Gives the pair after a change to one of its documents or both.
+
+    Drafts with the `placed` texts keep their sources.
+    """
     if isinstance(documents[0], MessageFile) and isinstance(documents[1], MessageFile):
         return message_keys.edited(pair, (documents[0], documents[1]), two_way=two_way)
     sides = [side for side in Side if documents[side] is not pair.documents[side]]
@@ -128,7 +134,7 @@ def _follow(pair: Pair, side: Side, old: Document, two_way: bool, strict: bool) 
     released += pasted
     pool += [segment for link in pasted for segment in link.segments[side]]
     pool.sort(key=new.order)
-    under_pens = {x: pens.written(new, x.pen, pool) for x in released if x.pen and side is Side.TARGET}
+    under_pens = {x: pens.written(new, x, pool) for x in released if x.pen and side is Side.TARGET}
     typed = [((link,), tuple(segments)) for link, segments in under_pens.items() if segments]
     pooled = set(pool)
 
@@ -173,6 +179,9 @@ def _is_gone(link: Link) -> bool:
 
 def _moved(link: Link, side: Side, segments: tuple[Segment, ...], two_way: bool) -> Link:
     kind = segments[0].block.kind if segments and not (side and link.segments[0]) else link.kind
+    if side is Side.TARGET and (link.kind, kind) == ("markup", "frame"):
+        # The rule turned out to open front matter, so it has a source to find.
+        return replace(first_link(((), segments), added=True), id=link.id)
     now = replace(link, segments=side.put(segments, link.segments), kind=kind, shapes=link.agreed_shapes)
     if kind == "code" and now.texts != link.texts:  # its lines are others, and are compared as text
         now = replace(now, shapes=None)

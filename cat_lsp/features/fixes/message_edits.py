@@ -4,7 +4,7 @@ from cat_lsp.bitext.align import subtitle_cues
 from cat_lsp.bitext.links import Link, Side, State, is_in
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
-from cat_lsp.formats.messages import file_edits, srt
+from cat_lsp.formats.messages import file_edits
 from cat_lsp.formats.messages.file_edits import messages_of
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
@@ -12,16 +12,19 @@ from cat_lsp.text.positions import Replacement
 
 
 def writing(pair: Pair, link: Link, side: Side, text: str, *, reviewed: bool) -> list[Replacement]:
-    """A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so."""
-    catalog, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
+    """Gives the edits that make one side of a link read `text`.
+
+    A translation that nobody has `reviewed` is marked as unfinished, in a format that can say so.
+    """
+    file, original = _catalog(pair, side), next(iter(messages_of(link.segments[side.other])), None)
     if link.segments[side]:
         clears = side is Side.TARGET and message_keys.is_fuzzy(link) and message_keys.may_clear_flag(pair, link)
         fuzzy = True if not reviewed and side is Side.TARGET else False if clears else None
-        return file_edits.rewriting(catalog, link.segments[side], text, original, fuzzy=fuzzy)
+        return file_edits.rewriting(file, link.segments[side], text, original, fuzzy=fuzzy)
     if original is None:
         raise UnsafeEdit
     before = pair.neighbour(link, side, -1)
-    return file_edits.inserting(catalog, messages_of(before.segments[side])[-1] if before else None, original, text)
+    return file_edits.inserting(file, messages_of(before.segments[side])[-1] if before else None, original, text)
 
 
 def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
@@ -32,18 +35,17 @@ def removal(pair: Pair, link: Link, side: Side) -> list[Replacement]:
 
 def retiming(pair: Pair) -> list[Replacement]:
     """Moves every cue as far as its source moved, so that the cues stay in order."""
-    target, edits = pair.documents[Side.TARGET], []
+    target, edits = _catalog(pair, Side.TARGET), []
+    if not (retime := target.rules.retiming):
+        raise UnsafeEdit
     for link in pair.where(is_in, State.RESHAPED, State.SOURCE_CHANGED, State.BOTH_CHANGED, State.TARGET_CHANGED):
         if link.shapes and link.is_reshaped:
             was, now = ([*map(int, shape.split("-"))] for shape in (link.shapes[0], link.shape(Side.SOURCE)))
             own = messages_of(link.segments[Side.TARGET])
             for cue in own:
                 start, end = subtitle_cues.times(cue)
-                last = 1 if cue is own[-1] else 0
-                edit, origin = (
-                    srt.retiming(cue, start + now[0] - was[0], end + now[last] - was[last]),
-                    target.start_of(cue),
-                )
+                end_shift = now[1] - was[1] if cue is own[-1] else now[0] - was[0]
+                edit, origin = retime(cue, start + now[0] - was[0], end + end_shift), target.start_of(cue)
                 edits.append(Replacement(origin + edit.start, origin + edit.end, edit.text))
     return edits
 
@@ -56,6 +58,6 @@ def confirmation(pair: Pair, link: Link) -> list[Replacement]:
 
 
 def _catalog(pair: Pair, side: Side) -> MessageFile:
-    if not isinstance(catalog := pair.documents[side], MessageFile) or catalog.of_sources:
+    if not isinstance(file := pair.documents[side], MessageFile) or file.of_sources:
         raise UnsafeEdit
-    return catalog
+    return file

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
+from cat_lsp.bitext.squeezed_text import squeezed
 from cat_lsp.features.fixes.replacements import Heirloom, key_of, nearest, vanished
-from cat_lsp.formats.document import CATALOG_FORMATS
+from cat_lsp.formats.registry import are_linkable
 from cat_lsp.project.baselines import local_store
-from cat_lsp.project.baselines.renames import squeezed
 from cat_lsp.project.files import disk
 from cat_lsp.project.git_history import baselines_from_git, git
 from cat_lsp.project.pairing.partners import Pairing, pairings
@@ -24,7 +24,7 @@ _UNTRANSLATED = (State.MISSING, State.SOURCE_ADDED, State.COPY)
 
 @dataclass(frozen=True)
 class Destination:
-    """Where an orphan's source stands now."""
+    """Says where an orphan's source stands now."""
 
     source: Path
     target: Path | None  # in the orphan's language
@@ -32,7 +32,7 @@ class Destination:
 
 
 class Pages:
-    """The documents of a project, read when a pair first has an orphan."""
+    """Searches the documents of a project. They are read when a pair first has an orphan."""
 
     def __init__(self, root: Path, files: Callable[[Path], list[Path]]) -> None:
         self._root, self._list = root, files
@@ -41,7 +41,10 @@ class Pages:
     def destinations(
         self, pair: Pair, pairing: Pairing, settings: Settings, known: Mapping[Path, Pair]
     ) -> dict[Link, Destination]:
-        """`known` has the pairs that are newer than their files, by target."""
+        """Finds the page to which the source of each orphan has moved.
+
+        `known` has the pairs that are newer than their files, by target.
+        """
         orphans = {link: squeezed(link.baseline.texts[Side.SOURCE]) for link in vanished(pair) if link.has_prose}
         parts = {part for text in orphans.values() for part in _thirds(text)}
         found: dict[Link, Destination] = {}
@@ -70,7 +73,8 @@ class Pages:
         theirs = next((other for other in found if other.locales == pairing.locales), None)
         if not theirs:
             keys = [key_of(link).rpartition(".")[2] for link in hits if key_of(link)]
-            has_keys = any(f'{key}":' in self._squeezed(path) for key in keys)
+            end = pairing.rules.key_end
+            has_keys = bool(end) and any(key + end in self._squeezed(path) for key in keys)
             if has_keys or sum(len(link.baseline.texts[Side.SOURCE]) for link in hits) >= _TELLING:
                 yield from ((link, Destination(path, None, is_translated=False)) for link in hits)
             return
@@ -87,15 +91,15 @@ class Pages:
             root = git.root_of(self._root)
             repository = stack.enter_context(git.Repository(root)) if root else None
             stored = local_store.load(*pairing.paths)
-            past = baselines_from_git.past_of(pairing, settings, texts, repository)
-            return past.pair(stored.links, stored.decisions) if stored else past.pair()
+            history = baselines_from_git.past_of(pairing, settings, texts, repository)
+            return history.pair(stored.links, stored.decisions) if stored else history.pair()
 
     def _sources_like(self, pairing: Pairing) -> Iterator[Path]:
         """The files in its format, without those whose path names a language that the source's does not."""
         source = pairing.paths[Side.SOURCE]
-        kind, own = CATALOG_FORMATS.get(source.suffix.lower()), {pairing.languages[Side.SOURCE], *_languages(source)}
+        own = {pairing.languages[Side.SOURCE], *_languages(source)}
         for path, languages in self._files.items():
-            if path not in pairing.paths and CATALOG_FORMATS.get(path.suffix.lower()) == kind and languages <= own:
+            if path not in pairing.paths and are_linkable(path, source) and languages <= own:
                 yield path
 
     @cached_property
@@ -116,7 +120,7 @@ class Pages:
 
 
 def notice(destinations: Mapping[Link, Destination], name: Callable[[Path], str]) -> str | None:
-    """Why some orphans stay."""
+    """Tells the user why some orphans stay."""
     pages = dict.fromkeys(name(each.source) for each in destinations.values() if not each.is_translated)
     if not pages:
         return None

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from cat_lsp.formats.blocks import Block, Segment
 from cat_lsp.formats.inline.protected import Role, blanked, protected_spans
+from cat_lsp.formats.messages.cues import Cue
 from cat_lsp.formats.messages.entries import Message, value_block
-from cat_lsp.formats.messages.srt import Cue
 from cat_lsp.text.positions import LINE_END
 from cat_lsp.text.sentences import is_finished
 from cat_lsp.text.words import joined
@@ -23,7 +23,7 @@ _LEADS_ON = re.compile(r"(?:\w-|\b(?:a|an|the|of|to|for|with|from|by|and|or|is|a
 
 @dataclass(frozen=True)
 class Line:
-    """Text that is translated by itself."""
+    """Holds text that is translated by itself."""
 
     sentences: tuple[str, ...]
     wraps: tuple[tuple[int, str], ...] = ()  # the breaks within its sentences: where in `text`, and how written
@@ -35,7 +35,7 @@ class Line:
 
 
 def lines(segments: Sequence[Segment]) -> list[Line]:
-    """The segments, parted at each break that does not merely wrap a sentence."""
+    """Parts the segments at each break that does not merely wrap a sentence."""
     block = segments[0].block
     breaks = _breaks(block, segments[0].start, segments[-1].end) if segments[-1].block is block else []
     if not breaks:
@@ -46,7 +46,7 @@ def lines(segments: Sequence[Segment]) -> list[Line]:
     are_words = are_words and not is_finished(pieces[-1]) and not isinstance(block, Cue)
     found: list[Line] = []
     wraps: list[tuple[int, str]] = []
-    first, inside = segments[0].start, _within_markup(block.text)
+    first, inside = segments[0].start, _within_markup(block)
     for (start, end, written), (before, after) in zip(breaks, pairwise(pieces), strict=True):
         if start not in inside and (are_words or written.count("\n") > 1 or _are_apart(before, after, block)):
             found.append(Line(_sentences(segments, first, start), tuple(wraps), written))
@@ -57,12 +57,12 @@ def lines(segments: Sequence[Segment]) -> list[Line]:
 
 
 def unbroken(text: str) -> str:
-    """As a segment with these lines reads."""
+    """Gives the text as a segment with these lines reads."""
     return value_block(text, "").text if "\n" in text else text
 
 
 def is_broken_between(first: Segment, second: Segment) -> bool:
-    """Whether a Markdown hard break, or a line that ends in a break tag, parts two sentences."""
+    """Says whether a Markdown hard break, or a line that ends in a break tag, parts two sentences."""
     if first.block is not second.block:
         return False
     return any("\n" in written for _, _, written in _breaks(first.block, max(first.end - 7, 0), second.start + 1))
@@ -75,7 +75,7 @@ def hard_break_after(sentence: str) -> str:
 def _breaks(block: Block, start: int, end: int) -> list[tuple[int, int, str]]:
     """Those with text on both sides: their spans in the block's text, and how each is written."""
     found = _line_ends(block.plain if isinstance(block, Message) else block)
-    for span in protected_spans(block.text) if "<" in block.text else ():
+    for span in protected_spans(block.text, block.syntax) if "<" in block.text else ():
         if _BREAK_TAG.fullmatch(block.text, span.start, span.end):
             first = span.start - block.text.endswith(" ", 0, span.start)
             last = span.end + block.text.startswith(" ", span.end)
@@ -115,21 +115,21 @@ def _line_ends(block: Block) -> dict[int, tuple[int, str]]:
 
 def _are_apart(before: str, after: str, block: Block) -> bool:
     """Whether the lines on the two sides of a break are separate labels or sentences."""
-    goes_on = blanked(after, "X").lstrip()[:1].islower()
+    goes_on = blanked(after, "X", block.syntax).lstrip()[:1].islower()
     if _ITEM.match(after) or (_FIELD.match(before) and _FIELD.match(after)) or before.endswith((":", "：")):
         return True
-    if is_finished(blanked(before, "X")):
+    if is_finished(blanked(before, "X", block.syntax)):
         return not goes_on
     if isinstance(block, Cue) or goes_on or _LEADS_ON.search(before[-10:]):
         return False
     return len(before) <= _LONGEST_LABEL or not isinstance(block, Message)
 
 
-def _within_markup(text: str) -> set[int]:
+def _within_markup(block: Block) -> set[int]:
     """The offsets in code, or within a link, emphasis or a pair of tags."""
     inside: set[int] = set()
     reached = 0
-    for span in protected_spans(text):
+    for span in protected_spans(block.text, block.syntax):
         end = span.partner + 1 if span.role is Role.OPEN else span.end
         inside.update(range(max(span.start + 1, reached), end))
         reached = max(reached, end)

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from cat_lsp.formats.blocks import Block, Segment
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.positions import Replacement
 
 Key = tuple[str, ...]
@@ -15,6 +17,8 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class SyntaxProblem:
+    """Describes a place where a file breaks the rules of its format."""
+
     start: int
     end: int
     message: str
@@ -25,31 +29,42 @@ class SyntaxProblem:
 
 @dataclass(frozen=True, eq=False)
 class Message(Block):
-    """One string of an entry. `raw` is the whole entry, and `content` the pieces that spell the string."""
+    """Holds one string of an entry. `raw` is the whole entry, and `content` the pieces that spell the string."""
 
     key: Key = ()
     fuzzy: bool = False  # the file marks its translation as unfinished
     previous: str | None = None  # the source that a fuzzy translation was made for
     broken: bool = False  # its entry has a problem
 
-    ESCAPE: ClassVar[re.Pattern[str]] = re.compile("(?!)")
+    ESCAPE: ClassVar[re.Pattern[str]] = re.compile("(?!)")  # what `unescaped` decodes
+    KEY_IS_SOURCE: ClassVar[bool] = False  # so two entries with one source are meant to be translated differently
+    KEEPS_OUTER_BREAKS: ClassVar[bool] = False  # a translation starts and ends with a line break where its source does
+
+    @property
+    def plural_form(self) -> str:
+        """Names the plural form that it is, and is empty in an entry without plural forms."""
+        return ""
 
     @staticmethod
     def unescaped(match: re.Match[str]) -> str:
         return match[0]
 
     def escaped(self, text: str) -> str:
-        """As it must be typed within the message."""
+        """Gives the text as it must be typed within the message."""
         return text
 
+    def in_ascii(self, spelt: str) -> str | None:
+        """Gives escaped text as a file that is not UTF-8 can hold it, or None if the format has no way."""
+        return None
+
     def before(self, raw_offset: int) -> str | None:
-        """Its value up to a place in `raw`. None where what is typed there would be no part of it."""
+        """Gives its value up to a place in `raw`. Gives None where what is typed there would be no part of it."""
         if not any(start <= raw_offset <= end for start, end in self.content):
             return None
         return self.value[: bisect_left(self._places, (raw_offset,))]
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        """The edits of `raw` that make `changes` to the value. `neighbours` show how the file is laid out."""
+        """Gives the edits of `raw` that make `changes` to the value. `neighbours` show how the file is laid out."""
         edits = []
         for change in changes:
             end = self._raw_place(change.end, end=True)
@@ -58,12 +73,12 @@ class Message(Block):
         return edits
 
     def marking(self, *, fuzzy: bool, line_end: str) -> list[Replacement]:
-        """The edits of `raw` that mark it as unfinished or as finished, in a format that can say so."""
+        """Gives the edits of `raw` that mark it as unfinished or as finished, in a format that can say so."""
         return []
 
     @cached_property
     def value(self) -> str:
-        """As the program that loads the file gets it."""
+        """Gives the string as the program that loads the file gets it."""
         return "".join(self.ESCAPE.sub(self.unescaped, self.raw[start:end]) for start, end in self.content)
 
     @property
@@ -72,7 +87,7 @@ class Message(Block):
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
-        """An empty message has one empty segment, which is where its translation goes."""
+        """Gives its sentences. An empty message has one empty segment, which is where its translation goes."""
         return tuple(Segment(self, s.start, s.end) for s in self.plain.segments) or (Segment(self, 0, 0),)
 
     def raw_offset(self, offset: int, *, end: bool = False) -> int:
@@ -83,8 +98,8 @@ class Message(Block):
 
     @cached_property
     def plain(self) -> Block:
-        """Its value as a block."""
-        return value_block(self.value, self.language)
+        """Gives its value as a block."""
+        return value_block(self.value, self.language, self.syntax)
 
     @cached_property
     def _places(self) -> list[tuple[int, int]]:
@@ -107,7 +122,7 @@ class Message(Block):
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """Entries cover their file without gaps."""
+    """Holds one stretch of a file, with its messages and problems. Entries cover their file without gaps."""
 
     length: int
     context: Key  # what scanning knows at its start, and needs in order to start afresh there
@@ -115,14 +130,14 @@ class Entry:
     problems: tuple[SyntaxProblem, ...] = ()
 
 
-def value_block(value: str, language: str) -> Block:
-    """A decoded string as a block, in which line breaks count as wrapping."""
+def value_block(value: str, language: str, syntax: InlineSyntax = ALL_MARKUP) -> Block:
+    """Makes a block of a decoded string. Its line breaks count as wrapping."""
     lines = tuple(line.span() for line in re.finditer(r"[^\r\n]+", value))
-    return Block("message", value, lines or ((0, 0),), language)
+    return Block("message", value, lines or ((0, 0),), language, syntax=syntax)
 
 
 def finished_pairs(entries: Iterator[Entry]) -> Iterator[tuple[str, str] | SyntaxProblem]:
-    """The translations of a bilingual file, as their values, and its problems."""
+    """Gives the translations of a bilingual file, as their values, and its problems."""
     at = 0
     for entry in entries:
         yield from (problem.shifted(at) for problem in entry.problems)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import Replacement
 
@@ -23,6 +24,8 @@ _EXPECTED = {"key": 'a "key":', "value": "a value", "comma": "a comma or a closi
 
 @dataclass(frozen=True, eq=False)
 class JsonMessage(Message):
+    """Reads and writes a JSON string."""
+
     ESCAPE = _ESCAPE
 
     @staticmethod
@@ -46,7 +49,10 @@ class JsonMessage(Message):
 
 
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
-    """An entry ends with a string. The context has each open bracket with its latest key or index."""
+    """Reads the entries from `start` on.
+
+    An entry ends with a string. The context has each open bracket with its latest key or index.
+    """
     path, at = list(context), start
     problems: list[SyntaxProblem] = []
     expected, last = "comma" if path else "value", ""
@@ -68,7 +74,7 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
         if kind == "key" and within == "{":
             name = _ESCAPE.sub(JsonMessage.unescaped, match["body"])
             is_note = name == "description" and path[-1] in ("{message", "{defaultMessage")
-            path[-1], expected = "{" + "@" * is_note + name, "value"
+            path[-1], expected = "{@" + name if is_note else "{" + name, "value"
         elif token in ("{", "["):
             path.append("{" if token == "{" else "[0")
             expected = "key" if token == "{" else "value"
@@ -76,7 +82,8 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
             path[-1] = f"[{int(path[-1][1:]) + 1}" if within == "[" else path[-1]
             expected = "key" if within == "{" else "value"
         elif closes or kind == "value":
-            del path[len(path) - closes :]
+            if closes:
+                path.pop()
             expected = "comma" if path else "end"
         last = token
         if holds_message:
@@ -98,7 +105,10 @@ class _Member:
 
 
 def adding(text: str, original: Message, after: Message | None, line_end: str) -> Replacement | None:
-    """An empty message with the original's key, and the objects around it. None where it has no place."""
+    """Gives the edit that adds an empty message with the original's key, and the objects around it.
+
+    None means that it has no place.
+    """
     if not (found := _nearest_object(text, original.key)):
         return None
     depth, opening, members = found
@@ -120,6 +130,7 @@ def adding(text: str, original: Message, after: Message | None, line_end: str) -
 
 
 def removing(text: str, message: Message) -> Replacement | None:
+    """Gives the edit that removes a message from its object, with one comma."""
     found = _nearest_object(text, message.key)
     if not found or found[0] != len(message.key) - 1:
         return None
@@ -149,3 +160,18 @@ def _nearest_object(text: str, key: Key) -> tuple[int, int, dict[str, _Member]] 
             return depth, opening, members
         opening = members[step].value
     return None
+
+
+JSON = MessageFormat(
+    name="json",
+    suffixes=(".json",),
+    scan=scan,
+    adding=adding,
+    removing=removing,
+    empty_file="{}\n",
+    needs_language_tag=True,
+    has_json_arrays=True,
+    key_end='":',
+    entry_border=re.compile(r'"(?<!\\")\s*+[:,]'),
+    border_lead='["',
+)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
-from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import Linking, MessageFormat
+from cat_lsp.formats.messages.cues import Cue
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.text.positions import LINE_END, Replacement
 
@@ -18,17 +18,8 @@ _TEXT = re.compile(rf"(?:[ \t]*+[^\r\n]+(?:{_BREAK}[ \t]*+[^\r\n]+)*)?")
 _STRAY = re.compile(r"[^\s\ufeff][^\r\n]*")
 
 
-@dataclass(frozen=True, eq=False)
-class Cue(Message):
-    def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        edits = super().writing(changes, neighbours, line_end)
-        if not self.value:
-            at = len(self.raw[: self.content[0][0]].rstrip("\r\n"))
-            edits = [Replacement(at, at, line_end + "".join(edit.text for edit in edits))]
-        return [replace(edit, text=LINE_END.sub(line_end, edit.text)) for edit in edits]
-
-
 def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
+    """Reads the cues from `start` on, one an entry."""
     while start < len(text):
         head = _HEAD.match(text, start)
         following = _HEAD.search(text, head.end() if head else start)
@@ -52,7 +43,10 @@ def scan(text: str, start: int, context: Key, language: str) -> Iterator[Entry]:
 
 
 def adding(text: str, original: Message, after: Message | None, line_end: str) -> Replacement | None:
-    """An empty cue with the original's number and times. Other cues keep their numbers, which players ignore."""
+    """Gives the edit that adds an empty cue with the original's number and times.
+
+    Other cues keep their numbers, which players ignore.
+    """
     head = _HEAD.match(original.raw)
     assert head
     cue = LINE_END.sub(line_end, head[0].rstrip("\r\n"))
@@ -69,7 +63,7 @@ def removing(text: str, message: Message) -> Replacement | None:
 
 
 def retiming(cue: Message, start: int, end: int) -> Replacement:
-    """The edit of its `raw` that gives it these times, in milliseconds."""
+    """Gives the edit of its `raw` that gives it these times, in milliseconds."""
     head = _HEAD.match(cue.raw)
     times = head and _TIMES.match(cue.raw, head.start("times"))
     assert times
@@ -84,3 +78,16 @@ def _written(milliseconds: int) -> str:
 def _milliseconds(parts: Sequence[str | None]) -> str:
     hours, minutes, seconds = (int(part or 0) for part in parts[:3])
     return str(((hours * 60 + minutes) * 60 + seconds) * 1000 + int((parts[3] or "").ljust(3, "0")))
+
+
+SRT = MessageFormat(
+    name="srt",
+    suffixes=(".srt",),
+    scan=scan,
+    linking=Linking.TIME,
+    adding=adding,
+    removing=removing,
+    retiming=retiming,
+    entry_border=re.compile(r"--> *\d+:"),
+    border_lead="0:0,0 ",
+)

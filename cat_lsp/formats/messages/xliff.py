@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from xml.sax.saxutils import escape
 
 from cat_lsp.formats.blocks import Block
+from cat_lsp.formats.format import MessageFormat, OneLanguage
 from cat_lsp.formats.messages.entries import Entry, Key, Message, SyntaxProblem
 from cat_lsp.formats.messages.xml_units import ATTRIBUTES, UNPARSED, attribute, parsed, unit_spans
 from cat_lsp.text.positions import Replacement, replaced
@@ -20,11 +22,14 @@ _FILE = re.compile(rf"{UNPARSED}|(<file{ATTRIBUTES}>)", re.S)
 _TAG = re.compile(rf"<[\w-]+{ATTRIBUTES}/?>")
 _UNFINISHED = re.compile("new|initial|needs-.*")
 _NAME = re.compile(r"[\w-]+(?:[._][\w-]+)+")
+_ENCODING = re.compile(r"""\ufeff?\s*+<\?xml\s[^>]{0,200}?encoding\s*+=\s*+["']([\w.:-]+)""")
 Span = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class XliffMessage(Message):
+    """Reads and writes the source or the target of a unit."""
+
     element: Span | None = None  # None where the unit has no target yet
     source: Span = (0, 0)  # the element that a target follows
     stateful: Span | None = None  # the tag that has its state
@@ -36,8 +41,11 @@ class XliffMessage(Message):
         return html.unescape(match[0]) if match[0][0] == "&" else match[0] if match["data"] is None else match["data"]
 
     def escaped(self, text: str) -> str:
-        """A tag is an inline element if the unit has such an element, and else text that only looks like one."""
-        if self.raw.endswith("<![CDATA[", 0, self.content[0][0]):
+        """Escapes the text for XML.
+
+        A tag is an inline element if the unit has such an element, and else text that only looks like one.
+        """
+        if self._is_cdata:
             return text.replace("]]>", "]]]]><![CDATA[>")
         habits = {mark: name for mark, name in (('"', "&quot;"), ("'", "&apos;")) if name in self.raw}
         own = "".join(self.raw[slice(*span)] for span in (self.source, self.element or (0, 0)))
@@ -47,12 +55,19 @@ class XliffMessage(Message):
         gaps = zip([0, *(tag.end() for tag in tags)], [*(tag.start() for tag in tags), len(text)], strict=True)
         return replaced(text, [Replacement(a, b, escape(text[a:b], habits)) for a, b in gaps])
 
+    def in_ascii(self, spelt: str) -> str | None:
+        return None if self._is_cdata else spelt.encode("ascii", "xmlcharrefreplace").decode()
+
+    @property
+    def _is_cdata(self) -> bool:
+        return self.raw.endswith("<![CDATA[", 0, self.content[0][0])
+
     def before(self, raw_offset: int) -> str | None:
         is_open = self.element is not None and not self.raw.startswith("/>", self.content[0][0])
         return super().before(raw_offset) if is_open else None
 
     def writing(self, changes: list[Replacement], neighbours: Sequence[Block], line_end: str) -> list[Replacement]:
-        """The whole target is written, since a change may fall within a tag. Kept text keeps its spelling."""
+        """Writes the whole target where a change may fall within a tag. Kept text keeps its spelling."""
         (start, end), written = self.content[0], self.escaped(replaced(self.value, changes))
         if self.element is None:
             indent = self.raw[len(self.raw[: self.source[0]].rstrip()) : self.source[0]]
@@ -77,7 +92,10 @@ class XliffMessage(Message):
 
 
 def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = False) -> Iterator[Entry]:
-    """An entry ends with a unit, and the context names its <file>. Where `keyed`, a <source> is only a key."""
+    """Reads the entries from `start` on.
+
+    An entry ends with a unit, and the context names its <file>. Where `keyed`, a <source> is only a key.
+    """
     for first, end in unit_spans(text, "trans-unit|unit", start):
         raw, name = text[start:end], context or ("",)
         for tag in filter(None, _FILE.findall(text, start, first)):
@@ -98,16 +116,20 @@ def scan(text: str, start: int, context: Key, language: str, *, keyed: bool = Fa
 
 
 def declared_languages(text: str) -> tuple[str, str]:
-    """The tags of the source and of the target; empty where the file names none."""
+    """Gives the tags of the source and of the target; empty where the file names none."""
     head = text[:50_000]
     source, target = (_attribute(head, f"(?:{n})") for n in ("source-language|srcLang", "target-language|trgLang"))
     return source, target
 
 
 def has_keys_for_sources(text: str) -> bool:
-    """Whether the original wording is in the targets of another file."""
+    """Says whether the original wording is in the targets of another file."""
     sources = re.findall(r"<source>([^<]*)", text[:200_000])
     return 2 * sum(bool(_NAME.fullmatch(source)) for source in sources) > len(sources)
+
+
+def _declared_charset(text: str, entries: Sequence[Entry]) -> str | None:
+    return found[1] if (found := _ENCODING.match(text)) else None
 
 
 def _attribute(tag: str, name: str) -> str:
@@ -149,3 +171,19 @@ def _messages(raw: str, at: int, file: Key, language: str, *, broken: bool) -> I
         original = XliffMessage("message", raw, content, language, True, key, fuzzy, previous, broken, source, source)
         content = (_content(raw, target) if target else (source[1], source[1]),)
         yield original, replace(original, content=content, element=target, stateful=stateful)
+
+
+_KEYED = MessageFormat(
+    name="xliff-keys", suffixes=(), scan=partial(scan, keyed=True), declared_charset=_declared_charset
+)
+XLIFF = MessageFormat(
+    name="xliff",
+    suffixes=(".xlf", ".xliff"),
+    scan=scan,
+    is_bilingual=True,
+    entry_border=re.compile(r"<(?:trans-)?unit\b"),
+    declared_charset=_declared_charset,
+    declared_languages=declared_languages,
+    side_markers=("<source", "<target"),
+    one_language=OneLanguage(_KEYED, applies=has_keys_for_sources),
+)

@@ -3,6 +3,8 @@
 import re
 
 from cat_lsp.formats.blocks import Scanned
+from cat_lsp.formats.format import ProseFormat
+from cat_lsp.formats.inline.pieces import PLAIN_TEXT
 from cat_lsp.text.positions import Lines
 
 _RULE = re.compile(r"\s*([-=~*#_^+])\1{2,}\s*")
@@ -10,6 +12,7 @@ _BULLET = re.compile(r"\s*(?:[-*•]|(?P<number>\d{1,3})[.)])[ \t]+")
 
 
 def scan(text: str) -> list[Scanned]:
+    """Finds the paragraphs, list items and rules of a text, in order."""
     lines = Lines(text)
     blocks: list[Scanned] = []
     content: list[tuple[int, int]] = []
@@ -40,3 +43,6 @@ def scan(text: str) -> list[Scanned]:
             close()
     close()
     return blocks
+
+
+PLAIN = ProseFormat(name="plain", suffixes=(".txt", ".text"), scan=scan, inline=PLAIN_TEXT)

@@ -18,12 +18,14 @@ BAR = re.compile(r"(?<!\\)\|")
 
 
 class UnsafeEdit(Exception):
+    """Says that an edit was not made, because the file would not read as it should afterwards."""
+
     def __init__(self, reason: str = "This edit would change the structure of the document") -> None:
         super().__init__(f"{reason}, so it is left to you.")
 
 
 def escaped(text: str, block: Block) -> str:
-    """`text` as it must stand in the block."""
+    """Gives `text` as it must stand in the block."""
     if block.kind == "cell":
         return BAR.sub(r"\\|", text)
     return front_matter.escaped(text, block.lead) if block.kind.startswith("field") else text
@@ -69,12 +71,13 @@ def _reworded(document: Document, segments: Sequence[Segment], text: str) -> lis
 
 
 def inserting(document: Document, beside: Segment, text: str, *, after: bool, line_break: str) -> list[Replacement]:
-    """A sentence before or after another, in its block, with a `line_break` between them if one is given."""
+    """Inserts a sentence before or after another, in its block, with a `line_break` between them if one is given."""
     block = beside.block
     gap = gap_between(beside.text, text) if after else gap_between(text, beside.text)
     if line_break and block.kind in ("paragraph", "item"):
         gap = line_break
-    at, offset = document.span(beside)[after], beside.end if after else beside.start
+    start, end = document.span(beside)
+    at, offset = (end, beside.end) if after else (start, beside.start)
     expected = block.text[:offset] + line_breaks.unbroken(text) + block.text[offset:]
     edit = Replacement(at, at, _indented(document, block, gap + text if after else text + gap))
     if "\n" not in text and gap != line_breaks.SPACES:
@@ -83,7 +86,7 @@ def inserting(document: Document, beside: Segment, text: str, *, after: bool, li
 
 
 def removing(document: Document, segments: Sequence[Segment]) -> list[Replacement]:
-    """Sentences of one block, with the space before them."""
+    """Removes sentences of one block, with the space before them."""
     block = segments[0].block
     if segments[-1].block is not block:
         raise UnsafeEdit
@@ -100,8 +103,8 @@ def _wrapped(document: Document, block: Block, edit: Replacement) -> Replacement
     """An insertion, with line breaks in it and at its two ends. The words that were on the line are not broken."""
     start, end = document.lines.span(document.lines.number(edit.start))
     head, tail = document.text[start : edit.start], document.text[edit.start : end]
-    spaced = tail.startswith(" ")
-    before, after = "x" * len(head), " " * spaced + tail[spaced : spaced + 8] + "x" * len(tail[spaced + 8 :])
+    spaced = 1 if tail.startswith(" ") else 0
+    before, after = "x" * len(head), tail[: spaced + 8] + "x" * len(tail[spaced + 8 :])
     after = after[:1] + after[1:].replace(" ", "x")
     *earlier, last = edit.text.split(document.line_end)
     if earlier and not last.strip(" \t>"):  # it has a line of its own, before another
@@ -159,7 +162,7 @@ def _quotes(document: Document, block: Block, value: str) -> list[Replacement]:
 def checked(
     document: Document, edits: list[Replacement], blocks: list[Block], expected: str, count: int, kind: str = ""
 ) -> list[Replacement]:
-    """The edits, if they turn `blocks` into `count` blocks that read `expected` and leave the others as they are."""
+    """Gives the edits, if they turn `blocks` into `count` blocks that read `expected` and change no others."""
     after = document.with_edits(edits).blocks
     first = document.index[blocks[0]]
     old = [(block.kind, block.text) for block in document.blocks]

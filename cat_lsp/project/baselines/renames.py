@@ -5,19 +5,20 @@ from functools import cached_property
 from pathlib import Path
 
 from cat_lsp.bitext.links import Link, Side, Texts
+from cat_lsp.bitext.squeezed_text import squeezed
 
 _SAMPLE = 20  # sentences of each side
 _ENOUGH = 0.5  # more than this share of them must still be there, on both sides
 
 
 class Abandoned:
-    """Stored baselines whose files are gone. They are read when first needed, and once."""
+    """Holds the stored baselines whose files are gone. They are read when first needed, and once."""
 
     def __init__(self, stored: Iterable[tuple[Path, Sequence[Link]]]) -> None:
         self._stored = stored
 
     def like(self, texts: Texts) -> Path | None:
-        """Where the baselines of these texts are."""
+        """Finds where the baselines of these texts are."""
         whole = [squeezed(text) for text in texts] if self._samples else []
         best, found = _ENOUGH, None
         for path, samples in self._samples.items():
@@ -38,7 +39,3 @@ def _sample(links: Sequence[Link], side: Side) -> list[str]:
 
 def _share(sample: list[str], text: str) -> float:
     return sum(sentence in text for sentence in sample) / max(len(sample), 1)
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.replace(">", "").split())

@@ -15,6 +15,7 @@ from cat_lsp.bitext.links import Baseline, Basis, Link, Side, Texts
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.track import tracker
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.prose.source_commit import Stamp, stamp_of
 from cat_lsp.project.baselines import team_store
 from cat_lsp.project.baselines.renames import Abandoned
@@ -34,7 +35,7 @@ _DEEPEN = "Fetch the whole history (git fetch --unshallow), or commit baselines 
 
 @dataclass(frozen=True)
 class History:
-    """What a pair's project knows about it."""
+    """Holds what a pair's project knows about it."""
 
     pairing: Pairing
     steps: tuple[Texts, ...]  # the oldest first, and the present last
@@ -48,7 +49,7 @@ class History:
     rivals: Mapping[Texts, Rivals] = field(default_factory=dict)  # by step
 
     def through(self, steps: Sequence[Step]) -> "History":
-        """With these steps, of which the newest comes first."""
+        """Gives the history with these steps, of which the newest comes first."""
         steps = in_sequence(steps)
         return replace(self, steps=tuple(x.texts for x in steps), rivals={x.texts: x.rivals for x in steps})
 
@@ -59,17 +60,17 @@ class History:
 
     @property
     def dismissals(self) -> tuple[Decision, ...]:
-        """The team's."""
+        """Gives the findings that the team has dismissed."""
         return self.shared.dismissals if self.shared else ()
 
     def pair(self, own: Sequence[Link] = (), decisions: Sequence[Decision] = (), like: Pair | None = None) -> Pair:
-        """The present texts, with the baselines that the project and the user's `own` last snapshot give them.
+        """Gives the present texts, with the baselines that the project and the user's `own` last snapshot give them.
 
         The blocks that they have in common with `like` are neither parsed nor held a second time.
         """
         documents = self.pairing.documents(self.steps[0], like.documents if like else ())
         own = [_in_languages_of(documents, link) for link in own]
-        if self.pairing.format == "po":
+        if self.pairing.rules.is_own_baseline:
             pair = former_sources.recalled(tracker.align_initial(documents), lambda text: [self.former.get(text, "")])
             return applied(self._with_own(pair, own), [*(self.shared.decisions if self.shared else ()), *decisions])
         if own and not self.is_known:
@@ -158,56 +159,66 @@ def stamp_in(text: str, settings: Settings) -> Stamp | None:
 
 
 def files_of(pairing: Pairing, settings: Settings) -> list[Path]:
-    """Those whose history `past_of` needs."""
+    """Lists the files whose history `past_of` needs."""
     return [*pairing.paths, *filter(None, [team_store.location(settings.root, pairing.paths[1])])]
 
 
 def past_of(
     pairing: Pairing, settings: Settings, texts: Texts, repository: Repository | None, others: Abandoned | None = None
 ) -> History:
-    """`others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`."""
+    """Reads what git and `.cat/` know of a pair.
+
+    `others` are the project's baselines whose files are gone. Raises `StoreError` for a damaged `.cat/`.
+    """
     team = None
     if (path := team_store.location(settings.root, pairing.paths[1])) and not (team := team_store.load(path)):
         assert settings.root
         former = (others or team_store.abandoned(settings.root)).like(texts)
         team = team_store.load(former) if former else None
-    past = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
+    history = History(pairing, (texts,), team, bool(team), bool(team), bool(team))
     try:
-        if pairing.format == "po":
-            return _with_former_sources(replace(past, from_shared=False, is_known=True), repository)
-        return _with_history(past, settings, repository) if repository else past
+        if pairing.rules.is_own_baseline:
+            return _with_former_sources(replace(history, from_shared=False, is_known=True), repository)
+        return _with_history(history, settings, repository) if repository else history
     except GitError as error:
-        return replace(past, problems=(str(error),))
+        return replace(history, problems=(str(error),))
 
 
-def share(past: History, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
+def share(history: History, settings: Settings, pair: Pair, decisions: Sequence[Decision] = ()) -> str | None:
     """Writes the pair's baselines to `.cat/`, if the project has one, and gives what their file holds."""
-    path, stamp = team_store.location(settings.root, past.pairing.paths[1]), stamp_in(pair.documents[1].text, settings)
-    former = past.shared.path if past.shared else None
+    path, stamp = (
+        team_store.location(settings.root, history.pairing.paths[1]),
+        stamp_in(pair.documents[1].text, settings),
+    )
+    former = history.shared.path if history.shared else None
     return team_store.save(path, pair, stamp.commit if stamp else None, former, decisions) if path else None
 
 
-def _with_former_sources(past: History, repository: Repository | None) -> History:
+def _with_former_sources(history: History, repository: Repository | None) -> History:
     """A PO file says itself what is stale. Its history only tells what an entry without `#| msgid` translated."""
 
     def versions() -> Iterator[str]:
-        for revision in repository.revisions(past.pairing.paths[1])[:_MOST_PO_VERSIONS] if repository else ():
+        for revision in repository.revisions(history.pairing.paths[1])[:_MOST_PO_VERSIONS] if repository else ():
             assert repository
             yield repository.text(revision.commit, revision.name) or ""
 
-    return replace(past, former=former_sources.in_versions(past.steps[-1][1], versions()) if repository else {})
+    format = history.pairing.rules
+    assert isinstance(format, MessageFormat)
+    return replace(
+        history, former=former_sources.in_versions(format, history.steps[-1][1], versions()) if repository else {}
+    )
 
 
-def _with_history(past: History, settings: Settings, repository: Repository) -> History:
-    now, team = past.steps[-1], past.shared
-    repository.expect(files_of(past.pairing, settings))
-    versions = Versions(past.pairing, repository)
+def _with_history(history: History, settings: Settings, repository: Repository) -> History:
+    now, team = history.steps[-1], history.shared
+    repository.expect(files_of(history.pairing, settings))
+    versions = Versions(history.pairing, repository)
     sources, targets, source_at = versions.sources, versions.targets, versions.source_at
     stamp = stamp_in(now[1], settings)
     recorded = source_at(stamp.commit) if stamp else None
     if stamp and (recorded is not None or (team and stamp.commit in team.commits)):
         candidates = [stamp.commit.lower(), *(revision.commit for revision in sources[:1])]
-        past = replace(past, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
+        history = replace(history, commit=next((c for c in candidates if same_text(source_at(c), now[0])), None))
     if stamp and recorded is not None and not (team and stamp.commit in team.commits):
 
         def has_stamp(step: Step) -> bool:
@@ -215,22 +226,22 @@ def _with_history(past: History, settings: Settings, repository: Repository) -> 
 
         since = [Step(now), *takewhile(has_stamp, versions.steps(targets))]
         start = Step((recorded, since[-1].texts[Side.TARGET]))
-        return replace(past.through([*since, start]), from_shared=False, vouched=True, is_known=True)
+        return replace(history.through([*since, start]), from_shared=False, vouched=True, is_known=True)
     if team:
         last = repository.revisions(team.path)[:1]
         committed = last and same_text(repository.text(last[0].commit, last[0].name), team.text)
         later = [revision for revision in targets if committed and revision.age < last[0].age]
-        return past.through([Step(now), *versions.steps(later)])
+        return history.through([Step(now), *versions.steps(later)])
     problems = []
     if targets and targets[-1].commit in repository.cut_off:
         problems.append(f"This is a shallow clone, so drift from before its first commit cannot be seen. {_DEEPEN}")
     elif stamp:
-        name = past.pairing.paths[1].relative_to(repository.root).as_posix()
+        name = history.pairing.paths[1].relative_to(repository.root).as_posix()
         problems.append(f"{name} records the commit {stamp.commit}, which does not hold its source in this clone.")
     steps = versions.steps(targets)
-    return replace(past.through([Step(now), *steps]), is_known=bool(steps), problems=tuple(problems))
+    return replace(history.through([Step(now), *steps]), is_known=bool(steps), problems=tuple(problems))
 
 
 def same_text(a: str | None, b: str) -> bool:
-    """Whatever their line ends."""
+    """Says whether two texts are equal apart from their line ends."""
     return a is not None and plain(a) == plain(b)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from cat_lsp.formats.document import FORMATS
-from cat_lsp.project.pairing.layouts import Folders, spellings, unmarked_forms
+from cat_lsp.formats.registry import FORMATS
+from cat_lsp.project.pairing.layouts import Folders, needs_language_tag, spellings, unmarked_forms
 from cat_lsp.project.pairing.path_tags import Mark, marks_in, tag_in
 from cat_lsp.text.identification import identify_language, looks_english
 from cat_lsp.text.languages import AMBIGUOUS, language_of
@@ -20,7 +20,7 @@ _AMERICAN = ("en-US", "en_US", "en-us")
 
 @dataclass(frozen=True)
 class Vacancy:
-    """The places of a missing source."""
+    """Holds the places of a missing source."""
 
     tag: str  # of the translation
     places: dict[Path, str | None]  # the likeliest first, each with its tag; the unmarked has None
@@ -29,7 +29,7 @@ class Vacancy:
 
 @dataclass(frozen=True)
 class Layout:
-    """How one project's files are looked at."""
+    """Looks for the missing sources of one project's files."""
 
     root: Path | None
     source: str | None  # the sources' locale, where the settings name it
@@ -37,7 +37,10 @@ class Layout:
     read: Callable[[Path], str]
 
     def vacancy(self, path: Path, *, is_alone: bool) -> Vacancy | None:
-        """`is_alone` says that no other language has this file."""
+        """Finds where the source of a file would be, if it is missing.
+
+        `is_alone` says that no other language has this file.
+        """
         found = filter(None, (self._vacancy(path, mark, is_alone) for mark in marks_in(path, self.root)))
         return max(found, key=lambda vacancy: vacancy.is_expected, default=None)
 
@@ -82,7 +85,7 @@ class Layout:
         places: dict[Path, str | None] = {}
         if not self._marks_sources(mark.tag):
             places |= {mark.swapped(tag): tag for tag in tags if tag != mark.tag}
-        if path.suffix.lower() != ".json":  # most JSON files hold no messages
+        if not needs_language_tag(path):
             places |= {base: None for base, tag, _ in unmarked_forms(path, self.root) if tag == mark.tag}
         return {spelling: tag for place, tag in places.items() for spelling in spellings(place)}
 

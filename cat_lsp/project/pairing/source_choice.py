@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from cat_lsp.formats.document import CATALOG_FORMATS
+from cat_lsp.formats.format import MessageFormat
+from cat_lsp.formats.registry import format_of
 from cat_lsp.project.git_history import git
 from cat_lsp.text.identification import identify_language, is_english_rather_than, looks_english
 from cat_lsp.text.languages import AMBIGUOUS
@@ -18,11 +19,11 @@ _COPY = 0.35  # the likeness from which a file is a copy of another
 
 
 def locales_of(tags: Mapping[Path, str | None], source: str | None, read: Read) -> dict[Path, str]:
-    """The locale of each file that is a version of the page. `source` is the locale that the settings name."""
+    """Gives the locale of each file that is a version of the page. `source` is the locale that the settings name."""
     found = {}
     for path, tag in tags.items():
         others = (read(other) for other in tags if other != path)
-        if tag and (path.suffix.lower() in CATALOG_FORMATS or not _is_no_translation(path, tag, read, others)):
+        if tag and (isinstance(format_of(path), MessageFormat) or not _is_no_translation(path, tag, read, others)):
             found[path] = locale_of(tag)
     unmarked = next((path for path, tag in tags.items() if tag is None), None)
     if unmarked and found:
@@ -38,7 +39,7 @@ def locales_of(tags: Mapping[Path, str | None], source: str | None, read: Read) 
 def source_among(
     locales: Mapping[Path, str], unmarked: Path | None, source: str | None, read: Read, source_so_far: SourceSoFar
 ) -> Path:
-    """`source` is the locale that the settings name."""
+    """Chooses the source among the versions of a page. `source` is the locale that the settings name."""
 
     def rank(path: Path) -> tuple[bool, bool, str, bool, bool, Path]:
         locale = locales[path]
