@@ -1,1 +1,1 @@
-"""What is marked in a document: drift, faults and hints."""
+"""What is reported about a document: its drift, and the faults that the checks of `registry.py` find."""

@@ -1,52 +1,26 @@
-"""What is marked in a document: drift, and what keeps a file from being read."""
+"""Reports drift, and what keeps a file from being read. These findings cannot be turned off, so they are no checks."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
-from enum import IntEnum
 from itertools import groupby
 
 from cat_lsp.bitext import hazards
+from cat_lsp.bitext.link_status import has_drifted, is_marked
 from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.bitext.track import message_keys
+from cat_lsp.checks.finding import Finding, Severity
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose.markdown import DEEPEST
 from cat_lsp.project.git_history import former_sources
-from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, summary
 
 NEEDS_REVIEW, MINOR = "needs-review", "minor"
-_DRIFTED = (State.SOURCE_CHANGED, State.BOTH_CHANGED, State.SOURCE_ADDED, State.SOURCE_DELETED, State.RESHAPED)
-
-
-class Severity(IntEnum):
-    ERROR = 1
-    WARNING = 2
-    INFORMATION = 3
-    HINT = 4
-
-
-@dataclass(frozen=True)
-class Finding:
-    code: str
-    severity: Severity
-    message: str
-    span: tuple[int, int]
-    related: tuple[int, int] | None = None  # in the other document
-    remedy: tuple[str, Replacement] | None = None  # its title and its edit
-    link: Link | None = None  # that it is about
-    is_drift: bool = False  # it follows from a change to the source
-
-
-def is_marked(link: Link) -> bool:
-    return link.state is not State.IN_STEP or link.needs_review or message_keys.is_fuzzy(link)
 
 
 def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> list[Finding]:
-    """The marks in the document on `side`, and at least the first `most` of each severity. A source only gets hints."""
+    """Lists the drift on `side`: at least the first `most` findings of each severity. A source only gets hints."""
     findings, counts = [], Counter[Severity]()
     marked = [(at - rank, pair.links[at]) for rank, at in enumerate(pair.lookup.places(is_marked))]
     for (_, state, drifted), run in groupby(marked, lambda x: (x[0], x[1].state, has_drifted(pair, x[1]))):
@@ -73,11 +47,12 @@ def drift(pair: Pair, side: Side, other_name: str, most: float = math.inf) -> li
 
 
 def pending(pair: Pair, source_name: str, most: float) -> list[Finding]:
-    """The target's drift, and what needs review."""
+    """Lists the target's drift, and what needs review."""
     return [x for x in drift(pair, Side.TARGET, source_name, most) if x.is_drift or x.code == NEEDS_REVIEW]
 
 
 def syntax(document: Document) -> list[Finding]:
+    """Lists the places that cannot be read: broken messages, text that is nested too deep, and merge conflicts."""
     if isinstance(document, MessageFile):
         return [Finding("syntax", Severity.ERROR, x.message, (x.start, x.end)) for x in document.problems]
     message = f"This is in more than {DEEPEST} quotes or {DEEPEST // 2} lists, so it is not read as text."
@@ -86,20 +61,6 @@ def syntax(document: Document) -> list[Finding]:
     if (at := hazards.conflict(document)) is not None and not hazards.is_code(document, at):
         found.append(Finding("syntax", Severity.ERROR, "This is a merge conflict.", (at, at + 7)))
     return found
-
-
-def has_drifted(pair: Pair, link: Link) -> bool:
-    """Whether the source has changed since the baseline, in a way that the target has to follow."""
-    if link.state is State.MISSING and link.changed(Side.SOURCE):
-        # In a paragraph that is translated, its translation may be part of a neighbour's.
-        beside = filter(None, (pair.neighbour(link, Side.SOURCE, step) for step in (-1, 1)))
-        return any(x.was_translated and x.segments[0][0].block is link.segments[0][0].block for x in beside)
-    outdated_copy = link.state is State.COPY and (link.changed(Side.SOURCE) or link.is_new_copy)
-    return (link.state in _DRIFTED and not link.is_minor) or outdated_copy
-
-
-def count_drift(pair: Pair) -> int:
-    return sum(has_drifted(pair, link) for link in pair.where(is_marked)) + len(pair.moves)
 
 
 def _places(pair: Pair, link: Link, side: Side) -> tuple[tuple[int, int], tuple[int, int]]:

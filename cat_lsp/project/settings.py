@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import pkgutil
 import re
 import tomllib
 from bisect import bisect_left
@@ -19,10 +20,8 @@ from cat_models.tasks import Direction
 
 FILE_NAME = "cat-lsp.toml"
 VERSION = 1
-CHECKS = (
-    *("placeholder", "tag", "link", "code-span", "number", "term", "pinyin", "source-text", "inconsistent"),
-    *("broken-anchor", "broken-emphasis", "mismatch", "mixed-language"),
-)
+# The checks lie in a higher layer, so their registry is found by name, and only for a file that has `[checks]`.
+_CHECK_CODES = "cat_lsp.checks.registry:codes"
 _LARGEST_FILE, _LONGEST_NAME = 1_000_000, 255  # bytes
 # For each key of a table, the types of its value and the function that reads it.
 _Readers = Mapping[str, tuple[tuple[type, ...], Callable[[Any], Any]]]
@@ -31,7 +30,7 @@ _TYPE_NAMES = {int: "a number", str: "a string", bool: "true or false", list: "a
 
 
 class SettingsError(Exception):
-    """Its message starts with FILE:LINE:."""
+    """cat-lsp.toml cannot be used. The message starts with FILE:LINE:."""
 
 
 class _Mistake(ValueError):
@@ -42,7 +41,10 @@ class _Mistake(ValueError):
 
 @dataclass(frozen=True)
 class PairRule:
-    """Paths from the root. `{path}` stands for the same text in both, and `{lang}` for a language code."""
+    """One `[[pairs]]` table, which says where sources and their translations lie.
+
+    Its paths start at the root. `{path}` stands for the same text in both, and `{lang}` for a language code.
+    """
 
     source: str
     target: str
@@ -53,6 +55,8 @@ class PairRule:
 
 @dataclass(frozen=True)
 class Settings:
+    """What a project's cat-lsp.toml says, with a default for all that it leaves out."""
+
     root: Path | None = None  # the folder of the file; None without one
     source: str | None = None  # the locale of the sources
     two_way: bool = False
@@ -79,7 +83,7 @@ def is_within(path: Path, fence: Path | None) -> bool:
 
 
 def settings_for(document: Path, fence: Path | None = None) -> Settings:
-    """From the nearest `cat-lsp.toml` above the document, and inside the `fence` of an untrusted folder."""
+    """Reads the nearest `cat-lsp.toml` above the document, and inside the `fence` of an untrusted folder."""
     folders = (folder for folder in document.parents if fence is None or folder.is_relative_to(fence))
     path = next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()), None)
     if path is None:
@@ -139,7 +143,7 @@ def _parsed(data: dict[str, Any], root: Path) -> Settings:
         "memory": files,
         "glossaries": files,
         "standalone": ((list,), partial(_each, _pattern)),
-        "checks": ((dict,), partial(_read, dict.fromkeys(CHECKS, _SWITCH))),
+        "checks": ((dict,), _check_switches),
     }
     for table in ("models", "checks"):
         if isinstance(data.get(table), dict) and (strays := sorted(readers.keys() & data[table].keys())):
@@ -160,9 +164,15 @@ def _read(readers: _Readers, table: dict[str, Any]) -> dict[str, Any]:
                 raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
             types, read = readers[key]
             if not isinstance(value, types):
-                raise ValueError(f"{key} must be {_TYPE_NAMES[types[0]]}" + " of [[pairs]] tables" * (key == "pairs"))
+                expected = "a list of [[pairs]] tables" if key == "pairs" else _TYPE_NAMES[types[0]]
+                raise ValueError(f"{key} must be {expected}")
             values[key] = read(value)
     return values
+
+
+def _check_switches(table: dict[str, Any]) -> dict[str, bool]:
+    codes = pkgutil.resolve_name(_CHECK_CODES)()
+    return _read(dict.fromkeys(codes, _SWITCH), table)
 
 
 def _each(read: Callable[[object], object], items: list[object]) -> tuple[object, ...]:
@@ -191,6 +201,7 @@ def _pattern(written: object) -> str:
 
 
 def direction_named(key: str, table: str = "") -> Direction:
+    """Reads a direction such as `en-de`. The error names `table` in front of the key."""
     if not (match := re.fullmatch(r"([a-z]{2,3}(?:-hant)?)-([a-z]{2,3}(?:-hant)?)", key.lower())):
         raise ValueError(f"{table}{key} is not a direction such as en-de")
     return Direction(_language(match[1]), _language(match[2]))
@@ -203,7 +214,7 @@ def _file(root: Path, name: object) -> Path:
 
 
 def _models(root: Path, choice: str | dict[str, object]) -> dict[Direction, str] | None:
-    """None where they are off."""
+    """Reads the choice of models, which is None where they are off."""
     if isinstance(choice, str):
         if choice not in ("on", "off"):
             raise ValueError('models must be "on", "off" or a table such as { en-de = "name" }')

@@ -13,8 +13,8 @@ from support.message_desk import HEADER, CatalogDesk
 TERMS = [Term("valve", "Ventil"), Term("valve", "Klappe", Rule.FORBIDDEN), Term("Smart Tank", "Smart Tank", Rule.KEEP)]
 
 
-def flaws(desk, **options):
-    return Checker(Glossary(TERMS, Direction("en", "de"))).flaws(desk.pair, **options)
+def findings(desk, **options):
+    return Checker(Glossary(TERMS, Direction("en", "de"))).findings(desk.pair, **options)
 
 
 def po(*pairs):
@@ -46,11 +46,11 @@ def po(*pairs):
 )
 def test_faults(source, target, code, marked, corrected):
     desk = po((source, target))
-    (flaw,) = flaws(desk)
-    assert (flaw.finding.code, desk.target.text[slice(*flaw.finding.span)], flaw.corrected) == (code, marked, corrected)
+    (finding,) = findings(desk)
+    assert (finding.code, desk.target.text[slice(*finding.span)], finding.corrected) == (code, marked, corrected)
     if corrected:
         desk.write(0, corrected)
-        assert not flaws(desk)
+        assert not findings(desk)
 
 
 @pytest.mark.parametrize(
@@ -77,39 +77,39 @@ def test_faults(source, target, code, marked, corrected):
     ],
 )
 def test_what_is_no_fault(source, target):
-    assert flaws(po((source, target))) == []
+    assert findings(po((source, target))) == []
 
 
 def test_a_plural_form_may_leave_out_its_number():
     entry = 'msgid "%d file of %(who)s"\nmsgid_plural "%d files of %(who)s"\nmsgstr[0] "Eine Datei von {}"\n'
-    assert not flaws(CatalogDesk("po", HEADER + entry.format("%(who)s")))
-    assert flaws(CatalogDesk("po", HEADER + entry.format("wem")))
+    assert not findings(CatalogDesk("po", HEADER + entry.format("%(who)s")))
+    assert findings(CatalogDesk("po", HEADER + entry.format("wem")))
 
 
 def test_fuzzy_entries_are_not_checked():
-    assert not flaws(CatalogDesk("po", '#, fuzzy\nmsgid "{n} seats"\nmsgstr "Platz ändern"\n'))
+    assert not findings(CatalogDesk("po", '#, fuzzy\nmsgid "{n} seats"\nmsgstr "Platz ändern"\n'))
 
 
 def test_a_difference_is_a_habit_once_the_project_repeats_it():
     first, second = ("Run `cp file`", "Nimm `cp datei`"), ("Run `rm folder`", "Nimm `rm ordner`")
     habits = Checker(Glossary([], Direction("en", "de"))).habits(po(second).pair)
-    assert len(flaws(po(first), elsewhere=Counter())) == 1
-    assert flaws(po(first, second)) == flaws(po(first), elsewhere=habits) == []
-    assert len(flaws(po(first, second, ("Run `rm -r a`", "Nimm `rm -f a`")))) == 1
+    assert len(findings(po(first), elsewhere=Counter())) == 1
+    assert findings(po(first, second)) == findings(po(first), elsewhere=habits) == []
+    assert len(findings(po(first, second, ("Run `rm -r a`", "Nimm `rm -f a`")))) == 1
 
 
 def test_what_moved_to_the_next_sentence_is_not_missing():
     source = "Start the pump with `go` now. Then wait for the water to come."
-    assert not flaws(Desk(source, "Starte jetzt die Pumpe. Warte nach `go`, bis das Wasser kommt."))
-    assert flaws(Desk(source, "Starte jetzt die Pumpe. Warte danach, bis das Wasser kommt."))
+    assert not findings(Desk(source, "Starte jetzt die Pumpe. Warte nach `go`, bis das Wasser kommt."))
+    assert findings(Desk(source, "Starte jetzt die Pumpe. Warte danach, bis das Wasser kommt."))
 
 
 def test_one_source_in_two_ways_can_be_turned_off_or_dismissed():
     source = '{"a": "Start the pump", "b": "Start the pump", "c": "Start the pump"}'
     desk = CatalogDesk("json", source, '{"a": "Pumpe an", "b": "Pumpe starten", "c": "Pumpe starten"}')
-    (flaw,) = flaws(desk)
-    assert (flaw.finding.code, flaw.link, flaw.corrected) == ("inconsistent", desk.pair.links[0], "Pumpe starten")
-    assert flaws(desk, off={"inconsistent"}) == flaws(desk, dismissed={flaw.dismissal}) == []
+    (finding,) = findings(desk)
+    assert (finding.code, finding.owner, finding.corrected) == ("inconsistent", desk.pair.links[0], "Pumpe starten")
+    assert findings(desk, off={"inconsistent"}) == findings(desk, dismissed={finding.dismissal}) == []
 
 
 PIECES = [
@@ -131,7 +131,7 @@ TEXT = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 @given(TEXT, TEXT)
 def test_marks_stay_in_their_message_and_a_copy_has_no_faults_of_markup(source, target):
     desk = po((source, target))
-    for flaw in flaws(desk):
-        start, end = flaw.finding.span
+    for finding in findings(desk):
+        start, end = finding.span
         assert desk.target.text.rindex('msgstr "') + 8 <= start <= end <= desk.target.text.rindex('"')
-    assert {flaw.finding.code for flaw in flaws(po((source, source)))} <= {"term"}
+    assert {finding.code for finding in findings(po((source, source)))} <= {"term"}

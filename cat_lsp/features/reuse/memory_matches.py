@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from cat_lsp.bitext import baseline_rules
+from cat_lsp.bitext.link_status import is_marked
 from cat_lsp.bitext.links import Link, Side, State, same
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
-from cat_lsp.checks.drift import is_marked
 from cat_lsp.features.completion.words import CompletionContext
 from cat_lsp.features.resync.smallest_edit import resync
 from cat_lsp.formats.document import Document

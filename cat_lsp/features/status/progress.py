@@ -1,9 +1,9 @@
 """How far a translation is. The counts follow the marks in the target, and so agree with `cat-lsp check`."""
 
+from cat_lsp.bitext.link_status import count_drift, has_drifted
 from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
-from cat_lsp.checks import drift
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 
 _CODES = {
@@ -34,8 +34,8 @@ def by_work(pair: Pair, *, two_way: bool) -> dict[str, int]:
     return {
         "confirmed": counts["in_step"],
         "to_review": counts["needs_review"],
-        "stale": drift.count_drift(pair),
-        "untranslated": sum(_size(link) for link in untranslated if not drift.has_drifted(pair, link)),
+        "stale": count_drift(pair),
+        "untranslated": sum(_size(link) for link in untranslated if not has_drifted(pair, link)),
     }
 
 

@@ -1,11 +1,13 @@
-"""Numbers that differ between a source and its translation, however each language writes them."""
+"""Finds numbers that differ between a source and its translation, however each language writes them."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cat_lsp.checks.fault import Fault
+from cat_lsp.bitext.links import Link, Side
+from cat_lsp.checks.check import Fault, SegmentCheck, SegmentContext
+from cat_lsp.checks.finding import Severity
 from cat_lsp.formats.inline.protected import blanked
 from cat_lsp.text.positions import Replacement
 
@@ -31,7 +33,8 @@ _SPELT = {
 _SPELT_OUT = 20  # up to here, and for round numbers, a language may prefer a word
 
 
-def faults(source: str, target: str) -> Iterator[Fault]:
+def find(segment: SegmentContext) -> Iterator[Fault]:
+    source, target = segment.source, segment.target
     ours, theirs = (list(_NUMBER.finditer(blanked(text))) for text in (source, target))
     if {number[0] for number in ours} == {number[0] for number in theirs}:
         return
@@ -46,13 +49,17 @@ def faults(source: str, target: str) -> Iterator[Fault]:
             other = extra[0]
             fix = Replacement(*other.span(), number[0]) if number[0].isdigit() and other[0].isdigit() else None
             message = f"The source has the number {number[0]}, not {other[0]}."
-            yield Fault("number", message, other.span(), fix, _digits(number[0]), _digits(other[0]))
+            yield Fault(message, other.span(), fix, lacks=_digits(number[0]), adds=_digits(other[0]))
         elif not _may_be_a_word(number[0], target):
-            yield Fault("number", f"The number {number[0]} is missing.", lacks=_digits(number[0]))
+            yield Fault(f"The number {number[0]} is missing.", lacks=_digits(number[0]))
+
+
+def _holds(link: Link, side: Side, digits: str) -> bool:
+    return digits in _numbers(link.texts[side])
 
 
 @lru_cache(maxsize=4)
-def numbers(text: str) -> frozenset[str]:
+def _numbers(text: str) -> frozenset[str]:
     """The digits of each number, and of each of its parts."""
     found = [*_NUMBER.findall(blanked(text)), *_NUMBER.findall(text), *re.findall(r"\d+", text)]
     return frozenset(map(_digits, found))
@@ -63,7 +70,7 @@ def _digits(number: str) -> str:
 
 
 def _stands_in(number: re.Match[str], text: str) -> bool:
-    digits, known = _digits(number[0]), numbers(text)
+    digits, known = _digits(number[0]), _numbers(text)
     parts = [_digits(part) for part in re.findall(r"\d+", number[0])]
     if digits in known or _digits(re.sub(r"(?<=[.,]\d)0\Z|[.,:]00?\Z", "", number[0])) in known:
         return True
@@ -92,3 +99,6 @@ def _may_be_a_word(number: str, target: str) -> bool:
     digits = _digits(number)
     small = number.isdigit() and len(digits) <= 2 and int(digits) <= _SPELT_OUT
     return small or len(digits.rstrip("0")) <= 1 or len(_NUMERALS.findall(target)) > 1
+
+
+CHECK = SegmentCheck("number", "A number differs from the source's", Severity.WARNING, find, _holds)
