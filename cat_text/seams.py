@@ -3,24 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from cat_text.languages.registry import language_for, pooled
 from cat_text.letters import UNSPACED, WORD
 
 _LETTER = re.compile(rf"[^\W{UNSPACED}]")
 _WIDE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
-_ELIDED = re.compile(r"(?:(?<![\w'’])[cdjlmnst]|qu)['’]\s*\Z", re.IGNORECASE)
+_ELIDED = re.compile(pooled(lambda language: language.elision.unspaced_after) + r"['’]\s*\Z", re.IGNORECASE)
 _VOWEL = re.compile(r" ?(?!uni|us[eu]|eu|one|once|oui|onz)[aeiouéèêâîô]", re.IGNORECASE)
-_BEFORE_VOWEL = {
-    "en": (r"(\A[Aa]| a)( ?)\Z", r"\1n\2"),
-    "fr": (r"(?i)(?<![\w-])(?:(l)a|([djlmnst]|qu)e) ?\Z", r"\1\2'"),
-}
 
 
 def assembled(parts: Sequence[str], fills: Sequence[str], language: str = "") -> str:
-    """The parts stay as they are, but for the spaces and the elisions that the language asks for at a seam."""
-    text = parts[0]
+    """Puts the fills between the parts, with the spaces and the elisions that the language asks for at each seam."""
+    text, before_vowel = parts[0], language_for(language).elision.before_vowel
     for piece in (piece for both in zip(fills, parts[1:], strict=True) for piece in both):
-        if language in _BEFORE_VOWEL and _VOWEL.match(piece):
-            text = re.sub(*_BEFORE_VOWEL[language], text)
+        if before_vowel and _VOWEL.match(piece):
+            text = re.sub(*before_vowel, text)
         if _ELIDED.search(text) or (_WIDE.match(text.rstrip()[-1:]) and _WIDE.match(piece.lstrip()[:1])):
             text, piece = text.rstrip(), piece.lstrip()
         elif (_LETTER.match(text[-1:]) or text[-1:] == ",") and _LETTER.match(piece[:1]):
@@ -30,7 +27,10 @@ def assembled(parts: Sequence[str], fills: Sequence[str], language: str = "") ->
 
 
 def opened(parts: Sequence[str]) -> tuple[str, ...]:
-    """A sentence of which every second part is foreign, as the other language sees it. Marks alone are no gap."""
+    """Turns the parts of a mixed sentence round, so that its native parts become the gaps.
+
+    Every second part is foreign. Marks alone are no gap.
+    """
     last = parts[-1].rstrip(" \xa0.!?。！？")
     marks = (".!?", "。！？") if _WIDE.search("".join(parts[1::2])) else ("。！？", ".!?")
     turned = [""]

@@ -4,31 +4,26 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import zip_longest
 
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.checks.check import Fault, SegmentCheck, SegmentContext
 from cat_lsp.checks.finding import Severity
 from cat_lsp.formats.inline.protected import blanked
 from cat_lsp.text.positions import Replacement
+from cat_text.languages.registry import LANGUAGES, any_of, pooled, pooled_characters
 
 _NUMBER = re.compile(r"(?<![A-Za-z\d_])\d++(?![A-Z]+\d)(?:[.,:'’]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
-_MONTHS = r"jan|f[eé][bv]|m[aä]r[czs]|mar\b|a[pv]r|ma[iy]\b|jun|juin|jul|juil|aug|août|sep|o[ck]t|nov|d[eé][cz]"
-_MONTH = re.compile(rf"(?i)\b(?:{_MONTHS})")
-_CLOCK = re.compile(r"(?i)\s?(?:[ap]\.?m\b|o'clock)")
-_SCALE = re.compile(r"(?i)\s?(?:[万亿千百萬億]|thousand|tausend|mill|billion|trillion|mio|mrd|bn\b|[kmb]\b)")
-_CONVERTIBLE = re.compile(  # units that a translation may convert, and decades
-    r"(?i)s\b|[ -]?(?:square |sq\.? )?(?:miles?|mph|feet|foot|ft|inch|yards?|acres?|pounds?|lbs?|gallons?|ounces?|oz"
-    r"|°\s?F|degrees F|lakh|crore)"
-)
-_NUMERALS = re.compile("[〇零二两三四五六七八九十百千万亿]")
-_WORDS = (
-    "zero|null|zéro|cero|零 one|eins?|une?|一 two|zwei|beide|deux|dos|[二两] three|drei|trois|tres|三"
-    " four|vier|quatre|cuatro|四 five|fünf|cinq|cinco|五 six|sechs|seis|六 seven|sieben|sept|siete|七"
-    " eight|acht|huit|ocho|八 nine|neun|neuf|nueve|九 ten|zehn|dix|diez|十 eleven|elf|onze|十一"
-    " twelve|zwölf|douze|十二"
-)
+_MONTH = re.compile(r"(?i)\b" + pooled(lambda language: language.numbers.months))
+_MONTH_SIGN = re.compile(r"\s*" + pooled(lambda language: language.numbers.month_sign))
+_CLOCK = re.compile(r"(?i)\s?" + pooled(lambda language: language.numbers.clock))
+_SCALE = re.compile(r"(?i)\s?" + pooled(lambda language: language.numbers.scales))
+_CONVERTIBLE = re.compile("(?i)" + pooled(lambda language: language.numbers.converted_units))
+_NUMERALS = re.compile(f"[{pooled_characters(lambda language: language.numbers.numerals)}]")
+_GROUPED = re.compile(rf"\d+[{pooled_characters(lambda language: language.numbers.group_signs)}]\d+")
 _SPELT = {
-    str(value): re.compile(rf"(?i)(?<![a-z])(?:{words})(?![a-zà-ÿ])") for value, words in enumerate(_WORDS.split())
+    str(value): re.compile(rf"(?i)(?<![a-z]){any_of(words)}(?![a-zà-ÿ])")
+    for value, words in enumerate(zip_longest(*(x.numbers.words.split() for x in LANGUAGES), fillvalue=""))
 }
 _SPELT_OUT = 20  # up to here, and for round numbers, a language may prefer a word
 
@@ -43,7 +38,7 @@ def find(segment: SegmentContext) -> Iterator[Fault]:
     if extra:
         missing = [number for number in missing if not _CONVERTIBLE.match(source, number.end())]
     if _MONTH.search(source):
-        extra = [number for number in extra if not target[number.end() :].lstrip().startswith("月")]
+        extra = [number for number in extra if not _MONTH_SIGN.match(target, number.end())]
     for number in missing:
         if len(missing) == len(extra) == 1:
             other = extra[0]
@@ -83,7 +78,7 @@ def _stands_in(number: re.Match[str], text: str) -> bool:
         return bool({parts[0], str(int(parts[0]) + 12), str(int(parts[0]) - 12)} & known)
     if len(parts) == 3 and _MONTH.search(text):
         return len(set(parts) - known) <= 1
-    if len(parts) > 1 and digits in {_digits(joined) for joined in re.findall(r"\d+[万亿]\d+", text)}:
+    if len(parts) > 1 and digits in {_digits(joined) for joined in _GROUPED.findall(text)}:
         return True
     return digits.rstrip("0") in _significant(text, only_scaled=not _SCALE.match(number.string, number.end()))
 

@@ -7,8 +7,8 @@ from cat_lsp.checks.check import Fault, SegmentCheck, SegmentContext
 from cat_lsp.checks.finding import Severity
 from cat_lsp.formats.inline.protected import blanked
 from cat_lsp.text.lexicon import lexicon
-from cat_lsp.text.locales import bare
 from cat_lsp.text.pinyin import is_pinyin
+from cat_text.languages.registry import ENGLISH, language_for
 from cat_text.letters import HAN
 
 _HAN = re.compile(f"[{HAN}]")
@@ -19,9 +19,9 @@ _ENGLISH_COUNT = 300  # in a hundred million words; English text has rarer ones 
 
 def find(segment: SegmentContext) -> Iterator[Fault]:
     source, target = segment.source, segment.target
-    if bare(segment.languages.target) != "zh" or not _HAN.search(target):
+    if not language_for(segment.languages.target).pinyin_is_usual or not _HAN.search(target):
         return
-    english = lexicon("en")
+    english = lexicon(ENGLISH.code)
     for match in _LATIN_WORD.finditer(blanked(target)):
         word = match[0]
         is_english = len(word) > 2 and english is not None and english.words.get(word, 0) >= _ENGLISH_COUNT

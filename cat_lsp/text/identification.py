@@ -1,4 +1,4 @@
-"""The language that a file is written in.
+"""Identifies the language that a file is written in.
 
 py3langid takes half a second and 100 MB to load, so it is asked only about text that leaves a doubt.
 """
@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from cat_lsp.text.languages import CODES, guess_language
+from cat_text.languages.registry import ENGLISH, language_for
 
 _SAMPLE = 6000  # characters
 _NO_PROSE = re.compile(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`|\]\(\S*\)|https?://\S+|<[^<>]*>|\{[^{}]*\}")
@@ -23,19 +24,17 @@ _ENGLISH = frozenset(
 _SOME_ENGLISH, _MUCH_ENGLISH, _ONLY_ENGLISH = 0.02, 0.06, 0.12
 _FEW_WORDS = 40  # among fewer different ones, the lack of those words says nothing
 _SURE = 0.5  # the probability from which an answer counts
-_BY_SCRIPT = ("ja", "ko", "zh")
-_LABELS = {"nb": "no", "fil": "tl", "zh-hant": "zh"}  # where the library's differ from ours
 
 
 def identify_language(text: str) -> str | None:
-    """None where the text is too short or too mixed to tell."""
+    """Names the language of a text, or gives None where it is too short or too mixed to tell."""
     prose = _prose(text)
     guess = guess_language(prose)
-    if guess in _BY_SCRIPT:
+    if guess and language_for(guess).owns_script:
         return guess
-    if guess in ("en", None) and _is_nearly_ascii(prose):
+    if guess in (ENGLISH.code, None) and _is_nearly_ascii(prose):
         if _english_share(prose) >= _SOME_ENGLISH:
-            return "en"
+            return ENGLISH.code
         if len(set(_words(prose))) < _FEW_WORDS:
             return None
     if not _words(prose):
@@ -45,9 +44,9 @@ def identify_language(text: str) -> str | None:
 
 
 def looks_english(text: str) -> bool:
-    """Whether it has enough of the commonest English words to be English. This loads nothing."""
+    """Whether a text has enough of the commonest English words to be English. This loads nothing."""
     prose = _prose(text)
-    return guess_language(prose) == "en" and _english_share(prose) >= _MUCH_ENGLISH
+    return guess_language(prose) == ENGLISH.code and _english_share(prose) >= _MUCH_ENGLISH
 
 
 def is_english_rather_than(language: str, text: str) -> bool:
@@ -58,7 +57,8 @@ def is_english_rather_than(language: str, text: str) -> bool:
     if _is_nearly_ascii(prose) and _english_share(prose) >= _ONLY_ENGLISH:
         return True
     probabilities = _probabilities(prose)
-    return probabilities["en"] > probabilities.get(_LABELS.get(language, language), 0)
+    label = language_for(language).identifier_label or language
+    return probabilities[ENGLISH.code] > probabilities.get(label, 0)
 
 
 def _prose(text: str) -> str:

@@ -7,31 +7,32 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-_CLOSERS = r"""["'”’“‘»«›)\]\x01]"""
+from cat_text.languages.registry import ENGLISH, language_for, pooled, pooled_characters
+
+_STOPS = re.escape(pooled_characters(lambda language: language.punctuation.stops))
+_WIDE_STOPS = pooled_characters(lambda language: language.punctuation.wide_stops)
+_CLOSERS = pooled_characters(lambda x: [end for _, end in x.punctuation.quotes if x.spaces_words]) + r")\]\x01"
+_WIDE_CLOSERS = pooled_characters(lambda x: [end for _, end in x.punctuation.quotes if x.punctuation.wide_stops])
 _END = re.compile(
-    rf"""(?P<wide>[。！？][。！？!?]*[”’」』）》)\x01]*)
-    | (?<![.!?…।؟]) (?P<stop>[.!?…।؟]++) {_CLOSERS}*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+ (?=\s|[\u4e00-\u9fff])""",
+    rf"""(?P<wide>[{_WIDE_STOPS}][{_WIDE_STOPS}!?]*[{_WIDE_CLOSERS}）)\x01]*)
+    | (?<![{_STOPS}]) (?P<stop>[{_STOPS}]++) [{_CLOSERS}]*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+
+      (?=\s|[\u4e00-\u9fff])""",
     re.VERBOSE,
 )
-_FINISHED = re.compile(rf"[.!?…:;।؟。！？：；](?:{_CLOSERS}|[\s」』）》])*\Z")
+_FINISHED = re.compile(rf"[{_STOPS}{_WIDE_STOPS}:;：；][{_CLOSERS}{_WIDE_CLOSERS}）\s]*\Z")
 _WORD_BEFORE = re.compile(r"(?:(\w+)\s)?[^\w\s]*(\S*)\Z")
 _WORD_AFTER = re.compile(r"[^\w,;:.!?]*(\w*)")
-_ORDINAL_LEADS = re.compile(
-    r"(?i)[aizv][ou]?m|zur|beim|ins|de[rmns]|die|das|(?:[dsm]?ein|ihr)(?:e[rmns]?)?|jede\w?|und|bis|ab"
-)
-_ABBREVIATION = re.compile("Mme|Mlle|MM|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Prof|cf|vs|sog|engl|bspw|ggf|evtl|inkl|env")
-
-_PLAIN_WORD = re.compile("me|no|mich|mag|Art|Bart|vol")  # sentencex takes them for abbreviations, whatever follows
-
-# Words that are capitalised only at a sentence's start, and abbreviations that lead up to such words all the same.
-_STARTER = re.compile(
-    "The|This|That|These|Those|There|Then|They|Their|He|She|It|Its|We|You|His|Her|But|However|And|If|When|While|In|For"
-)
-_LEAD_IN = re.compile(r"(?i)e\.g|i\.e|eg|ie|cf|viz|vs?|ex|z\.B|B")
+_ABBREVIATION = re.compile(pooled(lambda language: language.sentences.abbreviations))
+_PLAIN_WORD = re.compile(pooled(lambda language: language.sentences.plain_words))
+_STARTER = re.compile(pooled(lambda language: language.sentences.starters))
+_LEAD_IN = re.compile(pooled(lambda language: language.sentences.lead_ins), re.IGNORECASE)
 
 
 def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
-    """Only spaces lie between the spans. In `text`, \\x01 stands for a closing tag and \\x02 for an opening one."""
+    """Splits a text into sentences, between which only spaces lie.
+
+    In `text`, \\x01 stands for a closing tag and \\x02 for an opening one.
+    """
     cuts = [0, *_ends(text, language), len(text)]
     spans = []
     for start, end in pairwise(cuts):
@@ -42,11 +43,12 @@ def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
 
 
 def has_sentence_end(text: str) -> bool:
-    """In English. It reads no further than the first."""
-    return any(_ends(text, "en"))
+    """Tells whether a sentence ends inside a text, by the rules of English. It reads no further than that end."""
+    return any(_ends(text, ENGLISH.code))
 
 
 def is_finished(sentence: str) -> bool:
+    """Tells whether a text ends in a stop, a colon or a semicolon."""
     return bool(_FINISHED.search(sentence))
 
 
@@ -75,7 +77,8 @@ def _ends_sentence(text: str, match: re.Match[str], after: re.Match[str], langua
         return not match["stop"].startswith("..") or following[0].isupper()
     if word.isdigit():
         starts_item = match.start() == len(word)
-        ordinal = language == "de" and len(word) <= 3 and _ORDINAL_LEADS.fullmatch(lead)
+        leads = language_for(language).sentences.before_ordinal
+        ordinal = leads and len(word) <= 3 and re.fullmatch(leads, lead, re.IGNORECASE)
         return not starts_item and not ordinal and _splits(word, following, language)
     if _PLAIN_WORD.fullmatch(word) and following.istitle():
         return True

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from cat_lsp.formats.inline.protected import Role, protected_spans
 from cat_lsp.text.lexicon import lexicon
+from cat_text.languages.registry import ENGLISH, language_for
 from cat_text.letters import UNSPACED, is_unspaced
 
 Span = tuple[int, int]
@@ -21,6 +22,7 @@ class Costs:
     """In nats of evidence for the other language."""
 
     switch: float = 2.6  # each change of language; lower finds shorter stretches, and more false ones
+    joined: float = 20.0  # more for a change at an apostrophe or a hyphen
     most: float = 8.0  # that one word can give
     doubt: float = 1.0  # what each foreign word pays
     hinted: float = 6.5  # what a stretch needs for a hint
@@ -43,10 +45,12 @@ def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[S
     matches, evidence = _evidence(text, own, other, costs)
     best: list[tuple[float, tuple[bool, ...]]] = [(0.0, ()), (-costs.switch / 2, ())]
     for i, gain in enumerate(evidence):
-        # A language does not change at an apostrophe or a hyphen.
-        switch = costs.switch + 20 * bool(i and _joins(text, matches[i - 1], matches[i]))
+        switch = costs.switch
+        if i and _joins(text, matches[i - 1], matches[i]):
+            switch += costs.joined
+        doubt = costs.doubt if gain else 0.0
         stay, go = max(best[0], (best[1][0] - switch, best[1][1])), max(best[1], (best[0][0] - switch, best[0][1]))
-        best = [(stay[0], (*stay[1], False)), (go[0] + gain - costs.doubt * bool(gain) - 0.01, (*go[1], True))]
+        best = [(stay[0], (*stay[1], False)), (go[0] + gain - doubt - 0.01, (*go[1], True))]
     path = max(best[0], (best[1][0] - costs.switch / 2, best[1][1]))[1]
     found = []
     for run in (list(run) for foreign, run in groupby(range(len(path)), path.__getitem__) if foreign):
@@ -68,7 +72,7 @@ def likeliest(text: str, own: str, other: str) -> list[Span]:
 
 def hinted(text: str, own: str, other: str, counterpart: str) -> list[Span]:
     """Only what is surely mixed. A term that the other side has too is borrowed, not forgotten."""
-    if not all(lexicon(tag) or tag.startswith(("zh", "ja")) for tag in (own, other)):
+    if not _is_recognised(own) or not _is_recognised(other):
         return []
     found = stretches(text, own, other)
     native = len(_WORD.findall(text)) - sum(len(stretch.words) for stretch in found)
@@ -78,8 +82,14 @@ def hinted(text: str, own: str, other: str, counterpart: str) -> list[Span]:
         if native
         and stretch.evidence >= _COSTS.hinted
         and (stretch.has_grammar or not any(word[:5] in counterpart.lower() for word in stretch.words))
-        and (stretch.has_grammar or not counterpart or other != "en")
+        and (stretch.has_grammar or not counterpart or not language_for(other).lends_words)
     ]
+
+
+def _is_recognised(language: str) -> bool:
+    """Whether its words can be told from others, by a list of them or by an unspaced script of its own."""
+    record = language_for(language)
+    return bool(lexicon(language)) or (record.owns_script and not record.spaces_words)
 
 
 def _joins(text: str, before: re.Match[str], after: re.Match[str]) -> bool:
@@ -99,7 +109,7 @@ def _evidence(text: str, own: str, other: str, costs: Costs) -> tuple[list[re.Ma
         gain = max(min(_log_ratio(word.lower(), own, other), costs.most), -costs.most)
         starts = not i or text[matches[i - 1].end() : match.start()].strip()[-1:] in tuple(".!?:")
         capital = word != word.lower() and word != "I" and not (starts and word == word.capitalize())
-        noun = capital and word == word.capitalize() and "de" in (own, other) and _is_german_noun(word.lower())
+        noun = capital and word == word.capitalize() and any(_is_noun(word.lower(), x) for x in (own, other))
         if not word.isalpha() or (capital and not noun) or any(a <= match.start() < b for a, b in apart):
             gain = min(gain, 0.0) if not capital else 0.0
         evidence.append(gain)
@@ -107,16 +117,20 @@ def _evidence(text: str, own: str, other: str, costs: Costs) -> tuple[list[re.Ma
 
 
 @lru_cache(maxsize=50_000)
-def _is_german_noun(word: str) -> bool:
-    german, english = lexicon("de"), lexicon("en")
-    assert german and english
-    return german.log_prob(word) > english.log_prob(word) + 3 and (word in german.words or len(word) > 8)
+def _is_noun(word: str, language: str) -> bool:
+    """Whether a word has its capital as a noun of the language, and not as a name."""
+    if not language_for(language).capitalises_nouns:
+        return False
+    known, english = lexicon(language), lexicon(ENGLISH.code)
+    if not known or not english:
+        return False
+    return known.log_prob(word) > english.log_prob(word) + 3 and (word in known.words or len(word) > 8)
 
 
 @lru_cache(maxsize=50_000)
 def _log_ratio(word: str, own: str, other: str) -> float:
     def log_prob(language: str) -> float:
-        if is_unspaced(word[0]) != language.startswith(("zh", "ja", "th")):
+        if is_unspaced(word[0]) == language_for(language).spaces_words:
             return -17.0 if language == own and not is_unspaced(word[0]) else -1000.0  # Chinese borrows Latin words
         known = lexicon(language)
         return known.log_prob(word) if known else -min(2.0 * len(word), 15.0)

@@ -2,19 +2,15 @@
 
 import re
 
-from cat_lsp.text.locales import bare
+from cat_text.languages.registry import language_for, pooled_characters
 from cat_text.letters import UNSPACED
 
-_WIDE = {
-    "zh": {".": "。", ",": "，、", "?": "？", "!": "！", ":": "：", ";": "；"},
-    "ja": {".": "。", ",": "、", "?": "？", "!": "！"},
-}
-TYPED = tuple(_WIDE["zh"])
+TYPED = tuple(pooled_characters(lambda language: language.punctuation.wide_forms))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def wide_forms(mark: str, left: str, locale: str) -> list[str]:
-    """What may replace the mark just typed, the usual one first. `left` is the sentence up to the cursor."""
+    """Lists what may replace the mark just typed, the usual one first. `left` is the sentence up to the cursor."""
     if not _UNSPACED.search(left):
         return []
-    return list(_WIDE.get(bare(locale), {}).get(mark, ""))
+    return list(language_for(locale).punctuation.wide_forms.get(mark, ""))

@@ -13,6 +13,7 @@ from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.elision import APOSTROPHES
 from cat_lsp.text.words import typed_before
 from cat_models.tasks import Complete, Continue
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT, UNSPACED, is_unspaced, untyped
 
 _OFFERED = 10
@@ -100,7 +101,7 @@ def question(
         before = message.before(cursor - document.start_of(message)) if message else None
     if before is None:
         return None
-    typed = typed_before(before, pinyin=pinyin and document.language.startswith("zh"))
+    typed = typed_before(before, pinyin=pinyin and language_for(document.language).typed_as_pinyin)
     start = cursor - len(typed)
     if not document.text.startswith(typed, start) or not (
         place := writing_place(pair, side, line_start, start, cursor)
@@ -114,10 +115,10 @@ def question(
     if over_copy or has_leftover(link.texts[side], original):
         left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
     standins = StandIns(original, left, right)
-    spaced = before.removesuffix(typed)[-1:].isspace()
-    around = left.strip() + " " * (spaced and bool(left.strip())), right.strip()
+    gap = " " if before.removesuffix(typed)[-1:].isspace() else ""
+    around = (left.strip() + gap).lstrip(), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
-    left = left.strip() + " " * (spaced and bool(left.strip()))
+    left = (left.strip() + gap).lstrip()
     straight_on = typed_from is not None and typed_from < start
     task = Complete(source, left, right.rstrip(), typed, straight_on or not typed, pinyin)
     return CompletionContext(task, standins, link, around, message, straight_on)

@@ -1,26 +1,20 @@
 """The rules by which a model's next words become ghost text. It is taken unread, so it keeps quiet when unsure."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from cat_lsp.features.completion.words import CompletionContext, starts_alike
-from cat_lsp.features.glossary.enforce_terms import ARTICLES
+from cat_lsp.features.glossary.enforce_terms import final_article
 from cat_lsp.features.reuse.memory_matches import term_completions
 from cat_lsp.memory.terms.glossary import Glossary, Occurrence
 from cat_lsp.text import elision
-from cat_lsp.text.locales import bare
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.sentences import is_finished
 from cat_models.tasks import Candidate
+from cat_text.languages.registry import language_for
 from cat_text.letters import is_unspaced
 
-# How likely a word must be. Higher is right more often and shown less often; these show it at two spaces in three.
-# `cat-train tune-ghost` prints the trade. French is easier to predict, so it can afford more. The small
-# Chinese model is surer of itself than it should be, so its words are shown seldom.
-SURE = 0.45
-SURE_BY_LANGUAGE = {"fr": 0.53, "zh": 0.8}
 _TERM_LETTERS = 3  # that mark the start of a term, whatever the model expects
 _TERM_EXPECTED = 0.1  # how likely a term must be at the cursor for fewer letters to do
 
@@ -34,13 +28,13 @@ def can_apply(asked: CompletionContext, before: str, after: str) -> bool:
 
 def is_pinyin(asked: CompletionContext, locale: str) -> bool:
     """Whether the typed letters stand for characters, which ghost text cannot put in their place."""
-    return bare(locale) == "zh" and asked.task.pinyin and bool(asked.task.typed)
+    return language_for(locale).pinyin_is_usual and asked.task.pinyin and bool(asked.task.typed)
 
 
 def sure_word(asked: CompletionContext, chances: Mapping[str, float], locale: str) -> str:
     """The likeliest word, if it is likely enough and is not typed in full already."""
     word = max(chances, key=chances.__getitem__, default="")
-    if not word or word == asked.task.typed or chances[word] < SURE_BY_LANGUAGE.get(bare(locale), SURE):
+    if not word or word == asked.task.typed or chances[word] < language_for(locale).ghost_text_threshold:
         return ""
     return word
 
@@ -85,11 +79,10 @@ def written(asked: CompletionContext, phrase: str, locale: str) -> str:
     """The model's phrase with what its stand-ins stand for. It stops before one that is not to come."""
     task, standins = asked.task, asked.standins
     unwritten = standins.counts(task.source) - standins.counts(f"{task.left} {task.right}")
-    articles = ARTICLES.get(bare(locale))
     for name in standins.pattern.finditer(phrase):
         before = phrase[: name.start()]
         # A stand-in has no gender, so the article that the model gives a hidden word is a guess.
-        article = articles and re.search(rf"(?i)\b(?:{articles}) ?\Z", before)
+        article = final_article(before, locale)
         if article and standins.atoms.get(name[0], "")[:1].isalpha():
             phrase = before[: article.start()].rstrip()
             break

@@ -11,9 +11,8 @@ from cat_lsp.inference.ask import Ask
 from cat_lsp.memory.terms.glossary import Glossary, Occurrence, Rule, Term
 from cat_lsp.text.positions import Replacement, replaced
 from cat_models.tasks import CannotAnswer, Infill, Resync, Task, Translate
+from cat_text.languages.registry import language_for
 from cat_text.seams import assembled
-
-ARTICLES = {"de": "d(?:e[rmns]|ie|as)|k?ein(?:e[rmns]?)?|diese[rmns]?", "fr": "l[ea'’]|une?|cet?|cette"}
 
 
 def obeying(ask: Ask, glossary: Glossary) -> Ask:
@@ -41,6 +40,14 @@ def obeying(ask: Ask, glossary: Glossary) -> Ask:
 
 def obeys(glossary: Glossary, source: str, target: str) -> bool:
     return not _broken(glossary, source, target)
+
+
+def final_article(text: str, language: str) -> re.Match[str] | None:
+    """Finds an article at the end of the text that depends on the gender of the next word."""
+    record = language_for(language)
+    if not record.articles or not record.articles_agree:
+        return None
+    return re.search(rf"(?i)\b(?:{record.articles}) ?\Z", text)
 
 
 def _broken(glossary: Glossary, source: str, target: str) -> set[Term]:
@@ -71,10 +78,9 @@ async def _forced(
 
 async def _agreeing(source: str, before: str, term: str, after: str, language: str, ask: Ask) -> str:
     """`before` and the term, with the article that the term takes. A stand-in has no gender."""
-    articles = ARTICLES.get(language)
-    if articles and (found := re.search(rf"(?i)\b(?:{articles}) ?\Z", before)):
+    if found := final_article(before, language):
         head = before[: found.start()]
         for (article,) in await ask(Infill(source, (head, f" {term}{after}"), 3)):
-            if re.fullmatch(f"(?i){articles}", article):
+            if re.fullmatch(language_for(language).articles, article, re.IGNORECASE):
                 return assembled((head, f" {term}"), [article])
     return before + term

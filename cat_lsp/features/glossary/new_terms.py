@@ -3,15 +3,15 @@
 import re
 from contextlib import suppress
 
-from cat_lsp.features.glossary.enforce_terms import ARTICLES
 from cat_lsp.formats.inline.protected import blanked
 from cat_lsp.inference.ask import Ask
 from cat_models.tasks import CannotAnswer, Locate
+from cat_text.languages.registry import pooled
 from cat_text.letters import WORD, is_unspaced
 
 LONGEST = 6  # words of a term
 _PROPOSED = 6
-_ARTICLE = re.compile(rf"(?i)(?:the|an?|{'|'.join(ARTICLES.values())})(?: |(?<=['’]))(?=\w)")
+_ARTICLE = re.compile(rf"(?i){pooled(lambda language: language.articles)}(?: |(?<=['’]))(?=\w)")
 _SHORT = 3  # words of a segment that may be a term as a whole
 
 

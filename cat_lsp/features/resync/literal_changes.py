@@ -12,6 +12,7 @@ from cat_lsp.text.addresses import Address, followed
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.signs import signs
 from cat_lsp.text.words import WIDE, Hunk, hunks, trimmed
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT, UNSPACED, WORD
 
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+|[ \xa0\u202f]\d{{3}}\b)*(?![^\W{UNSPACED}])|{UNIT.pattern}")
@@ -128,9 +129,9 @@ def _final_mark(old: str, new: str, target: str, language: str) -> tuple[str, st
     was, mark, has = (match[1].translate(_NARROW_MARKS) for match in (before, after, theirs))
     if was == mark or has not in (was, mark):
         return old, target
-    space = "\xa0" * (language == "fr" and mark[:1] in (":", ";", "!", "?"))
-    if space and has[:1] in (":", ";", "!", "?"):
-        space = theirs[0].removesuffix(theirs[1])
+    spaced_marks, space = tuple(language_for(language).punctuation.space_before), ""
+    if mark.startswith(spaced_marks):
+        space = theirs[0].removesuffix(theirs[1]) if has.startswith(spaced_marks) else "\xa0"
     written = mark.translate(_WIDE_MARKS) if re.search(f"[{WIDE}]", target) and mark != "::" else space + mark
     return old[: before.start()] + after[0], target if has == mark else target[: theirs.start()] + written
 

@@ -13,6 +13,7 @@ from cat_lsp.text import elision
 from cat_lsp.text.locales import bare
 from cat_lsp.text.spliced_sequences import exchanged
 from cat_models.tasks import Candidate, Complete
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNSPACED, WORD, is_unspaced, untyped
 
 Scored = list[tuple[str, float]]
@@ -24,18 +25,14 @@ _POLITE_COMMAND = -2.0  # it may be a noun or an infinitive after all
 _TERM = re.compile(rf"[^\W\d_{UNSPACED}]{{5,}}")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _RUN = re.compile(f"[{UNSPACED}]+")
-# Each formal word, and the informal ones that stand for it.
-_ADDRESS = {
-    "de": {"Sie": ("du", "dich"), "Ihnen": ("dir",)}
-    | {f"Ihr{ending}": (f"dein{ending}",) for ending in ("", "e", "en", "em", "er", "es")},
-    "fr": {"vous": ("tu", "te", "toi"), "votre": ("ton", "ta"), "vos": ("tes",)},
-}
 
 
 class ProjectStyle:
+    """Learns how a project writes one locale, and ranks a model's words to suit it."""
+
     def __init__(self, locale: str) -> None:
         self._language = bare(locale)
-        self._address = _ADDRESS.get(self._language, {})
+        self._address = language_for(locale).address
         self._informal = {word: formal for formal, words in self._address.items() for word in words}
         self._blocks: tuple[Block, ...] = ()
         self._words: dict[str, Counter[str]] = {}  # by their first two plain letters, or their first character
@@ -43,7 +40,7 @@ class ProjectStyle:
         self._curliness = 0  # curly apostrophes less straight ones
 
     def follow(self, blocks: Iterable[Block]) -> None:
-        """Only the blocks that came or went are read."""
+        """Learns from a document's present blocks. Only those that came or went are read."""
         now = tuple(blocks)
         for sign, changed in zip((-1, 1), exchanged(self._blocks, now), strict=True):
             words, short = Counter[str](), Counter[tuple[str, str]]()
@@ -69,7 +66,7 @@ class ProjectStyle:
         return "’" if self._curliness > 0 else "'"
 
     def ranked(self, found: Sequence[Candidate], task: Complete) -> list[str]:
-        """The model's words, reordered, with the project's own where enough of one is typed.
+        """Reorders the model's words, and adds the project's own where enough of one is typed.
 
         The typed letters come first if they are the likeliest word, and are else left out.
         """
@@ -77,7 +74,8 @@ class ProjectStyle:
         found = self._whole_words(found, task)
         for word, score, _ in found:
             for form, change in self._addressed(word, task):
-                scores[form] = max(score + change + _USED * self._is_used(form, task), scores.get(form, -1e9))
+                gain = _USED if self._is_used(form, task) else 0.0
+                scores[form] = max(score + change + gain, scores.get(form, -1e9))
         if len(task.typed) >= 3:
             for word, _ in self._words.get(_key(task.typed), Counter()).most_common(200):
                 if task.fits(word) and self._is_used(word, task):
@@ -92,11 +90,11 @@ class ProjectStyle:
         return words
 
     def chances(self, found: Sequence[Candidate], task: Complete) -> dict[str, float]:
-        """For each word, the probability that a writer with these habits is writing it."""
+        """Gives each word the probability that a writer with this style is writing it."""
         return self._chances(self._whole_words(found, task), task)
 
     def continued(self, word: str, more: str) -> str:
-        """What the model would write after `word`, as far as it suits the project and ends in a whole word."""
+        """Keeps what the model would write after `word`, as far as it suits the project and ends in a whole word."""
         for match in WORD.finditer(more):
             if self._is_other_address(match[0]):
                 more = more[: match.start()]
@@ -134,12 +132,14 @@ class ProjectStyle:
             if form and task.fits(form):
                 return [(word, _POLITE_COMMAND), (form, 0.0)]
         if self._formality < 0 and formal in self._address:
-            if word == "Sie" and imperatives.follows_command(task.source, task.left, self._language):
+            if imperatives.is_needless_pronoun(word, task.source, task.left, self._language):
                 return [(word, 2 * _OTHER_ADDRESS)]
             cased = str.capitalize if not task.left.strip() else str
             others = [(cased(other), -0.3 * i) for i, other in enumerate(self._address[formal])]
             return [(word, _OTHER_ADDRESS), *(each for each in others if task.fits(each[0]))]
-        return [(word, _OTHER_ADDRESS * (self._formality > 0 and word.lower() in self._informal))]
+        if self._formality > 0 and word.lower() in self._informal:
+            return [(word, _OTHER_ADDRESS)]
+        return [(word, 0.0)]
 
 
 @lru_cache(maxsize=10_000)

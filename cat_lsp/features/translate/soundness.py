@@ -5,12 +5,13 @@ from collections import Counter
 
 from cat_lsp.text import negation
 from cat_lsp.text.signs import numbers, signs
+from cat_text.languages.registry import LANGUAGES
 from cat_text.letters import WORD
 
 _ELIDED = re.compile(r"(?i)\b([^\W\d]{1,2})['’](?=\w)")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}\b")
 _VERB_END = re.compile(r"(?:(?<=(\w))\1)?ing\Z|e\Z")
-_SOURCES = ("en", "de", "fr")  # the languages that the shipped models edit from
+_SOURCES = [language.code for language in LANGUAGES if language.is_resync_source]
 _SPELT_OUT = 12  # a number up to this may be written as a word
 
 
@@ -23,7 +24,10 @@ def follows_signs(old: str, new: str, target: str, text: str) -> bool:
 
 
 def follows_numbers(old: str, new: str, target: str, text: str) -> bool:
-    """The same for numbers. A small one may be put in words, unless it takes the place of digits."""
+    """Whether `text` gained and lost the numbers that the source did.
+
+    A small one may be put in words, unless it takes the place of digits.
+    """
     before, after, theirs, now = (numbers(each) for each in (old, new, target, text))
     if not (before - after) & theirs and text != target:
         after = Counter({x: n for x, n in after.items() if len(x) > 2 or int(x) > _SPELT_OUT or x in before})

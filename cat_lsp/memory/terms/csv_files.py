@@ -15,31 +15,27 @@ from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import serving, serving_source
 from cat_lsp.text.positions import LINE_END, Lines, Replacement
 from cat_models.tasks import Direction
+from cat_text.languages.registry import LANGUAGES, pooled
 
-_FORBIDDEN = "forbidden|deprecated|prohibited|banned|avoid|do not use|verboten|interdit|禁用"
-_KEEP = "do not translate|don't translate|dnt|untranslatable|read only|keep|nicht ubersetzen|ne pas traduire|不翻译"
+_FORBIDDEN = pooled(lambda language: language.glossary.forbidden)
+_KEEP = pooled(lambda language: language.glossary.keep)
 _HEADINGS = {
-    "source": "source|source (?:term|text)|term|original|begriff|quelle|terme|原文|术语",
-    "target": "target|target (?:term|text)|translation|ubersetzung|ziel|traduction|cible|译文|翻译",
-    "status": "status|flags?|rule|type|usage|statut|状态",
-    "note": "notes?|comments?|description|definition|explanation|kommentar|anmerkung|commentaire|remarque|备注",
-    "forbidden": f"(?:{_FORBIDDEN})(?: terms?| translations?)?",
+    "source": pooled(lambda language: language.glossary.source),
+    "target": pooled(lambda language: language.glossary.target),
+    "status": pooled(lambda language: language.glossary.status),
+    "note": pooled(lambda language: language.glossary.note),
+    "forbidden": f"{_FORBIDDEN}(?: terms?| translations?)?",
     "keep": _KEEP,
 }
-_LANGUAGES = {"englisch": "en", "anglais": "en", "allemand": "de", "franzosisch": "fr", "英文": "en", "中文": "zh"}
+_LANGUAGES = {name: code for language in LANGUAGES for name, code in language.glossary.languages.items()}
 # As in the heading "Portuguese (Brazil)".
-_VARIANTS = dict(
-    re.findall(
-        r"(\w[\w ]*):(\w+)",
-        """brazil:BR, portugal:PT, spain:ES, mexico:MX, latin america:419, france:FR, canada:CA, germany:DE, austria:AT,
-        switzerland:CH, united kingdom:GB, united states:US, latin:Latn, cyrillic:Cyrl, traditional:Hant, taiwan:TW""",
-    )
-)
+_VARIANTS = {name: subtag for language in LANGUAGES for name, subtag in language.glossary.variants.items()}
 # What a spreadsheet would run as a formula, or we would skip as a comment. An apostrophe before it keeps it text.
 _NEEDS_APOSTROPHE = re.compile("'*(?:[-=+@＝＋－＠]|# )")
 # Where a spreadsheet that splits at another delimiter would see a formula begin.
 _INNER_FORMULA = re.compile(r"[,;|] *[-=+@]")
-_YES, _NO = "x|y|yes|true|1|ja|wahr|oui|vrai|是|✓", "|n|no|false|0|nein|falsch|non|faux|否|n/a"
+_YES = "x|1|✓|" + pooled(lambda language: language.glossary.yes)
+_NO = "|0|" + pooled(lambda language: language.glossary.no)
 _UNNAMED = {"source": 0, "target": 1, "status": 2, "note": 2}
 Row = tuple[int, list[str]]  # with its line
 
