@@ -15,12 +15,13 @@ _LIGATURES = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l"}
 
 
 def is_unspaced(character: str) -> bool:
+    """Tells whether a character is of a script that puts no space between words."""
     return bool(_UNSPACED.match(character))
 
 
 @lru_cache(maxsize=200_000)
 def untyped(typed: str, text: str) -> str | None:
-    """The letters of `typed` that `text` leaves over, or None where the two disagree.
+    """Gives the letters of `typed` that `text` leaves over, or None where the two disagree.
 
     A character may be spelt in full or, in pinyin, by its initial; `'` separates syllables.
     """
@@ -37,7 +38,7 @@ def untyped(typed: str, text: str) -> str | None:
 
 @cache
 def spellings(character: str) -> frozenset[str]:
-    """The ways to type a character."""
+    """Lists the ways to type a character."""
     if _HAN.match(character):
         syllables = readings(character)
         initials = {s[:2] if s[1:2] == "h" else s[0] for s in syllables} | {s[0] for s in syllables}
@@ -48,7 +49,7 @@ def spellings(character: str) -> frozenset[str]:
 
 @cache
 def readings(character: str) -> tuple[str, ...]:
-    """A Chinese character's toneless readings, the commonest first, with ü as v."""
+    """Lists a Chinese character's toneless readings, the commonest first, with ü as v."""
     from pypinyin import Style, pinyin  # a third of a second, which only Chinese needs
 
     found = pinyin(character, style=Style.NORMAL, heteronym=True, errors="ignore")

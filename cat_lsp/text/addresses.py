@@ -13,6 +13,8 @@ _SUFFIX = re.compile(rf"[._]({_TAG})(?=\.\w+\Z)")
 
 @dataclass(frozen=True)
 class Address:
+    """A link's address in parts, with its language set apart from its path."""
+
     site: str
     path: str  # without its language
     query: str
@@ -37,7 +39,7 @@ class Address:
 
     @property
     def page(self) -> tuple[str, str]:
-        """The same for a page and its translations."""
+        """What a page's address shares with those of its translations."""
         return self.site, self.path.rstrip("/") or self.path
 
     @property
@@ -46,7 +48,7 @@ class Address:
         return bool(re.search(r"\.(?!(?:mdx?|markdown|html?|php|rst|adoc)\Z)[A-Za-z]\w{1,4}\Z", self.path))
 
     def in_language_of(self, other: "Address") -> "Address | None":
-        """With the language where `other` has it. None if it has no such place."""
+        """Puts the language in where `other` has it. Gives None if this address has no such place."""
         is_suffix = other.language.startswith((".", "_"))
         fits = "." in self.path.rpartition("/")[2] if is_suffix else self.path.startswith(other.folder)
         if self.site != other.site or not self.path or not fits or self.is_file != other.is_file:
@@ -60,7 +62,7 @@ class Address:
 
 
 def followed(old: str, new: str, theirs: str) -> str | None:
-    """The translator's form of the address `old`, now that it is `new`. None where theirs is not a form of either."""
+    """Moves the translator's form of the address `old` to `new`. Gives None where theirs is a form of neither."""
     was, now, own = map(Address.of, (old, new, theirs))
     if own.page not in (was.page, now.page):
         return None

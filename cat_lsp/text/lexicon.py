@@ -14,6 +14,8 @@ _SPELT = 0.05  # the share of running words that the list lacks, and whose spell
 
 @dataclass(frozen=True)
 class Lexicon:
+    """The word counts and the spelling of one language."""
+
     words: dict[str, int]  # in lower case, each with its count in a hundred million
     spelling: dict[str, int]  # for three letters, the last one's cost in tenths of a nat; for two, that of any other
 
@@ -22,7 +24,7 @@ class Lexicon:
         return math.log(self.words.get(word, 0) / 1e8 + _SPELT * math.exp(-min(cost, 200)))
 
     def is_common(self, word: str) -> bool:
-        """Articles, pronouns and the like, which nobody borrows."""
+        """Tells whether it is an article, a pronoun or the like, which nobody borrows."""
         return self.words.get(word, 0) > 40_000
 
 
@@ -33,6 +35,7 @@ def trigrams(word: str) -> list[str]:
 
 @cache
 def lexicon(language: str) -> Lexicon | None:
+    """Loads a language's lexicon, if one is shipped."""
     held = _shipped()["languages"].get(language.partition("-")[0])
     return Lexicon(held["words"], held["spelling"]) if held else None
 

@@ -19,6 +19,8 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 
 @dataclass(frozen=True)
 class Replacement:
+    """An edit that puts `text` in the place of the characters from `start` up to `end`."""
+
     start: int
     end: int
     text: str
@@ -34,13 +36,16 @@ def replaced(text: str, replacements: list[Replacement]) -> str:
 
 
 def difference(old: str, new: str) -> Replacement:
-    """One replacement, from the first character that differs to the last."""
+    """Finds the one replacement that reaches from the first character that differs to the last."""
     head, tail = common_ends(old, new)
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
 def stretches(old: str, new: str, longest: int) -> Iterator[tuple[slice, slice]]:
-    """Where two texts differ, in order. A stretch is cut inside what both have once, until none is over `longest`."""
+    """Finds where two texts differ, in order.
+
+    A stretch is cut inside what both have once, until none is over `longest`.
+    """
 
     def within(a: int, b: int, c: int, d: int) -> Iterator[tuple[slice, slice]]:
         if b - a == d - c and old[a:b] == new[c:d]:
@@ -63,7 +68,7 @@ def _only_place(text: str, part: str, start: int, end: int) -> int | None:
 
 
 def separated(text: str, edit: Replacement, gap: int) -> list[Replacement]:
-    """The edit in parts, in order, around stretches of at least `gap` characters that it leaves as they are."""
+    """Splits an edit around stretches of at least `gap` characters that it leaves as they are."""
     old, new, runs = text[edit.start : edit.end], edit.text, list[tuple[int, int, int, int]]()
     for ours, theirs in stretches(old, new, gap):
         head, tail = common_ends(old[ours], new[theirs])
@@ -76,6 +81,8 @@ def separated(text: str, edit: Replacement, gap: int) -> list[Replacement]:
 
 @dataclass(frozen=True)
 class Lines:
+    """A text with the starts of its lines. It converts between offsets and the positions of editors."""
+
     text: str
     origin: "tuple[weakref.ref[Lines], Replacement] | None" = field(default=None, compare=False, repr=False)
 
@@ -85,7 +92,7 @@ class Lines:
         return array("q", accumulate(map((1).__add__, map(len, lines[:-1])), initial=0))
 
     def edited(self, edit: Replacement) -> "Lines":
-        """Only the new text is searched for line ends."""
+        """Applies an edit. Only the new text is searched for line ends."""
         own = difference(self.text[edit.start : edit.end], edit.text)
         edit = Replacement(edit.start + own.start, edit.start + own.end, own.text)
         result, end = Lines(replaced(self.text, [edit]), (weakref.ref(self), edit)), edit.start + len(edit.text)
@@ -95,17 +102,17 @@ class Lines:
         return result
 
     def with_edits(self, edits: list[Replacement]) -> "Lines":
-        """As one edit. They do not overlap."""
+        """Applies edits that do not overlap, as one."""
         start, end = min((edit.start for edit in edits), default=0), max((edit.end for edit in edits), default=0)
         text = replaced(self.text[start:end], [Replacement(e.start - start, e.end - start, e.text) for e in edits])
         return self.edited(Replacement(start, end, text))
 
     def since(self, old: "Lines") -> Replacement:
-        """One replacement that makes this text of the old one."""
+        """Finds one replacement that makes this text of the old one."""
         return self.origin[1] if self.origin and self.origin[0]() is old else difference(old.text, self.text)
 
     def span(self, line: int) -> tuple[int, int]:
-        """Without its line end."""
+        """Gives the start and the end of a line, without its line end."""
         start = self.starts[line]
         end = LINE_END.search(self.text, start)
         return start, end.start() if end else len(self.text)
@@ -114,7 +121,7 @@ class Lines:
         return bisect_right(self.starts, offset) - 1
 
     def offset(self, line: int, column: int, encoding: str) -> int:
-        """A place past the end of a line or of the text means that end."""
+        """Turns a line and a column into an offset. A place past the end of a line or of the text means that end."""
         if line >= len(self.starts):
             return len(self.text)
         start, end = self.span(line)
@@ -123,6 +130,7 @@ class Lines:
         return start + len(head.decode(codec, "ignore"))
 
     def position(self, offset: int, encoding: str) -> tuple[int, int]:
+        """Turns an offset into a line and a column."""
         line = self.number(offset)
         codec, width = _CODECS[encoding]
         return line, len(self.text[self.starts[line] : offset].encode(codec, "replace")) // width

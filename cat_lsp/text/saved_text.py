@@ -1,4 +1,4 @@
-"""The text of a memory or a glossary on disk."""
+"""Reads a memory, a glossary or the settings from disk, and names the line at which that fails."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from cat_lsp.text.positions import LINE_END
 
 
 class BrokenFile(ValueError):
-    """Its message starts with FILE:LINE:."""
+    """A file, or one line of it, cannot be read. The message starts with FILE:LINE:."""
 
     def __init__(self, path: Path, line: int, cause: str) -> None:
         super().__init__(f"{path}:{line}: {cause}")
@@ -15,7 +15,7 @@ class BrokenFile(ValueError):
 
 
 def read_text(path: Path, largest: int) -> str:
-    """Unicode in any of its encodings, of at most `largest` bytes."""
+    """Reads a file of at most `largest` bytes, in any encoding of Unicode. Raises `BrokenFile`."""
     try:
         if path.exists() and not path.is_file():
             raise BrokenFile(path, 1, "This is not a file.")

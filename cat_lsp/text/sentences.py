@@ -11,8 +11,8 @@ from cat_text.languages.registry import ENGLISH, language_for, pooled, pooled_ch
 
 _STOPS = re.escape(pooled_characters(lambda language: language.punctuation.stops))
 _WIDE_STOPS = pooled_characters(lambda language: language.punctuation.wide_stops)
-_CLOSERS = pooled_characters(lambda x: [end for _, end in x.punctuation.quotes if x.spaces_words]) + r")\]\x01"
-_WIDE_CLOSERS = pooled_characters(lambda x: [end for _, end in x.punctuation.quotes if x.punctuation.wide_stops])
+_CLOSERS = pooled_characters(lambda x: [pair[-1] for pair in x.punctuation.quotes if x.spaces_words]) + r")\]\x01"
+_WIDE_CLOSERS = pooled_characters(lambda x: [pair[-1] for pair in x.punctuation.quotes if x.punctuation.wide_stops])
 _END = re.compile(
     rf"""(?P<wide>[{_WIDE_STOPS}][{_WIDE_STOPS}!?]*[{_WIDE_CLOSERS}）)\x01]*)
     | (?<![{_STOPS}]) (?P<stop>[{_STOPS}]++) [{_CLOSERS}]*+ (?:[\ \xa0\u202f][»›](?!\w))? \x01*+

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \xa0\u202f]\d{3}\b)*")
 
 
 def signs(text: str) -> list[str]:
-    """In order, and each in one spelling."""
+    """Lists a text's operators and signs in order, each in one spelling."""
     return [spelt(sign) for sign in SIGN.findall(text.translate(_NARROW))]
 
 
@@ -28,5 +28,5 @@ def spelt(sign: str) -> str:
 
 
 def numbers(text: str) -> Counter[str]:
-    """By their digits, since each language has its own separators."""
+    """Counts a text's numbers by their digits, since each language has its own separators."""
     return Counter(re.sub(r"\D", "", number) for number in _NUMBER.findall(text))

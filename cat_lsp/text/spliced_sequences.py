@@ -13,7 +13,7 @@ _MOST_RECENT = 256  # changes to an overlay, before they are merged into a copy 
 
 
 def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
-    """How many items the two start with alike, and how many of the others they end with alike."""
+    """Counts how many items the two start with alike, and how many of the others they end with alike."""
     head, tail, most, m, n = 0, 0, min(len(old), len(new)), len(old), len(new)
     for step in _STRIDES:
         while head + step <= most and old[head : head + step] == new[head : head + step]:
@@ -25,7 +25,7 @@ def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]
 
 
 def exchanged(old: Sequence[K], new: Sequence[K]) -> tuple[list[K], list[K]]:
-    """The items that went and those that came, each in order."""
+    """Lists the items that went and those that came, each in order."""
     head, tail = (len(old), 0) if old is new else common_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     kept = set(old).intersection(new)
@@ -33,7 +33,7 @@ def exchanged(old: Sequence[K], new: Sequence[K]) -> tuple[list[K], list[K]]:
 
 
 def spliced(offsets: Sequence[int], first: int, last: int, new: Iterable[int], shift: int) -> Sequence[int]:
-    """With `new` in the place of those from `first` up to `last`, and the later ones shifted."""
+    """Puts `new` in the place of the offsets from `first` up to `last`, and shifts the later ones."""
     result = array("q", offsets)
     np.frombuffer(result, np.int64)[last:] += shift
     result[first:last] = array("q", new)
@@ -47,7 +47,7 @@ class Overlay(Mapping[K, V]):
         self._base, self._recent = base, recent or {}
 
     def patched(self, changes: Mapping[K, V | None]) -> "Overlay[K, V]":
-        """None removes a key."""
+        """Makes a copy with some changes. None removes a key."""
         recent = {**self._recent, **changes}
         for key in [key for key, value in changes.items() if value is None and key not in self._base]:
             del recent[key]
@@ -87,5 +87,5 @@ def numbered(items: Sequence[K]) -> Overlay[K, int]:
 
 
 def renumbered(numbers: Overlay[K, int], old: Iterable[K], new: Iterable[tuple[int, K]]) -> Overlay[K, int]:
-    """Where the `new` items took the places of the `old` ones."""
+    """Updates the numbers after the `new` items took the places of the `old` ones."""
     return numbers.patched(dict.fromkeys(old) | {item: at for at, item in new})

@@ -29,7 +29,7 @@ class Hunk:
 
 
 def canonical(text: str) -> str:
-    """The same for two texts that differ only in wrapping, Unicode form or the shape of quotation marks."""
+    """Evens out wrapping, Unicode form and the shape of quotation marks, so that texts can be compared."""
     if text.isascii():
         return text
     text = unicodedata.normalize("NFC", text)
@@ -38,7 +38,7 @@ def canonical(text: str) -> str:
 
 
 def gap_between(before: str, after: str) -> str:
-    """What separates two sentences on one line."""
+    """Gives what separates two sentences on one line."""
     return "" if not before or not after or _WIDE.match(before[-1]) else " "
 
 
@@ -50,20 +50,20 @@ def joined(sentences: Iterable[str]) -> str:
 
 
 def typed_before(text: str, *, pinyin: bool) -> str:
-    """The letters of the word that `text` ends in."""
+    """Gives the letters of the word that `text` ends in."""
     tail = text[-80:]
     match = (pinyin and _TYPED_PINYIN.search(tail)) or _TYPED.search(tail)
     return match[match.lastindex or 0] if match else ""
 
 
 def similarity(a: str, b: str) -> float:
-    """From 0 to 1, by words; a word that is being typed counts by its letters."""
+    """Scores the likeness of two texts from 0 to 1, by words. A word that is being typed counts by its letters."""
     by_word = Indel.normalized_similarity(UNIT.findall(a.lower()), UNIT.findall(b.lower()))
     return max(by_word, 2 * Indel.normalized_similarity(a, b) - 1)
 
 
 def hunks(old: str, new: str, spans: tuple[Sequence[tuple[int, int]], Sequence[tuple[int, int]]]) -> list[Hunk]:
-    """The runs of words that differ, given each text's words. A hunk reaches from one kept word to the next."""
+    """Finds the runs of words that differ, given each text's words. A hunk reaches from one kept word to the next."""
     before, after = spans
     steps = Indel.opcodes([old[a:b] for a, b in before], [new[a:b] for a, b in after])
     kept = [
@@ -81,12 +81,13 @@ def hunks(old: str, new: str, spans: tuple[Sequence[tuple[int, int]], Sequence[t
 
 
 def word_hunks(old: str, new: str) -> list[Hunk]:
-    """The changed words, without the spaces that both texts have around them."""
+    """Finds the changed words, without the spaces that both texts have around them."""
     spans = [m.span() for m in UNIT.finditer(old)], [m.span() for m in UNIT.finditer(new)]
     return [trimmed(old, new, hunk) for hunk in hunks(old, new, spans)]
 
 
 def trimmed(old: str, new: str, hunk: Hunk) -> Hunk:
+    """Narrows a hunk by the spaces that both texts have at its ends."""
     start, end, new_start, new_end = hunk.start, hunk.end, hunk.new_start, hunk.new_end
     while start < end and new_start < new_end and old[start].isspace() and old[start] == new[new_start]:
         start, new_start = start + 1, new_start + 1
@@ -96,7 +97,7 @@ def trimmed(old: str, new: str, hunk: Hunk) -> Hunk:
 
 
 def changes(old: str, new: str) -> list[Hunk]:
-    """For a reader: changed words with only a space or a mark between them are one change."""
+    """Lists the changes for a reader. Changed words with only a space or a mark between them are one change."""
     merged: list[Hunk] = []
     for hunk in word_hunks(old, new):
         if merged and not WORD.search(old[merged[-1].end : hunk.start]):
@@ -107,7 +108,7 @@ def changes(old: str, new: str) -> list[Hunk]:
 
 
 def summary(old: str, new: str, longest: int = 300) -> str:
-    """`“full” → “empty”, + “now”, − “always”`"""
+    """Describes a change for a reader: `“full” → “empty”, + “now”, − “always”`."""
     parts = []
     for hunk in changes(old, new):
         gone, come = old[hunk.start : hunk.end].strip(), new[hunk.new_start : hunk.new_end].strip()
@@ -129,6 +130,7 @@ def is_typo_fix(old: str, new: str) -> bool:
     for hunk in word_hunks(old, new):
         a, b = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
         a, b = ("".join(WORD.findall(text)).lower() for text in (a, b))
-        if a != b and (re.search(r"\d", a + b) or OSA.distance(a, b) > 1 + (min(len(a), len(b)) >= 8)):
+        most = 2 if min(len(a), len(b)) >= 8 else 1
+        if a != b and (re.search(r"\d", a + b) or OSA.distance(a, b) > most):
             return False
     return OSA.distance(before, after) <= (1 if _WIDE.search(old) else 3)

@@ -19,7 +19,7 @@ _QUOTED = re.compile(
 
 @dataclass(frozen=True)
 class Costs:
-    """In nats of evidence for the other language."""
+    """The weights of the search for foreign stretches, in nats of evidence for the other language."""
 
     switch: float = 2.6  # each change of language; lower finds shorter stretches, and more false ones
     joined: float = 20.0  # more for a change at an apostrophe or a hyphen
@@ -33,6 +33,8 @@ _COSTS = Costs()
 
 @dataclass(frozen=True)
 class Stretch:
+    """A run of words that seem to be in the other language."""
+
     span: Span
     evidence: float
     has_grammar: bool  # a common word of the other language, and not only nouns that might be borrowed
@@ -41,7 +43,10 @@ class Stretch:
 
 @lru_cache(maxsize=1000)
 def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[Stretch, ...]:
-    """By Viterbi's algorithm over the words. Code, names and quotations belong to neither language."""
+    """Finds the runs of words in the other language, by Viterbi's algorithm.
+
+    Code, names and quotations belong to neither language.
+    """
     matches, evidence = _evidence(text, own, other, costs)
     best: list[tuple[float, tuple[bool, ...]]] = [(0.0, ()), (-costs.switch / 2, ())]
     for i, gain in enumerate(evidence):
@@ -62,7 +67,10 @@ def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[S
 
 
 def likeliest(text: str, own: str, other: str) -> list[Span]:
-    """For a writer who says that the sentence is mixed: what looks foreign, or else the least native words."""
+    """Finds the foreign words of a sentence that its writer calls mixed.
+
+    Where none looks foreign, it takes the least native ones.
+    """
     for costs in (_COSTS, Costs(switch=1.0, doubt=0.3), Costs(switch=0.0, doubt=0.0)):
         if found := stretches(text, own, other, costs):
             surest = max(stretch.evidence for stretch in found)
@@ -71,7 +79,10 @@ def likeliest(text: str, own: str, other: str) -> list[Span]:
 
 
 def hinted(text: str, own: str, other: str, counterpart: str) -> list[Span]:
-    """Only what is surely mixed. A term that the other side has too is borrowed, not forgotten."""
+    """Finds the stretches that are foreign beyond doubt.
+
+    A term that the other side has too is borrowed, not forgotten.
+    """
     if not _is_recognised(own) or not _is_recognised(other):
         return []
     found = stretches(text, own, other)

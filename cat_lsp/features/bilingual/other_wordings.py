@@ -13,7 +13,7 @@ _LONGEST = 8  # words
 
 
 async def other_wordings(source: str, text: str, span: Span, ask: Ask) -> dict[str, str]:
-    """Each wording, and the sentence with it."""
+    """Asks the model for other wordings of a span, and gives each with the sentence that it makes."""
     chosen = text[slice(*span)]
     if not 0 < len(WORD.findall(chosen)) <= _LONGEST or any(
         s.start < span[1] and span[0] < s.end for s in protected_spans(text)

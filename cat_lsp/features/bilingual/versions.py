@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from cat_lsp.features.bilingual.foreign_spans import Span
@@ -19,6 +18,8 @@ _EDGE = re.compile(r"\A[\W_]+|[\W_]+\Z")
 
 @dataclass(frozen=True)
 class Versions:
+    """One sentence, written wholly in each of the two languages."""
+
     own: str
     other: str
 
@@ -26,14 +27,18 @@ class Versions:
 async def both_versions(
     text: str, foreign: Sequence[Span], counterpart: str, into_own: Ask, into_other: Ask
 ) -> AsyncIterator[Versions]:
-    """At least one pair, each better than the last. A `counterpart` that has the `foreign` words is left alone."""
+    """Yields at least one pair of clean versions, each better than the last.
+
+    A `counterpart` that has the `foreign` words is left alone.
+    """
     standins = StandIns(text, counterpart)
     masked, theirs = standins.mask(text), standins.mask(counterpart).plain
     cuts = [0, *(masked_offset(text, masked.plain, at) for span in foreign for at in span)]
     parts = tuple(masked.plain[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True))
     known, sound = theirs if foreign and _keeps(parts, theirs) else "", False
     async for own, other in _improving(parts, known, into_own, into_other):
-        if all(standins.counts(each) == standins.counts(masked.plain) for each in (own, other)[: 2 - bool(known)]):
+        written = [own] if known else [own, other]
+        if all(standins.counts(each) == standins.counts(masked.plain) for each in written):
             mine, sound = masked.reworded(own), True
             tags = [] if known else list(mine.tags)
             tagged = await with_tags(Masked(other), mine, tags, into_other) if tags else Masked(other)
@@ -43,7 +48,7 @@ async def both_versions(
 
 
 def translated_spans(text: str, version: str) -> list[Span]:
-    """The parts of `version` that the writer did not write in `text`."""
+    """Finds the parts of `version` that the writer did not write in `text`."""
     spans = [(hunk.new_start, hunk.new_end) for hunk in word_hunks(text, version)]
     return [(start, end) for start, end in spans if WORD.search(version, start, end)]
 
@@ -61,13 +66,19 @@ async def _improving(
     if other:
         yield own, other
     if not known:
-        with suppress(*[CannotAnswer] * bool(other)):
-            yield own, await _translated(own, parts, into_other)
+        try:
+            better = await _translated(own, parts, into_other)
+        except CannotAnswer:
+            if not other:
+                raise
+        else:
+            yield own, better
 
 
 async def _translated(own: str, parts: tuple[str, ...], ask: Ask) -> str:
     """A plain translation reads best, if it happens to have the writer's words."""
-    for beam in (1, 5)[: 2 - (len(parts) > 1)]:
+    beams = (1,) if len(parts) > 1 else (1, 5)
+    for beam in beams:
         for whole in await ask(Translate(own, beam)):
             if _keeps(parts, whole):
                 return str(whole)

@@ -18,7 +18,7 @@ _UNFINISHED_MARKUP = re.compile(r"(?:`[^`\s]*|\]\([^)\s]*|</?[A-Za-z][^<>\s]*|\{
 
 
 def writing_place(pair: Pair, side: Side, line_start: int, start: int, cursor: int) -> tuple[Link, str, str] | None:
-    """The link that the word belongs to, and its text on both sides of the word."""
+    """Finds the link that the word belongs to, and its text on both sides of the word."""
     document = pair.documents[side]
     block = document.block_before(start)
     inside = block is not None and start <= document.end_of(block)
@@ -88,6 +88,7 @@ def _title_for(pair: Pair, side: Side, block: Block) -> Link | None:
 
 
 def vacant_after(pair: Pair, side: Side, link: Link | None) -> Link | None:
+    """Finds the next link that has no text on `side` yet, unless prose stands in between."""
     for later in pair.following(link):
         if any(segment.is_prose for segment in later.segments[side]):
             return None

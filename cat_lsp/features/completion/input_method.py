@@ -10,12 +10,17 @@ _COMMIT = re.compile(f"[{HAN}][{HAN}，。、]{{0,11}}")
 
 
 class InputMethod:
+    """Watches a document's edits for the first sign of an input method."""
+
     def __init__(self) -> None:
         self.in_use = False
         self._known: deque[str] = deque(maxlen=400)
 
     def offered(self, texts: Iterable[str]) -> None:
-        """Texts that may arrive without an input method: suggestions, fixes, and what undo or paste can bring back."""
+        """Remembers texts that may arrive without an input method.
+
+        They are suggestions, fixes, and what undo or paste can bring back.
+        """
         self._known.extend(text for text in texts if not text.isascii())
 
     def sees(self, removed: str, inserted: str) -> bool:

@@ -17,7 +17,7 @@ _LEAST_COUNT = {1: 40_000, 2: 1000, 3: 200}
 def whole_words(
     found: Sequence[Candidate], task: Complete, language: str, apostrophe: str, is_used: Callable[[str], bool]
 ) -> list[Candidate]:
-    """The candidates that are words, with the apostrophe that an elision needs. `found` has the best first."""
+    """Keeps the candidates that are words, with the apostrophe that an elision needs. `found` has the best first."""
     known, in_source = lexicon(language), set(re.findall(r"(?<![\w'’])\w+", task.source))
     may_elide = not task.left.endswith("-") and not task.right.startswith(elision.APOSTROPHES)
     kept = []

@@ -21,6 +21,8 @@ _OFFERED = 10
 
 @dataclass(frozen=True)
 class CompletionContext:
+    """The task that a place in a document sets the model, with what it takes to write the answer there."""
+
     task: Complete
     standins: StandIns
     link: Link | None = None
@@ -29,11 +31,11 @@ class CompletionContext:
     straight_on: bool = True  # the user typed up to this word, and did not jump to it
 
     def spelt(self, text: str) -> str:
-        """As it must be typed here."""
+        """Escapes a text as it must be typed here."""
         return self.message.escaped(text) if self.message else text
 
     def suggestions(self, words: list[str], more: str = "") -> list[str]:
-        """The model's words, then the source's names, numbers and code. `more` may follow the first word.
+        """Lists the model's words, then the source's names, numbers and code. `more` may follow the first word.
 
         The typed letters are among them only where they come first, as a finished word.
         """
@@ -57,7 +59,10 @@ class CompletionContext:
         return list(found.values())[:_OFFERED]
 
     def continuation(self, words: list[str]) -> Continue | None:
-        """More words than one are offered only before a letter is typed, or after an elision."""
+        """Makes the task that goes on from the best word.
+
+        More words than one are offered only before a letter is typed, or after an elision.
+        """
         task = self.task
         if not words or starts_alike(words[0], task.right):
             return None
@@ -66,15 +71,15 @@ class CompletionContext:
         return Continue(task.source, task.left + words[0], task.right)
 
     def before_letters(self) -> "CompletionContext":
-        """What was asked before the first letter of this word."""
+        """Gives what was asked before the first letter of this word."""
         return replace(self, task=replace(self.task, typed="", adjacent=True))
 
     def first_task(self) -> Complete:
-        """One that does most of the work of any first letter here."""
+        """Makes a task that does most of the work of any first letter here."""
         return replace(self.task, typed=self.task.typed or "e", adjacent=False)
 
     def next_tasks(self, words: list[str]) -> list[Complete]:
-        """What the next key is likely to ask: the next word, or another letter of this one."""
+        """Lists what the next key is likely to ask: the next word, or another letter of this one."""
         task = self.task
         if not task.adjacent:
             return []
@@ -88,7 +93,7 @@ class CompletionContext:
 def question(
     pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pinyin: bool = True
 ) -> CompletionContext | None:
-    """None where no prose belongs, or nothing is there to translate.
+    """Works out what to ask at the cursor. Gives None where no prose belongs, or nothing is there to translate.
 
     `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
     """
@@ -125,7 +130,7 @@ def question(
 
 
 def next_word(asked: CompletionContext) -> Complete | None:
-    """What will be asked once a space follows the cursor."""
+    """Predicts what will be asked once a space follows the cursor."""
     task = asked.task
     left = (task.left + task.typed).rstrip()
     if not left or is_unspaced(left[-1]):
@@ -134,12 +139,13 @@ def next_word(asked: CompletionContext) -> Complete | None:
 
 
 def opening(link: Link, *, pinyin: bool = True) -> CompletionContext:
-    """What will be asked before the first letter of this link's translation."""
+    """Predicts what will be asked before the first letter of this link's translation."""
     standins = StandIns(source := link.texts[Side.SOURCE], "", "")
     return CompletionContext(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
 
 
 def starts_alike(a: str, b: str) -> bool:
+    """Tells whether two texts start with the same word or mark, in any case."""
     return UNIT.findall(a.lower())[:1] == UNIT.findall(b.lower())[:1]
 
 

@@ -39,13 +39,16 @@ class Value:
 
 
 def fence(pair: Pair, side: Side) -> str:
-    """That of the other side's front matter, if it has any."""
+    """Gives the fence of the other side's front matter, if it has any."""
     original = pair.documents[side.other]
     return original.blocks[0].raw.strip() if original.body else ""
 
 
 def draft_at(pair: Pair, side: Side, cursor: int) -> Draft | None:
-    """None outside front matter. With no closing fence, it reaches as far as the lines look like fields."""
+    """Finds the front matter around the cursor, if any.
+
+    With no closing fence, it reaches as far as the lines look like fields.
+    """
     document, mark = pair.documents[side], fence(pair, side)
     if not mark or cursor > (document.body or _LONGEST) or not document.text.startswith((mark, f"\ufeff{mark}")):
         return None
@@ -60,7 +63,7 @@ def draft_at(pair: Pair, side: Side, cursor: int) -> Draft | None:
 
 
 def value_at(pair: Pair, side: Side, draft: Draft) -> Value | None:
-    """None where the cursor is not behind a key whose value the other side has for readers."""
+    """Finds the value at the cursor, if it is behind a key whose value the other side has for readers."""
     key = _KEY.match(draft.line, 0, draft.column)
     if not key:
         return None
@@ -77,13 +80,13 @@ def value_at(pair: Pair, side: Side, draft: Draft) -> Value | None:
 
 
 def lacking(pair: Pair, side: Side, lines: list[str]) -> list[Block]:
-    """The other side's top-level fields for readers whose keys are not among these lines."""
+    """Lists the other side's top-level fields for readers whose keys are not among these lines."""
     present = {f"field:{key['key']}" for line in lines if not _is_nested(line) and (key := _KEY.match(line))}
     return [x for x in _fields(pair, side) if x.kind not in present and not _is_nested(x.raw)]
 
 
 def copied(pair: Pair, side: Side, lines: list[str]) -> list[str]:
-    """The lines of the other side's fields that are not translated, and are not among these."""
+    """Lists the lines of the other side's fields that are not translated, and are not among these."""
     original, mark = pair.documents[side.other], fence(pair, side)
     theirs = LINE_END.sub("\n", original.text[: original.body].removeprefix("\ufeff"))
     missing = front_matter.untranslated(theirs, "\n".join([mark, *lines, mark]), pair.documents[side].language)
@@ -91,19 +94,19 @@ def copied(pair: Pair, side: Side, lines: list[str]) -> list[str]:
 
 
 def links_of(pair: Pair, side: Side, field: Block) -> list[Link]:
-    """`field` is on the other side."""
+    """Lists the links of a field of the other side."""
     return list(dict.fromkeys(link for _, link in pair.in_block(side.other, field)))
 
 
 def line_for(field: Block, value: str) -> str:
-    """The field with another value, which is escaped for its quotes, and gets quotes where it needs them."""
+    """Writes the field with another value, which is escaped for its quotes, and gets quotes where it needs them."""
     if front_matter.needs_quotes(value, field.lead):
         return field.lead + _quoted(value) + field.trail
     return field.lead + value + field.trail
 
 
 def after_lead(lead: str, field: Block, value: str) -> str:
-    """A value that is escaped as `field` needs it, as it must be written behind a `lead` of the user's."""
+    """Takes a value that is escaped for `field`, and escapes it for the user's own `lead` instead."""
     if field.lead.endswith('"'):
         value = value.replace('\\"', '"')
     elif field.lead.endswith("'"):

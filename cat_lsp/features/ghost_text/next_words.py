@@ -32,7 +32,7 @@ def is_pinyin(asked: CompletionContext, locale: str) -> bool:
 
 
 def sure_word(asked: CompletionContext, chances: Mapping[str, float], locale: str) -> str:
-    """The likeliest word, if it is likely enough and is not typed in full already."""
+    """Picks the likeliest word, if it is likely enough and is not typed in full already."""
     word = max(chances, key=chances.__getitem__, default="")
     if not word or word == asked.task.typed or chances[word] < language_for(locale).ghost_text_threshold:
         return ""
@@ -40,7 +40,7 @@ def sure_word(asked: CompletionContext, chances: Mapping[str, float], locale: st
 
 
 def owed_terms(asked: CompletionContext, glossary: Glossary, turned: Glossary) -> list[Occurrence]:
-    """The terms of the source that the translation has yet to use. `turned` is the glossary for the way back."""
+    """Lists the terms of the source that the translation has yet to use. `turned` is the glossary for the way back."""
     source, written = asked.task.source, f"{asked.task.left} {asked.task.right}"
     wanted = [found for found in glossary.in_source(source) if found.wanted]
     if not wanted:
@@ -56,7 +56,10 @@ def owed_terms(asked: CompletionContext, glossary: Glossary, turned: Glossary) -
 
 
 def begun_term(asked: CompletionContext, glossary: Glossary, owed: Sequence[Occurrence]) -> tuple[str, bool]:
-    """The rest of an owed term that the writer may have begun, from the typed letters on, and whether that is plain."""
+    """Finds the rest of an owed term that the writer may have begun, from the typed letters on.
+
+    It also tells whether the writer has plainly begun it.
+    """
     for text, term in term_completions(asked, glossary).items():
         has_first_word = len(text) < len(term.target)
         if any(term in found.wanted for found in owed) and (asked.task.typed or has_first_word):
@@ -65,18 +68,19 @@ def begun_term(asked: CompletionContext, glossary: Glossary, owed: Sequence[Occu
 
 
 def with_terms_hidden(asked: CompletionContext, owed: Sequence[Occurrence]) -> CompletionContext:
-    """The question with a stand-in for each owed term, so that the model cannot write a word of its own for it."""
+    """Puts a stand-in for each owed term, so that the model cannot write a word of its own for it."""
     names = [Replacement(found.start, found.end, asked.standins.name(found.wanted[0].target)) for found in owed]
     return replace(asked, task=replace(asked.task, source=replaced(asked.task.source, names)))
 
 
 def expects_term(asked: CompletionContext, found: Sequence[Candidate], term: str) -> bool:
+    """Tells whether the model finds the term's stand-in likely enough at the cursor."""
     atoms = asked.standins.atoms
     return any(atoms.get(word, "").lower() == term.lower() and chance >= _TERM_EXPECTED for word, _, chance in found)
 
 
 def written(asked: CompletionContext, phrase: str, locale: str) -> str:
-    """The model's phrase with what its stand-ins stand for. It stops before one that is not to come."""
+    """Writes out the stand-ins of the model's phrase. It stops before one that is not to come."""
     task, standins = asked.task, asked.standins
     unwritten = standins.counts(task.source) - standins.counts(f"{task.left} {task.right}")
     for name in standins.pattern.finditer(phrase):
@@ -98,7 +102,7 @@ def written(asked: CompletionContext, phrase: str, locale: str) -> str:
 
 
 def allowed_part(asked: CompletionContext, phrase: str, glossary: Glossary) -> str:
-    """The phrase up to its first forbidden word."""
+    """Keeps the phrase up to its first forbidden word."""
     left = asked.task.left
     starts = [found.start for found in glossary.forbidden(asked.task.source, left + phrase) if found.end > len(left)]
     if not starts:
@@ -107,7 +111,7 @@ def allowed_part(asked: CompletionContext, phrase: str, glossary: Glossary) -> s
 
 
 def untyped_part(asked: CompletionContext, phrase: str, after: str) -> str:
-    """What the phrase adds in front of the character `after`. Ghost text cannot replace letters."""
+    """Gives what the phrase adds in front of the character `after`. Ghost text cannot replace letters."""
     task = asked.task
     if len(phrase) <= len(task.typed) or not phrase.startswith(task.typed) or starts_alike(phrase, task.right):
         return ""

@@ -20,7 +20,7 @@ from cat_models.tasks import CannotAnswer
 async def proposal(
     pair: Pair, link: Link, side: Side, known: Sequence[MemoryMatch], glossary: Glossary, ask: Ask
 ) -> str:
-    """The best match that fits, or else the model's translation. Empty where neither follows the glossary."""
+    """Proposes the best match that fits, or else the model's translation. Empty where neither follows the glossary."""
     source, fix = link.texts[side.other], quick_fixes.Fix(quick_fixes.Action.TRANSLATE, side)
 
     for match in known:
@@ -41,7 +41,7 @@ async def proposal(
 
 
 def copy_beside(pair: Pair, cursor: int) -> Link | None:
-    """The untouched copy of a source that starts or ends at this place in the target."""
+    """Finds the untouched copy of a source that starts or ends at this place in the target."""
     link = pair.at(Side.TARGET, cursor)
     if link and link.state is State.COPY and cursor in pair.place(link, Side.TARGET):
         return link
@@ -49,7 +49,7 @@ def copy_beside(pair: Pair, cursor: int) -> Link | None:
 
 
 def with_syntax(text: str, link: Link, side: Side, typed: str, after: str) -> str:
-    """A translation with its block's own syntax, such as `## `, `> `, `:::tip[` and `]`, or a heading's anchor.
+    """Gives a translation its block's own syntax, such as `## `, `> `, `:::tip[` and `]`, or a heading's anchor.
 
     `typed` and `after` are what its line has on either side of the cursor. What they have already is left out.
     """

@@ -16,9 +16,10 @@ from cat_text.seams import assembled
 
 
 def obeying(ask: Ask, glossary: Glossary) -> Ask:
-    """A term is forced only where no answer has it, since a model's own choice comes inflected.
+    """Wraps `ask` so that its translations and resyncs follow the glossary.
 
-    A resync leaves alone what the translation did not follow before.
+    A term is forced only where no answer has it, since a model's own choice comes inflected. A resync leaves alone what
+    the translation did not follow before.
     """
 
     async def ask_with_terms(task: Task) -> list[Any]:
@@ -39,6 +40,7 @@ def obeying(ask: Ask, glossary: Glossary) -> Ask:
 
 
 def obeys(glossary: Glossary, source: str, target: str) -> bool:
+    """Tells whether a translation has every term of its source, and no forbidden word."""
     return not _broken(glossary, source, target)
 
 

@@ -16,6 +16,7 @@ _SHORT = 3  # words of a segment that may be a term as a whole
 
 
 def is_term(text: str) -> bool:
+    """Tells whether a text is short and plain enough to go into a glossary."""
     size = sum(0.5 if is_unspaced(word[0]) else 1 for word in WORD.findall(text))
     return 0 < size <= LONGEST and blanked(text) == text and any(map(str.isalpha, text))
 
@@ -29,7 +30,10 @@ def _longer(prose: str, start: int, end: int) -> list[str]:
 
 
 async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -> list[str]:
-    """Of the words at `span` of `text`, within `other`. The model's choice comes first, then the nearest words."""
+    """Lists what in `other` may translate the words at `span` of `text`.
+
+    The model's choice comes first, then the nearest words.
+    """
     prose, found = blanked(other), []
     if text[slice(*span)] in prose:
         found.append(text[slice(*span)])
@@ -44,9 +48,9 @@ async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -
     words = sorted(
         WORD.finditer(prose), key=lambda word: (len(word[0]) < 4, abs(sum(word.span()) / len(prose) - middle))
     )
-    found += [
-        prose[word.start() : word.end() + is_unspaced(word[0][0])]
-        for word in words
-        if word[0][1:] or is_unspaced(word[0])
-    ]
+    for word in words:
+        if is_unspaced(word[0][0]):  # most words have two characters
+            found.append(prose[word.start() : word.end() + 1])
+        elif len(word[0]) > 1:
+            found.append(word[0])
     return [x for x in dict.fromkeys(x.strip(" .,:;!?。，：；！？") for x in found) if is_term(x)][:_PROPOSED]

@@ -15,6 +15,8 @@ _LONGEST = 1500  # characters in a row
 
 @dataclass(frozen=True)
 class Row:
+    """One labelled text of a hover."""
+
     label: str
     text: str
     marked: Sequence[Span] = ()
@@ -22,10 +24,13 @@ class Row:
 
 
 def preview(rows: Sequence[Row], *, markdown: bool) -> str:
+    """Renders the rows as Markdown or as plain text."""
     quote, bold = (_escaped, "**") if markdown else (lambda text, marked=(): text, "")
     shown = []
     for row in rows:
-        text = quote(row.text[:_LONGEST], row.marked) + "…" * (len(row.text) > _LONGEST)
+        text = quote(row.text[:_LONGEST], row.marked)
+        if len(row.text) > _LONGEST:
+            text += "…"
         head = f"{bold}{row.label}{bold} · {quote(row.file)}\n\n" if row.file else f"{bold}{row.label}:{bold} "
         shown.append(head + text)
     return "\n\n".join(shown)

@@ -23,12 +23,14 @@ _NARROW_MARKS = str.maketrans("。：；！？", ".:;!?")
 
 @dataclass(frozen=True)
 class Carried:
+    """A source and its target, after the changes that need no model were made in both."""
+
     source: str  # the old source, with the changes that were carried
     target: str
 
 
 def patched(old: str, new: str, theirs: str) -> str:
-    """The translator's version of `old`, such as a link under /de/, with the change that made it `new`."""
+    """Makes the change from `old` to `new` in the translator's version of `old`, such as a link under /de/."""
     if old == new or (old != theirs and _is_placeholder(old) and _is_placeholder(new) and same_words(old, new)):
         return theirs
     if old == theirs:
@@ -78,7 +80,10 @@ def shared_standins(old_source: str, new_source: str, target: str) -> StandIns:
 
 
 def carry(old: str, new: str, target: str, standins: StandIns, language: str) -> Carried:
-    """All three texts are masked."""
+    """Repeats in the target each change from `old` to `new` that reads the same in every language.
+
+    All three texts are masked.
+    """
     old, target = _final_mark(old, new, target, language)
     before, after, theirs = ([m.span() for m in _TOKEN.finditer(text)] for text in (old, new, target))
     on_source: list[Replacement] = []
@@ -103,7 +108,10 @@ def carry(old: str, new: str, target: str, standins: StandIns, language: str) ->
 
 
 def same_words(a: str, b: str) -> bool:
-    """Commas, quotes, hyphens and capitals follow each language's own rules. An operator or a sign does not."""
+    """Tells whether two texts have the same words and signs.
+
+    Commas, quotes, hyphens and capitals follow each language's own rules. An operator or a sign does not.
+    """
     words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−#@§|]|(?<!\w)-(?=\d)|(?<=\d)[-.,:](?=\d)"
     first, second = ("".join(re.findall(words, text.replace("–", "-"))).lower() for text in (a, b))
     return first == second and signs(a) == signs(b)
@@ -182,8 +190,10 @@ def _repeated(
     gone = old[hunk.start : hunk.end]
     if inside and (span := find(inside[0], inside[-1] + 1)):
         start, end = span
-        start -= gone[0] == " " and target[start - 1 : start] == " "
-        end += gone[-1] == " " and target[end : end + 1] == " "
+        if gone[0] == " " and target[start - 1 : start] == " ":
+            start -= 1
+        if gone[-1] == " " and target[end : end + 1] == " ":
+            end += 1
         if not come.strip() and target[end : end + 1] in (",", ".", ")"):
             return Replacement(len(target[:start].rstrip()), end, "")
         return Replacement(start, end, _localised(come, gone.strip(), target[span[0] : span[1]]))

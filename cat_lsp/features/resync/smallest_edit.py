@@ -41,7 +41,7 @@ class MaskedChange:
 
     @property
     def old_source(self) -> str:
-        """With what was carried over."""
+        """The old source, with the changes that were carried over."""
         return self.task.old_source or ""
 
     @property
@@ -78,7 +78,10 @@ class MaskedChange:
 
 
 async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
-    """Versions of `target`, which is in `document`, the best first. One is `target` where that may still be correct."""
+    """Lists versions of `target` that follow the source's change, the best first.
+
+    One is `target` itself where that may still be correct. `document` is the one that `target` is in.
+    """
     new_source = joined(new_sentences)
     revision = MaskedChange.of(old_source, new_source, target, document.language)
     if revision.needs_model and similarity(revision.old_source, revision.new.plain) < _REWRITTEN:
@@ -103,7 +106,7 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
 
 
 async def post_edit(source: str, target: str, document: Document, ask: Ask) -> str:
-    """Resync with no baseline."""
+    """Edits a target to say what its source does, where no baseline shows what changed."""
     standins = StandIns(source, target)
     original, theirs = standins.mask(source), standins.mask(target)
     with suppress(CannotAnswer):

@@ -26,6 +26,8 @@ _UNTRANSLATED = (State.MISSING, State.SOURCE_ADDED, State.COPY, State.TARGET_DEL
 
 @dataclass(frozen=True)
 class Offer:
+    """A translation from the memory, as it is offered for one segment."""
+
     match: MemoryMatch
     repaired: str | None = None  # a fuzzy match's target, brought in step with the segment's source
 
@@ -40,7 +42,7 @@ class Offer:
 
     @property
     def score(self) -> str:
-        return f"{self.match.score}%" + ", repaired" * (self.repaired is not None)
+        return f"{self.match.score}%" if self.repaired is None else f"{self.match.score}%, repaired"
 
     @property
     def label(self) -> str:
@@ -48,11 +50,12 @@ class Offer:
 
 
 async def repaired(match: MemoryMatch, sentences: list[str], document: Document, ask: Ask) -> Offer:
-    """A fuzzy match is a baseline from another sentence. Raises `CannotAnswer`."""
+    """Resyncs a fuzzy match with the segment's source, as if it were its baseline. Raises `CannotAnswer`."""
     return Offer(match, (await resync(match.source, sentences, match.target, document, ask))[0])
 
 
 def wants_translation(link: Link) -> bool:
+    """Tells whether a link has no translation, or one whose old source is not known."""
     return (link.state in _UNTRANSLATED and link.has_prose) or former_sources.is_unknown(link)
 
 
@@ -65,7 +68,7 @@ def is_written(link: Link) -> bool:
 
 
 def recent(pair: Pair, text: str, origin: str) -> list[MemoryMatch]:
-    """Among the translations that were seen to be written, which the memory lacks until they are saved."""
+    """Finds matches among the translations that were just written, which the memory lacks until they are saved."""
     scored = ((x, fuzz.ratio(text, x.texts[0], score_cutoff=LEAST)) for x in pair.where(_is_seen))
     found = [(link, score) for link, score in scored if score and is_written(link) and not link.needs_review]
     return [
@@ -78,7 +81,7 @@ def _is_seen(link: Link) -> bool:
 
 
 def others(found: Iterable[MemoryMatch], link: Link, side: Side, origin: str) -> list[MemoryMatch]:
-    """The best first and each wording once, without what the link itself has or had."""
+    """Lists the matches best first and each wording once, without what the link itself has or had."""
     own = [link.texts[side], *(baseline.texts[side] for baseline in link.recorded.history())]
     wordings: dict[str, MemoryMatch] = {}
     for match in sorted(found, key=lambda match: -match.score):
@@ -88,7 +91,7 @@ def others(found: Iterable[MemoryMatch], link: Link, side: Side, origin: str) ->
 
 
 def identical(pair: Pair, link: Link) -> list[Link]:
-    """The links with the same source that have no finished translation. A plural form is like no other."""
+    """Finds the links with the same source that have no finished translation. A plural form is like no other."""
 
     def form(each: Link) -> list[str]:
         return [m.key[-1] for m in messages_of(each.segments[Side.SOURCE]) if m.key[-1].startswith("msgstr[")]
@@ -99,7 +102,7 @@ def identical(pair: Pair, link: Link) -> list[Link]:
 
 
 def completions(asked: CompletionContext, offers: Sequence[Offer]) -> dict[str, Offer]:
-    """The rest of each translation that starts as the segment does, from the typed letters on."""
+    """Lists the rest of each translation that starts as the segment does, from the typed letters on."""
     (left, right), found = asked.around, dict[str, Offer]()
     for offer in () if right else offers:
         rest = offer.text[len(left) :]
@@ -109,7 +112,10 @@ def completions(asked: CompletionContext, offers: Sequence[Offer]) -> dict[str, 
 
 
 def term_completions(asked: CompletionContext, glossary: Glossary) -> dict[str, Term]:
-    """Before a letter is typed, only the terms that the segment lacks."""
+    """Lists the terms that may be written at the cursor.
+
+    Before a letter is typed, those are only the ones that the segment lacks.
+    """
     task, starts = asked.task, not asked.task.left.strip() and asked.task.source[:1].isupper()
     places = glossary.in_source(task.source) if task.typed else glossary.unfollowed(task.source, " ".join(asked.around))
     found = {}

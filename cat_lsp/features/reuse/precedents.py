@@ -16,7 +16,7 @@ from cat_models.tasks import CannotAnswer
 
 
 async def by_precedent(pair: Pair, link: Link, side: Side) -> str | None:
-    """The translation of a new sentence in the words of the nearest such one. A message depends on its key."""
+    """Translates a new sentence in the words of the nearest such one. A message depends on its key, so it has none."""
     if link.kind == "message" or link.segments[side] or not (other := _precedent(pair, link, side)):
         return None
     sources, targets = link.segments[side.other], other.segments[side]

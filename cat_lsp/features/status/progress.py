@@ -19,7 +19,7 @@ _CODES = {
 
 
 def by_code(pair: Pair, *, two_way: bool) -> dict[str, int]:
-    """The segments under each code of a mark. The total is that of the source's segments and the orphans."""
+    """Counts the segments under each code of a mark. The total is that of the source's segments and the orphans."""
     codes = "in_step", "needs_review", "out_of_sync", "untranslated", "orphaned"
     counts = {code: pair.lookup.mask(_counts_as, code, two_way).count(1) for code in codes}
     for link in pair.where(_has_several_sources):
@@ -28,7 +28,7 @@ def by_code(pair: Pair, *, two_way: bool) -> dict[str, int]:
 
 
 def by_work(pair: Pair, *, two_way: bool) -> dict[str, int]:
-    """The segments by what is left to do. `stale` is the number of findings that `check` has."""
+    """Counts the segments by what is left to do. `stale` is the number of findings that `check` has."""
     counts = by_code(pair, two_way=two_way)
     untranslated = pair.where(_counts_as, "untranslated", two_way)
     return {
@@ -40,7 +40,7 @@ def by_work(pair: Pair, *, two_way: bool) -> dict[str, int]:
 
 
 def unfinished(pair: Pair, *, two_way: bool) -> list[Link]:
-    """The links that have work left, in order."""
+    """Lists the links that have work left, in order."""
     return pair.lookup.sorted([*pair.where(_is_unfinished, two_way), *(run[0] for run in pair.moves)])
 
 

@@ -29,7 +29,10 @@ def with_closed_brackets(text: str, source: str) -> str:
 
 
 def without_stray_spaces(text: str, source: str) -> str:
-    """A source that has such spaces itself is taken to mean them."""
+    """Removes spaces in front of stops and commas, and just inside brackets and quotes.
+
+    A source that has such spaces itself is taken to mean them.
+    """
     if not _STRAY_SPACE.search(source):
         text = _STRAY_SPACE.sub("", text)
     return text if _spaces_in_quotes(source) else replaced(text, _spaces_in_quotes(text))

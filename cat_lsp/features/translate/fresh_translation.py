@@ -29,7 +29,7 @@ _SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
 
 
 async def translation(sentences: Sequence[str], ask: Ask, document: str = "", *, quick: bool = False) -> str:
-    """One sentence at a time, since models drop the later ones. `document` shows the translator's habits.
+    """Translates one sentence at a time, since models drop the later ones. `document` shows the translator's style.
 
     A `quick` translation is the greedy one, where that is sound.
     """

@@ -23,14 +23,17 @@ _WORD_OR_BREAK = re.compile(rf"(?P<mark>(?i:<br\s*/?>)|\\(?= ))|{UNIT.pattern}")
 
 
 async def translated(sources: Sequence[Segment], ask: Ask, document: Document) -> str:
-    """With the source's line breaks."""
+    """Translates segments, and keeps their line breaks."""
     return "".join([await _translated(line, ask, document) + line.end for line in line_breaks.lines(sources)])
 
 
 async def resynced(
     old_source: str, sources: Sequence[Segment], targets: Sequence[Segment], document: Document, ask: Ask
 ) -> list[str]:
-    """As `resync`. Where the lines of the two sides answer each other, there is one version, with its line breaks."""
+    """Lists versions of the target that follow the source's change, the best first.
+
+    Where the lines of the two sides answer each other, there is one version, with its line breaks.
+    """
     new, theirs = line_breaks.lines(sources), line_breaks.lines(targets)
     target = joined(segment.text for segment in targets)
     old = _old_lines(old_source, new) if len(new) > 1 or len(theirs) > 1 else []

@@ -57,8 +57,10 @@ class ProjectStyle:
                     del held[word]
             # At the start of a sentence, Sie may be "she" or "they".
             for (first, word), count in short.items():
-                formal = (word in self._address and not first) or word.lower() in self._address
-                self._formality += sign * count * (formal - (word.lower() in self._informal))
+                if (word in self._address and not first) or word.lower() in self._address:
+                    self._formality += sign * count
+                if word.lower() in self._informal:
+                    self._formality -= sign * count
         self._blocks = now
 
     @property

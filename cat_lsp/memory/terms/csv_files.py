@@ -51,7 +51,7 @@ class _Sheet:
 def terms(
     text: str, direction: Direction, delimiter: str, rivals: Collection[str] = ()
 ) -> Iterator[Term | SyntaxProblem]:
-    """The terms between two locales. `delimiter` is the one that the file's name suggests."""
+    """Reads the terms between two locales. `delimiter` is the one that the file's name suggests."""
     sheet, lines = _sheet(text, direction, delimiter, rivals), Lines(text)
     for line in sheet.broken:
         yield SyntaxProblem(*lines.span(line), 'A quote is not closed, or is not doubled ("") within its cell.')
@@ -79,7 +79,10 @@ def terms(
 def adding(
     text: str, term: Term, direction: Direction, delimiter: str, rivals: Collection[str] = ()
 ) -> Replacement | None:
-    """A row at the end, in the file's columns. None if it has no column for something that the term says."""
+    """Makes the edit that adds a row at the end, in the file's columns.
+
+    Gives None if the file has no column for something that the term says.
+    """
     rows = [] if text.strip("\ufeff \r\n") else [[direction.source, direction.target, "status", "note"]]
     sheet = _sheet(delimiter.join(rows[0]) if rows else text, direction, delimiter, rivals)
     cells = {"source": term.source, "target": term.target, "note": term.note}

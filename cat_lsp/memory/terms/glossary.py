@@ -13,6 +13,8 @@ from cat_text.letters import UNIT, WORD, is_unspaced
 
 
 class Rule(Enum):
+    """What a term asks of a translation."""
+
     USE = ""
     FORBIDDEN = "forbidden"  # the target must not be used for the source; with no source, not at all
     KEEP = "do-not-translate"  # the target is the source
@@ -20,6 +22,8 @@ class Rule(Enum):
 
 @dataclass(frozen=True)
 class Term:
+    """One entry of a glossary."""
+
     source: str
     target: str
     rule: Rule = Rule.USE
@@ -29,6 +33,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Occurrence:
+    """A place in a sentence, and the terms that are listed for its words."""
+
     start: int
     end: int
     terms: tuple[Term, ...]  # any of those that are not forbidden will do
@@ -79,6 +85,8 @@ class _Phrases:
 
 
 class Glossary:
+    """Finds the terms of one direction in sources, and tells whether translations follow them."""
+
     def __init__(self, terms: Iterable[Term], direction: Direction) -> None:
         self.terms, self.direction = tuple(dict.fromkeys(terms)), direction
         self._sources = _Phrases(((term.source, term) for term in self.terms), direction.source)
@@ -86,21 +94,21 @@ class Glossary:
         self._forbids = any(term.rule is Rule.FORBIDDEN for term in self.terms)
 
     def turned(self) -> "Glossary":
-        """For writing the source from the target."""
+        """Makes the glossary for writing the source from the target."""
         terms = (Term(t.target, t.source, t.rule, t.note, t.origin) for t in self.terms if t.rule is not Rule.FORBIDDEN)
         return Glossary(terms, Direction(self.direction.target, self.direction.source))
 
     def in_source(self, source: str) -> list[Occurrence]:
-        """Code, link targets and placeholders hold no terms."""
+        """Finds the terms in a source. Code, link targets and placeholders hold no terms."""
         return self._sources.within(source)
 
     def unfollowed(self, source: str, target: str) -> list[Occurrence]:
-        """The terms of `source`, each once, for which `target` has none of the listed translations."""
+        """Lists the terms of `source`, each once, for which `target` has none of the listed translations."""
         wanted = {found.terms: found for found in reversed(self.in_source(source)) if found.wanted}
         return [found for found in reversed(wanted.values()) if not any(self._has(target, t) for t in found.wanted)]
 
     def forbidden(self, source: str, target: str) -> list[Occurrence]:
-        """Places in `target`. A word that another term of this source asks for is allowed."""
+        """Finds the forbidden words in `target`. A word that another term of this source asks for is allowed."""
         present = {term for found in self.in_source(source) for term in found.terms}
         places = []
         for found in self._targets.within(target) if self._forbids else ():

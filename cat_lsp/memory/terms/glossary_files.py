@@ -17,7 +17,7 @@ SUFFIXES = (".tbx", *_DELIMITERS)
 
 
 def read_terms(path: Path, direction: Direction, rivals: Collection[str] = ()) -> tuple[list[Term], list[BrokenFile]]:
-    """The terms that can be read, and the faults of the rest. A glossary of other languages has neither."""
+    """Gives the terms that can be read, and the faults of the rest. A glossary of other languages has neither."""
     try:
         lines = Lines(read_text(path, LARGEST_FILE))
         found = list(parse(path, lines.text, direction, rivals))
@@ -28,7 +28,7 @@ def read_terms(path: Path, direction: Direction, rivals: Collection[str] = ()) -
 
 
 def parse(path: Path, text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | SyntaxProblem]:
-    """For a glossary that is open in the editor."""
+    """Reads the terms in a glossary's text, which may come from an editor's buffer."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise BrokenFile(path, 1, f"Expected a glossary that ends in one of {', '.join(SUFFIXES)}.")
@@ -38,7 +38,10 @@ def parse(path: Path, text: str, direction: Direction, rivals: Collection[str] =
 
 
 def adding(path: Path, text: str, term: Term, direction: Direction, rivals: Collection[str] = ()) -> list[Replacement]:
-    """The edit of the glossary's `text`, which may be empty; none if it has the term. Raises `BrokenFile`."""
+    """Makes the edit that adds a term to a glossary's `text`, which may be empty.
+
+    There is none if it has the term. Raises `BrokenFile`.
+    """
     source, target, note = (" ".join(part.split()) for part in (term.source, term.target, term.note))
     term = Term(source, source if term.rule is Rule.KEEP else target, term.rule, note)
     known = list(parse(path, text, direction, rivals))

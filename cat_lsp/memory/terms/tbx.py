@@ -18,7 +18,10 @@ _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 
 
 def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iterator[Term | SyntaxProblem]:
-    """Between two locales. An entry's term for the target's variant comes before one for its whole language."""
+    """Reads the terms between two locales.
+
+    An entry's term for the target's variant comes before one for its whole language.
+    """
     for unit in xml_units.elements(text, "martif|tbx", "termEntry|conceptEntry"):
         if isinstance(unit, SyntaxProblem):
             yield unit
@@ -47,20 +50,24 @@ def terms(text: str, direction: Direction, rivals: Collection[str] = ()) -> Iter
 
 
 def adding(text: str, term: Term, direction: Direction) -> Replacement | None:
-    """An entry at the end of the body. None if the file has no body."""
+    """Makes the edit that adds an entry at the end of the body. Gives None if the file has no body."""
     if not (end := re.search(r"(?<!\s)(\s*+)</body>", text)):
         return None
     entry, language, group = (
         ("conceptEntry", "langSec", "termSec") if "<tbx" in text else ("termEntry", "langSet", "tig")
     )
-    status = '<termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote>' * (term.rule is Rule.FORBIDDEN)
-    parts = ['<descrip type="translatable">no</descrip>'] * (term.rule is Rule.KEEP)
-    parts += [f"<note>{escape(term.note)}</note>"] * bool(term.note)
+    status, parts = "", []
+    if term.rule is Rule.FORBIDDEN:
+        status = '<termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote>'
+    if term.rule is Rule.KEEP:
+        parts.append('<descrip type="translatable">no</descrip>')
+    if term.note:
+        parts.append(f"<note>{escape(term.note)}</note>")
     for tag, word, more in ((direction.source, term.source, ""), (direction.target, term.target, status)):
         parts.append(
             f"<{language} xml:lang={quoteattr(tag)}><{group}><term>{escape(word)}</term>{more}</{group}></{language}>"
         )
-    gap = end[1] + "  " * bool(LINE_END.search(end[1]))
+    gap = end[1] + "  " if LINE_END.search(end[1]) else end[1]
     taken = set(re.findall(r"""\bid=["']([^"']*)""", text))
     name = next(name for number in range(1, len(taken) + 2) if (name := f"c{number}") not in taken)
     return Replacement(end.start(), end.start(), f'{gap}<{entry} id="{name}">{"".join(parts)}</{entry}>')

@@ -42,6 +42,8 @@ class MemoryUnusable(Exception):
 
 @dataclass(frozen=True)
 class MemoryMatch:
+    """A translation from the memory, with where it came from and how well its source fits."""
+
     source: str
     target: str
     origins: tuple[str, ...]
@@ -49,7 +51,10 @@ class MemoryMatch:
 
 
 class Memory:
-    """Belongs to one thread. Other threads and processes open their own, and read while one of them writes."""
+    """Stores translations and finds them again.
+
+    It belongs to one thread. Other threads and processes open their own, and read while one of them writes.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -96,6 +101,7 @@ class Memory:
             return len(units)
 
     def forget(self, origin: str) -> None:
+        """Removes an origin and the translations that only it holds."""
         with self._transaction():
             for (number,) in self._db.execute(
                 "DELETE FROM origins WHERE name = ? RETURNING id", (_name(origin),)
@@ -103,18 +109,19 @@ class Memory:
                 self._keep_only(number, set())
 
     def origins(self) -> dict[str, str]:
-        """Each with its stamp, by which the caller tells whether it changed."""
+        """Lists each origin with its stamp, by which the caller tells whether it changed."""
         with self._explained():
             return {_named(name): stamp for name, stamp in self._db.execute("SELECT name, stamp FROM origins")}
 
     def exact(self, text: str, direction: Direction) -> list[MemoryMatch]:
+        """Finds the translations of this very text."""
         with self._explained():
             query = "SELECT id, text FROM texts WHERE digest = ?"
             rows = self._db.execute(query, (_digest(self._direction(direction), _tidy(text)),)).fetchall()
             return [match for number, source in rows for match in self._matches(number, source)]
 
     def lookup(self, text: str, direction: Direction, *, least: int = LEAST, limit: int = 5) -> list[MemoryMatch]:
-        """The best first; of one source's translations, the commonest first."""
+        """Finds exact and fuzzy matches, the best first. Of one source's translations, the commonest comes first."""
         if not (text := _tidy(text)) or len(text) > LONGEST:
             return []
         with self._explained():
@@ -129,7 +136,7 @@ class Memory:
             return found[:limit]
 
     def concordance(self, phrase: str, direction: Direction, limit: int = 50) -> list[MemoryMatch]:
-        """The newest segments whose source has these words in a row, in any case. The last word may go on."""
+        """Finds the newest segments whose source has these words in a row, in any case. The last word may go on."""
         if not (words := WORD.findall(phrase[:LONGEST].lower())):
             return []
         starts_word = rf"(?:(?<![^\W_{UNSPACED}])|(?=[{UNSPACED}]))"
@@ -144,7 +151,7 @@ class Memory:
             return list(islice(hits, limit))
 
     def units(self) -> Iterator[tuple[str, str, str, str]]:
-        """Every pair once: the source's language and text, then the target's."""
+        """Yields every pair once: the source's language and text, then the target's."""
         with self._explained():
             yield from self._db.execute(
                 "SELECT d.source, a.text, d.target, b.text FROM (SELECT DISTINCT source, target FROM units) u"
@@ -153,7 +160,7 @@ class Memory:
             )
 
     def units_of(self, origin: str) -> list[tuple[str, str]]:
-        """The source and target of each pair that the origin holds."""
+        """Lists the source and target of each pair that the origin holds."""
         with self._explained():
             return self._db.execute(
                 "SELECT a.text, b.text FROM origins o JOIN units u ON u.origin = o.id"
@@ -233,9 +240,10 @@ class Memory:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-            advice = " Delete it and start cat-lsp again: it is then rebuilt, without its imports." * is_damaged
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            code, advice = getattr(error, "sqlite_errorcode", 0) & 0xFF, ""
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                advice = " Delete it and start cat-lsp again: it is then rebuilt, without its imports."
+            elif code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
                 advice = " Its disk may be full or read-only."
             raise MemoryUnusable(f"The memory {self.path} cannot be used: {error}.{advice}") from error
 

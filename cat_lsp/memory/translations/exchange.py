@@ -1,5 +1,6 @@
 """Reads the finished translations of TMX and PO files, and writes TMX."""
 
+import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -7,10 +8,9 @@ from pathlib import Path
 from cat_lsp.formats.messages import po
 from cat_lsp.formats.messages.entries import SyntaxProblem, finished_pairs
 from cat_lsp.memory.translations import tmx
-from cat_lsp.project.files import atomic
-from cat_lsp.project.pairing.path_tags import tag_in
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import bare, locale_of, serving, serving_source
+from cat_lsp.text.name_tags import tag_in
 from cat_lsp.text.positions import Lines
 from cat_lsp.text.saved_text import BrokenFile, read_text
 
@@ -19,7 +19,7 @@ SUFFIXES = (".tmx", ".po")
 
 
 def read_pairs(path: Path, source: str, target: str) -> Iterator[tuple[str, str]]:
-    """Raises `BrokenFile`, a ValueError, at the first fault."""
+    """Reads a file's pairs between two locales. Raises `BrokenFile`, a ValueError, at the first fault."""
     for found in pairs_and_faults(path, source, target):
         if isinstance(found, BrokenFile):
             raise found
@@ -29,7 +29,7 @@ def read_pairs(path: Path, source: str, target: str) -> Iterator[tuple[str, str]
 def pairs_and_faults(
     path: Path, source: str, target: str, rivals: Collection[str] = ()
 ) -> Iterator[tuple[str, str] | BrokenFile]:
-    """The pairs between two locales. It goes on after a broken unit.
+    """Reads the pairs between two locales. It goes on after a broken unit.
 
     Raises `BrokenFile` only where the file cannot be read at all.
     """
@@ -54,7 +54,8 @@ def write_tmx(path: Path, units: Iterable[tuple[str, str, str, str]]) -> None:
         draft = Path(folder, path.name)
         with draft.open("w", encoding="utf-8") as file:
             file.writelines(tmx.lines(units))
-        atomic.flush([draft])
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
 
 

@@ -24,7 +24,7 @@ CREATE INDEX postings_by_feature ON postings (direction, feature, band, count)""
 
 @dataclass(frozen=True)
 class Tuning:
-    """The first three are part of the stored format."""
+    """The settings of the index. The first three are part of the stored format."""
 
     stem: int = 5  # letters of a word that count: fewer join more word forms, and more unrelated words
     short: int = 38  # the end of a band; texts up to it are indexed by letters too, as they may match in no word
@@ -41,7 +41,7 @@ def stems(text: str) -> list[str]:
 
 
 def add(db: sqlite3.Connection, texts: Iterable[tuple[int, int, str]]) -> None:
-    """Each text comes with its id and its direction."""
+    """Puts texts into the index. Each text comes with its id and its direction."""
     shelves: dict[tuple[int, int], dict[str, array[int]]] = defaultdict(lambda: defaultdict(partial(array, "I")))
     for number, direction, text in texts:
         shelf = shelves[direction, _band(len(text))]
@@ -60,7 +60,7 @@ def add(db: sqlite3.Connection, texts: Iterable[tuple[int, int, str]]) -> None:
 
 
 def candidates(db: sqlite3.Connection, direction: int, text: str, least: float) -> list[int]:
-    """The texts that share most with `text`, among those whose length allows a likeness of `least`."""
+    """Finds the texts that share most with `text`, among those whose length allows a likeness of `least`."""
     ratio = max(least, 0.1) / (2 - max(least, 0.1))
     rows = db.execute(
         "SELECT count, rowid, band, feature FROM postings WHERE direction = ?"
@@ -91,12 +91,13 @@ def candidates(db: sqlite3.Connection, direction: int, text: str, least: float) 
 
 
 def containing(db: sqlite3.Connection, direction: int, phrase: str) -> list[int]:
-    """The texts that have the stem of every word of `phrase`, the newest first. The last word may go on."""
+    """Finds the texts that have the stem of every word of `phrase`, the newest first. The last word may go on."""
     found, words = None, stems(phrase)
     for word in set(words[-20:]):
+        may_go_on = word == words[-1] and len(word) > 2
         rows = db.execute(
             "SELECT ids FROM postings WHERE direction = ? AND feature BETWEEN ? AND ?",
-            (direction, word, word + "\U0010ffff" * (word == words[-1] and len(word) > 2)),
+            (direction, word, word + "\U0010ffff" if may_go_on else word),
         )
         ids = np.unique(np.frombuffer(b"".join(row[0] for row in rows), "<u4"))
         found = ids if found is None else np.intersect1d(found, ids, assume_unique=True)

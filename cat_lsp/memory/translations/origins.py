@@ -15,6 +15,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class MemorySource:
+    """A pair, a file or an import that gave the memory translations. The memory stores it as its `key`."""
+
     kind: Kind
     direction: Direction
     name: str  # of its file, from the project's root if it is in there
@@ -30,6 +32,6 @@ class MemorySource:
 
 
 def named(match: MemoryMatch) -> str:
-    """Its origins, for a reader."""
+    """Names a match's origins for a reader."""
     names = list(dict.fromkeys(MemorySource.of(key).name for key in match.origins))
     return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")

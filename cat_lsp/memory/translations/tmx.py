@@ -16,7 +16,10 @@ _TAGS = re.compile(r"""<tuv\b[^<>]*?\blang\s*=\s*["']([^"'<>]*)""")
 def pairs(
     text: str, source: str, target: str, rivals: Collection[str] = ()
 ) -> Iterator[tuple[str, str] | SyntaxProblem]:
-    """Between two locales. A file for one of the target's `rivals` gives nothing, and has no fault."""
+    """Reads the translations between two locales.
+
+    A file for one of the target's `rivals` gives nothing, and has no fault.
+    """
     tags = sorted({match[1] for match in _TAGS.finditer(text)})
     targets = serving(tags, target, rivals)
     sources = serving_source(tags, source, targets)
@@ -43,7 +46,7 @@ def _text(variants: list[tuple[str | None, Element]], tags: list[str]) -> str:
 
 
 def lines(units: Iterable[tuple[str, str, str, str]]) -> Iterator[str]:
-    """A file of units, each a language and its text twice. A character that XML cannot hold becomes a space."""
+    """Writes a file of units, each a language and its text twice. A character that XML cannot hold becomes a space."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
     yield (
         f'  <header creationtool="cat-lsp" creationtoolversion="{version("cat-lsp")}" segtype="sentence"'
