@@ -26,7 +26,7 @@ SHOUTING = SegmentCheck("shouting", "An exclamation mark is doubled", Severity.I
 
 @pytest.fixture
 def with_shouting(monkeypatch):
-    monkeypatch.setattr(registry, "CHECKS", (*registry.CHECKS, SHOUTING))
+    monkeypatch.setattr(registry, "CHECKS", (SHOUTING,))
 
 
 def findings(desk, **options):
