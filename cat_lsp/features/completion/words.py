@@ -13,6 +13,7 @@ from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.text.elision import APOSTROPHES
 from cat_lsp.text.words import typed_before
 from cat_models.tasks import Complete, Continue
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT, UNSPACED, is_unspaced, untyped
 
 _OFFERED = 10
@@ -20,6 +21,8 @@ _OFFERED = 10
 
 @dataclass(frozen=True)
 class CompletionContext:
+    """The task that a place in a document sets the model, with what it takes to write the answer there."""
+
     task: Complete
     standins: StandIns
     link: Link | None = None
@@ -28,11 +31,11 @@ class CompletionContext:
     straight_on: bool = True  # the user typed up to this word, and did not jump to it
 
     def spelt(self, text: str) -> str:
-        """As it must be typed here."""
+        """Escapes a text as it must be typed here."""
         return self.message.escaped(text) if self.message else text
 
     def suggestions(self, words: list[str], more: str = "") -> list[str]:
-        """The model's words, then the source's names, numbers and code. `more` may follow the first word.
+        """Lists the model's words, then the source's names, numbers and code. `more` may follow the first word.
 
         The typed letters are among them only where they come first, as a finished word.
         """
@@ -56,7 +59,10 @@ class CompletionContext:
         return list(found.values())[:_OFFERED]
 
     def continuation(self, words: list[str]) -> Continue | None:
-        """More words than one are offered only before a letter is typed, or after an elision."""
+        """Makes the task that goes on from the best word.
+
+        More words than one are offered only before a letter is typed, or after an elision.
+        """
         task = self.task
         if not words or starts_alike(words[0], task.right):
             return None
@@ -65,15 +71,15 @@ class CompletionContext:
         return Continue(task.source, task.left + words[0], task.right)
 
     def before_letters(self) -> "CompletionContext":
-        """What was asked before the first letter of this word."""
+        """Gives what was asked before the first letter of this word."""
         return replace(self, task=replace(self.task, typed="", adjacent=True))
 
     def first_task(self) -> Complete:
-        """One that does most of the work of any first letter here."""
+        """Makes a task that does most of the work of any first letter here."""
         return replace(self.task, typed=self.task.typed or "e", adjacent=False)
 
     def next_tasks(self, words: list[str]) -> list[Complete]:
-        """What the next key is likely to ask: the next word, or another letter of this one."""
+        """Lists what the next key is likely to ask: the next word, or another letter of this one."""
         task = self.task
         if not task.adjacent:
             return []
@@ -87,7 +93,7 @@ class CompletionContext:
 def question(
     pair: Pair, side: Side, cursor: int, typed_from: int | None, *, pinyin: bool = True
 ) -> CompletionContext | None:
-    """None where no prose belongs, or nothing is there to translate.
+    """Works out what to ask at the cursor. Gives None where no prose belongs, or nothing is there to translate.
 
     `typed_from` is where the user began to type on up to the cursor; a word that starts later follows its left context.
     """
@@ -100,7 +106,7 @@ def question(
         before = message.before(cursor - document.start_of(message)) if message else None
     if before is None:
         return None
-    typed = typed_before(before, pinyin=pinyin and document.language.startswith("zh"))
+    typed = typed_before(before, pinyin=pinyin and language_for(document.language).typed_as_pinyin)
     start = cursor - len(typed)
     if not document.text.startswith(typed, start) or not (
         place := writing_place(pair, side, line_start, start, cursor)
@@ -114,17 +120,17 @@ def question(
     if over_copy or has_leftover(link.texts[side], original):
         left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
     standins = StandIns(original, left, right)
-    spaced = before.removesuffix(typed)[-1:].isspace()
-    around = left.strip() + " " * (spaced and bool(left.strip())), right.strip()
+    gap = " " if before.removesuffix(typed)[-1:].isspace() else ""
+    around = (left.strip() + gap).lstrip(), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
-    left = left.strip() + " " * (spaced and bool(left.strip()))
+    left = (left.strip() + gap).lstrip()
     straight_on = typed_from is not None and typed_from < start
     task = Complete(source, left, right.rstrip(), typed, straight_on or not typed, pinyin)
     return CompletionContext(task, standins, link, around, message, straight_on)
 
 
 def next_word(asked: CompletionContext) -> Complete | None:
-    """What will be asked once a space follows the cursor."""
+    """Predicts what will be asked once a space follows the cursor."""
     task = asked.task
     left = (task.left + task.typed).rstrip()
     if not left or is_unspaced(left[-1]):
@@ -133,12 +139,13 @@ def next_word(asked: CompletionContext) -> Complete | None:
 
 
 def opening(link: Link, *, pinyin: bool = True) -> CompletionContext:
-    """What will be asked before the first letter of this link's translation."""
+    """Predicts what will be asked before the first letter of this link's translation."""
     standins = StandIns(source := link.texts[Side.SOURCE], "", "")
     return CompletionContext(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
 
 
 def starts_alike(a: str, b: str) -> bool:
+    """Tells whether two texts start with the same word or mark, in any case."""
     return UNIT.findall(a.lower())[:1] == UNIT.findall(b.lower())[:1]
 
 

@@ -12,6 +12,7 @@ from cat_lsp.text.addresses import Address, followed
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.signs import signs
 from cat_lsp.text.words import WIDE, Hunk, hunks, trimmed
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT, UNSPACED, WORD
 
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+|[ \xa0\u202f]\d{{3}}\b)*(?![^\W{UNSPACED}])|{UNIT.pattern}")
@@ -22,12 +23,14 @@ _NARROW_MARKS = str.maketrans("。：；！？", ".:;!?")
 
 @dataclass(frozen=True)
 class Carried:
+    """A source and its target, after the changes that need no model were made in both."""
+
     source: str  # the old source, with the changes that were carried
     target: str
 
 
 def patched(old: str, new: str, theirs: str) -> str:
-    """The translator's version of `old`, such as a link under /de/, with the change that made it `new`."""
+    """Makes the change from `old` to `new` in the translator's version of `old`, such as a link under /de/."""
     if old == new or (old != theirs and _is_placeholder(old) and _is_placeholder(new) and same_words(old, new)):
         return theirs
     if old == theirs:
@@ -77,7 +80,10 @@ def shared_standins(old_source: str, new_source: str, target: str) -> StandIns:
 
 
 def carry(old: str, new: str, target: str, standins: StandIns, language: str) -> Carried:
-    """All three texts are masked."""
+    """Repeats in the target each change from `old` to `new` that reads the same in every language.
+
+    All three texts are masked.
+    """
     old, target = _final_mark(old, new, target, language)
     before, after, theirs = ([m.span() for m in _TOKEN.finditer(text)] for text in (old, new, target))
     on_source: list[Replacement] = []
@@ -102,7 +108,10 @@ def carry(old: str, new: str, target: str, standins: StandIns, language: str) ->
 
 
 def same_words(a: str, b: str) -> bool:
-    """Commas, quotes, hyphens and capitals follow each language's own rules. An operator or a sign does not."""
+    """Tells whether two texts have the same words and signs.
+
+    Commas, quotes, hyphens and capitals follow each language's own rules. An operator or a sign does not.
+    """
     words = rf"{WORD.pattern}|[%$€£=+&/>≤≥−#@§|]|(?<!\w)-(?=\d)|(?<=\d)[-.,:](?=\d)"
     first, second = ("".join(re.findall(words, text.replace("–", "-"))).lower() for text in (a, b))
     return first == second and signs(a) == signs(b)
@@ -128,9 +137,9 @@ def _final_mark(old: str, new: str, target: str, language: str) -> tuple[str, st
     was, mark, has = (match[1].translate(_NARROW_MARKS) for match in (before, after, theirs))
     if was == mark or has not in (was, mark):
         return old, target
-    space = "\xa0" * (language == "fr" and mark[:1] in (":", ";", "!", "?"))
-    if space and has[:1] in (":", ";", "!", "?"):
-        space = theirs[0].removesuffix(theirs[1])
+    spaced_marks, space = tuple(language_for(language).punctuation.space_before), ""
+    if mark.startswith(spaced_marks):
+        space = theirs[0].removesuffix(theirs[1]) if has.startswith(spaced_marks) else "\xa0"
     written = mark.translate(_WIDE_MARKS) if re.search(f"[{WIDE}]", target) and mark != "::" else space + mark
     return old[: before.start()] + after[0], target if has == mark else target[: theirs.start()] + written
 
@@ -181,8 +190,10 @@ def _repeated(
     gone = old[hunk.start : hunk.end]
     if inside and (span := find(inside[0], inside[-1] + 1)):
         start, end = span
-        start -= gone[0] == " " and target[start - 1 : start] == " "
-        end += gone[-1] == " " and target[end : end + 1] == " "
+        if gone[0] == " " and target[start - 1 : start] == " ":
+            start -= 1
+        if gone[-1] == " " and target[end : end + 1] == " ":
+            end += 1
         if not come.strip() and target[end : end + 1] in (",", ".", ")"):
             return Replacement(len(target[:start].rstrip()), end, "")
         return Replacement(start, end, _localised(come, gone.strip(), target[span[0] : span[1]]))

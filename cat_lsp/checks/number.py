@@ -1,37 +1,35 @@
-"""Numbers that differ between a source and its translation, however each language writes them."""
+"""Finds numbers that differ between a source and its translation, however each language writes them."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import zip_longest
 
-from cat_lsp.checks.fault import Fault
+from cat_lsp.bitext.links import Link, Side
+from cat_lsp.checks.check import Fault, SegmentCheck, SegmentContext
+from cat_lsp.checks.finding import Severity
 from cat_lsp.formats.inline.protected import blanked
 from cat_lsp.text.positions import Replacement
+from cat_text.languages.registry import LANGUAGES, any_of, pooled, pooled_characters
 
 _NUMBER = re.compile(r"(?<![A-Za-z\d_])\d++(?![A-Z]+\d)(?:[.,:'’]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
-_MONTHS = r"jan|f[eé][bv]|m[aä]r[czs]|mar\b|a[pv]r|ma[iy]\b|jun|juin|jul|juil|aug|août|sep|o[ck]t|nov|d[eé][cz]"
-_MONTH = re.compile(rf"(?i)\b(?:{_MONTHS})")
-_CLOCK = re.compile(r"(?i)\s?(?:[ap]\.?m\b|o'clock)")
-_SCALE = re.compile(r"(?i)\s?(?:[万亿千百萬億]|thousand|tausend|mill|billion|trillion|mio|mrd|bn\b|[kmb]\b)")
-_CONVERTIBLE = re.compile(  # units that a translation may convert, and decades
-    r"(?i)s\b|[ -]?(?:square |sq\.? )?(?:miles?|mph|feet|foot|ft|inch|yards?|acres?|pounds?|lbs?|gallons?|ounces?|oz"
-    r"|°\s?F|degrees F|lakh|crore)"
-)
-_NUMERALS = re.compile("[〇零二两三四五六七八九十百千万亿]")
-_WORDS = (
-    "zero|null|zéro|cero|零 one|eins?|une?|一 two|zwei|beide|deux|dos|[二两] three|drei|trois|tres|三"
-    " four|vier|quatre|cuatro|四 five|fünf|cinq|cinco|五 six|sechs|seis|六 seven|sieben|sept|siete|七"
-    " eight|acht|huit|ocho|八 nine|neun|neuf|nueve|九 ten|zehn|dix|diez|十 eleven|elf|onze|十一"
-    " twelve|zwölf|douze|十二"
-)
+_MONTH = re.compile(r"(?i)\b" + pooled(lambda language: language.numbers.months))
+_MONTH_SIGN = re.compile(r"\s*" + pooled(lambda language: language.numbers.month_sign))
+_CLOCK = re.compile(r"(?i)\s?" + pooled(lambda language: language.numbers.clock))
+_SCALE = re.compile(r"(?i)\s?" + pooled(lambda language: language.numbers.scales))
+_CONVERTIBLE = re.compile("(?i)" + pooled(lambda language: language.numbers.converted_units))
+_NUMERALS = re.compile(f"[{pooled_characters(lambda language: language.numbers.numerals)}]")
+_GROUPED = re.compile(rf"\d+[{pooled_characters(lambda language: language.numbers.group_signs)}]\d+")
 _SPELT = {
-    str(value): re.compile(rf"(?i)(?<![a-z])(?:{words})(?![a-zà-ÿ])") for value, words in enumerate(_WORDS.split())
+    str(value): re.compile(rf"(?i)(?<![a-z]){any_of(words)}(?![a-zà-ÿ])")
+    for value, words in enumerate(zip_longest(*(x.numbers.words.split() for x in LANGUAGES), fillvalue=""))
 }
 _SPELT_OUT = 20  # up to here, and for round numbers, a language may prefer a word
 
 
-def faults(source: str, target: str) -> Iterator[Fault]:
+def find(segment: SegmentContext) -> Iterator[Fault]:
+    source, target = segment.source, segment.target
     ours, theirs = (list(_NUMBER.finditer(blanked(text))) for text in (source, target))
     if {number[0] for number in ours} == {number[0] for number in theirs}:
         return
@@ -40,19 +38,23 @@ def faults(source: str, target: str) -> Iterator[Fault]:
     if extra:
         missing = [number for number in missing if not _CONVERTIBLE.match(source, number.end())]
     if _MONTH.search(source):
-        extra = [number for number in extra if not target[number.end() :].lstrip().startswith("月")]
+        extra = [number for number in extra if not _MONTH_SIGN.match(target, number.end())]
     for number in missing:
         if len(missing) == len(extra) == 1:
             other = extra[0]
             fix = Replacement(*other.span(), number[0]) if number[0].isdigit() and other[0].isdigit() else None
             message = f"The source has the number {number[0]}, not {other[0]}."
-            yield Fault("number", message, other.span(), fix, _digits(number[0]), _digits(other[0]))
+            yield Fault(message, other.span(), fix, lacks=_digits(number[0]), adds=_digits(other[0]))
         elif not _may_be_a_word(number[0], target):
-            yield Fault("number", f"The number {number[0]} is missing.", lacks=_digits(number[0]))
+            yield Fault(f"The number {number[0]} is missing.", lacks=_digits(number[0]))
+
+
+def _holds(link: Link, side: Side, digits: str) -> bool:
+    return digits in _numbers(link.texts[side])
 
 
 @lru_cache(maxsize=4)
-def numbers(text: str) -> frozenset[str]:
+def _numbers(text: str) -> frozenset[str]:
     """The digits of each number, and of each of its parts."""
     found = [*_NUMBER.findall(blanked(text)), *_NUMBER.findall(text), *re.findall(r"\d+", text)]
     return frozenset(map(_digits, found))
@@ -63,7 +65,7 @@ def _digits(number: str) -> str:
 
 
 def _stands_in(number: re.Match[str], text: str) -> bool:
-    digits, known = _digits(number[0]), numbers(text)
+    digits, known = _digits(number[0]), _numbers(text)
     parts = [_digits(part) for part in re.findall(r"\d+", number[0])]
     if digits in known or _digits(re.sub(r"(?<=[.,]\d)0\Z|[.,:]00?\Z", "", number[0])) in known:
         return True
@@ -76,7 +78,7 @@ def _stands_in(number: re.Match[str], text: str) -> bool:
         return bool({parts[0], str(int(parts[0]) + 12), str(int(parts[0]) - 12)} & known)
     if len(parts) == 3 and _MONTH.search(text):
         return len(set(parts) - known) <= 1
-    if len(parts) > 1 and digits in {_digits(joined) for joined in re.findall(r"\d+[万亿]\d+", text)}:
+    if len(parts) > 1 and digits in {_digits(joined) for joined in _GROUPED.findall(text)}:
         return True
     return digits.rstrip("0") in _significant(text, only_scaled=not _SCALE.match(number.string, number.end()))
 
@@ -92,3 +94,6 @@ def _may_be_a_word(number: str, target: str) -> bool:
     digits = _digits(number)
     small = number.isdigit() and len(digits) <= 2 and int(digits) <= _SPELT_OUT
     return small or len(digits.rstrip("0")) <= 1 or len(_NUMERALS.findall(target)) > 1
+
+
+CHECK = SegmentCheck("number", "A number differs from the source's", Severity.WARNING, find, _holds)
