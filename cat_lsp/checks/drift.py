@@ -5,13 +5,10 @@ from collections import Counter
 from itertools import groupby
 
 from cat_lsp.bitext import hazards
-from cat_lsp.bitext.link_status import count_drift as count_drift
-from cat_lsp.bitext.link_status import has_drifted as has_drifted
-from cat_lsp.bitext.link_status import is_marked as is_marked
+from cat_lsp.bitext.link_status import has_drifted, is_marked
 from cat_lsp.bitext.links import Basis, Link, Side, State
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.checks.finding import Finding as Finding
-from cat_lsp.checks.finding import Severity as Severity
+from cat_lsp.checks.finding import Finding, Severity
 from cat_lsp.formats.blocks import OPAQUE_KINDS
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.message_file import MessageFile

@@ -3,12 +3,9 @@
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any
 
 from cat_lsp.bitext.decisions import Decision
-from cat_lsp.bitext.link_status import is_confirmed_copy
-from cat_lsp.bitext.link_status import is_finished as is_finished
+from cat_lsp.bitext.link_status import is_confirmed_copy, is_finished
 from cat_lsp.bitext.links import Link, Side
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks import registry
@@ -22,14 +19,6 @@ from cat_lsp.text.words import gap_between
 
 HABIT = 2  # times that a project makes one kind of difference before it counts as meant
 _NEARBY = 2  # links on each side, to which a translator may have moved something
-
-
-@dataclass(frozen=True)
-class Flaw:
-    link: Link
-    finding: CheckFinding
-    corrected: str | None
-    habit: str
 
 
 class Checker:
@@ -71,9 +60,6 @@ class Checker:
             findings = self._last[2]
         kept = (finding for finding in findings if finding.code not in off and finding.dismissal not in dismissed)
         return sorted(kept, key=lambda finding: finding.span)
-
-    def flaws(self, pair: Pair, **options: Any) -> list[Flaw]:
-        return [Flaw(x.owner, x, x.corrected, x.habit) for x in self.findings(pair, **options)]
 
     def _all_findings(self, pair: Pair, habits: set[str]) -> Iterator[CheckFinding]:
         for link in pair.lookup.sorted(self._faults):

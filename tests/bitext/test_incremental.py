@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cat_lsp.bitext import links, order
+from cat_lsp.bitext.link_status import is_marked
 from cat_lsp.bitext.pair import Pair, in_order
 from cat_lsp.bitext.track import tracker
 from cat_lsp.checks import drift
@@ -115,7 +116,7 @@ def test_an_overlay_is_a_mapping_that_leaves_its_origin_alone(patches):
 def test_lookups_follow_edits(edits):
     for pair in edited(edits):
         assert dict(pair.index) == {link: at for at, link in enumerate(pair.links)}
-        assert pair.where(drift.is_marked) == [*filter(drift.is_marked, pair.links)]
+        assert pair.where(is_marked) == [*filter(is_marked, pair.links)]
         for side, document in zip((SOURCE, TARGET), pair.documents, strict=True):
             assert dict(document.index) == {block: at for at, block in enumerate(document.blocks)}
             assert pair.where(links.has_side, side) == [link for link in pair.links if link.segments[side]]
@@ -142,7 +143,7 @@ def test_checks_and_habits_follow_edits(edits):
     glossary = Glossary([], Direction("en", "de"))
     checker, habits = Checker(glossary), ProjectStyle("de")
     for pair in edited(edits):
-        assert checker.flaws(pair) == Checker(glossary).flaws(pair)
+        assert checker.findings(pair) == Checker(glossary).findings(pair)
         assert checker.habits(pair) == Checker(glossary).habits(pair)
         fresh = ProjectStyle("de")
         for each in (habits, fresh):

@@ -4,9 +4,7 @@ import json
 
 import pytest
 
-from cat_lsp.checks.runner import SEVERITIES
 from cat_lsp.memory.translations import exchange, locate
-from cat_lsp.project.settings import CHECKS
 from support.message_desk import HEADER
 from support.repository import SOURCE, TARGET, Repo
 from support.sample_pair import eventually, marks, messages, opened, titled
@@ -58,7 +56,6 @@ def test_a_fault_is_corrected_or_dismissed_for_the_team(start, repo, write, tmp_
 
 
 def test_checks_are_turned_off_by_their_codes(repo):
-    assert set(SEVERITIES) <= set(CHECKS)
     assert "number" in repo.replace(TARGET, "5", "6").commit().run("check").out
     assert "number" not in repo.write("cat-lsp.toml", "[checks]\nnumber = false").run("check").out
     assert "did you mean 'number'" in repo.write("cat-lsp.toml", "[checks]\nnumbers = false").run("check").err

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cat_lsp.bitext.links import State
-from cat_lsp.checks import markdown_faults
+from cat_lsp.checks.runner import page_findings
 from cat_lsp.features.fixes.quick_fixes import Action
 from cat_lsp.features.resync.smallest_edit import post_edit
 from cat_lsp.features.translate.fresh_translation import translation
@@ -211,16 +211,16 @@ def test_a_fix_changes_nothing_outside_its_segment(words):
 
 
 def remedied(desk):
-    return replaced(desk.text(TARGET), [finding.remedy[1] for finding in markdown_faults.check(desk.pair)])
+    return replaced(desk.text(TARGET), [finding.remedy[1] for finding in page_findings(desk.pair)])
 
 
 def test_bold_that_ends_in_chinese_punctuation():
     assert remedied(Desk("**Note:** please save", "**注意：**请保存", "zh")) == "**注意**：请保存"
-    assert markdown_faults.check(Desk("**Note:** please save", "**注意：** 请保存", "zh").pair) == []
+    assert page_findings(Desk("**Note:** please save", "**注意：** 请保存", "zh").pair) == []
 
 
 def test_a_translated_heading_breaks_its_anchor():
     source = "## Pump\n\nSee [x](#pump).\n"
     assert remedied(Desk(source, "## Pumpe\n\nSiehe [x](#pump).\n")) == "## Pumpe\n\nSiehe [x](#pumpe).\n"
     for target in ("## Pumpe\n\nSiehe [x](#pumpe).\n", "## Pumpe {#pump}\n\nSiehe [x](#pump).\n"):
-        assert markdown_faults.check(Desk(source, target).pair) == []
+        assert page_findings(Desk(source, target).pair) == []

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cat_lsp.checks import markup_faults
+from cat_lsp.checks import tag
+from cat_lsp.checks.check import SegmentContext
 from cat_lsp.features.markup.tag_edges import fitted
 from cat_lsp.features.resync.smallest_edit import resync
 from cat_lsp.features.translate.fresh_translation import translation
@@ -99,7 +100,7 @@ def test_many_delimiters_are_read_quickly(piece):
 def test_numbered_tags(en_de):
     text = asyncio.run(translation(["Read <0>the terms</0> first.<1/>"], asking(en_de)))
     assert markup(text) == ["<0>", "</0>", "<1/>"] and "terms" not in text
-    assert [fault.code for fault in markup_faults.faults("Read <0>it</0>.", "Lies <1>es</1>.")] == ["tag"]
+    assert len([*tag.find(SegmentContext("Read <0>it</0>.", "Lies <1>es</1>."))]) == 1
 
 
 @pytest.mark.parametrize("value", ["arrow-left", "fontSize", "MMM d, yyyy", "HH:mm", "#ffee00", "MAX_SIZE"])

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cat_lsp.checks import number_faults, runner
+from cat_lsp.checks import number
+from cat_lsp.checks.check import LONGEST, SegmentContext
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.inline.protected import has_open_markup
 from cat_lsp.formats.messages.message_file import MessageFile
@@ -76,9 +77,9 @@ def test_a_long_code_block_whose_lines_are_all_translated(count, merges):
 
 
 def test_a_segment_full_of_numbers_is_checked():
-    count = runner.LONGEST // 3
+    count = LONGEST // 3
     with processor_time(5):
-        assert len([*number_faults.faults("47;" * count, "48;" * count)]) == count
+        assert len([*number.find(SegmentContext("47;" * count, "48;" * count))]) == count
 
 
 def test_a_message_of_spaces_does_not_end_before_it_starts():

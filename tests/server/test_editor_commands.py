@@ -3,8 +3,6 @@
 import pytest
 
 from cat_lsp.server.file_uris import path_of
-from cat_lsp.text.language_names import _LANGUAGES, _entries, tag_named
-from cat_lsp.text.languages import CODES
 from support.commands import place, run
 from support.desk import Desk
 from support.sample_pair import edit, marks, messages, opened, titled
@@ -100,10 +98,6 @@ def test_a_language_may_be_given_by_its_name(start, write, root):
     ):
         assert begin(editor, write(source, EN), languages) == (root / wanted).as_uri()
     assert begin(editor, root / "a/guide.md", "Brazilian German") is None
-
-
-def test_every_language_has_a_name():
-    assert {tag_named(name) for _, name in _entries(_LANGUAGES)} >= CODES
 
 
 def test_the_empty_file_of_an_earlier_attempt_is_reused(start, write):

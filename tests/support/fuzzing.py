@@ -15,7 +15,8 @@ from itertools import permutations
 from pathlib import Path
 
 from cat_lsp.bitext.track import tracker
-from cat_lsp.checks import markup_faults, number_faults, runner
+from cat_lsp.checks import registry
+from cat_lsp.checks.check import LONGEST, SegmentCheck, SegmentContext
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.inline import protected
 from cat_lsp.formats.messages.message_file import MessageFile
@@ -108,8 +109,9 @@ def sentences(old, text):
                 edges = [0, *(at for span in found for at in span), len(line)]
                 assert edges == sorted(edges)
             protected.has_open_markup(line)
-            before, line = before[: runner.LONGEST], line[: runner.LONGEST]
-            within(line, [*markup_faults.faults(before, line), *number_faults.faults(before, line)])
+            before, line = before[:LONGEST], line[:LONGEST]
+            for check in registry.of_kind(SegmentCheck):
+                within(line, check.find(SegmentContext(before, line)))
 
 
 def glossary(name, old, text):

@@ -1,8 +1,9 @@
 """Keeps a target's front matter up to date: the commit that it records, and the fields that are not translated."""
 
+from cat_lsp.bitext.link_status import count_drift
 from cat_lsp.bitext.links import State, is_in
 from cat_lsp.bitext.pair import Pair
-from cat_lsp.checks.drift import Finding, Severity, count_drift
+from cat_lsp.checks.finding import Finding, Severity
 from cat_lsp.formats.prose.structure import missing_fields
 from cat_lsp.project.git_history.baselines_from_git import History, same_text, stamp_in
 from cat_lsp.project.settings import Settings

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from cat_lsp.formats.format import MessageFormat
-from cat_lsp.project.pairing.path_tags import tag_in
 from cat_lsp.text.identification import identify_language
 from cat_lsp.text.languages import guess_language, language_of
 from cat_lsp.text.locales import bare
+from cat_lsp.text.name_tags import tag_in
 
 _FOLDERS = 3  # above a file, that may name its language: `de/LC_MESSAGES/app.po`
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from cat_lsp.formats.registry import FORMATS, format_of
 from cat_lsp.project import project_root
-from cat_lsp.project.pairing.path_tags import locales_among, split_tags, top
+from cat_lsp.project.pairing.path_tags import locales_among, top
 from cat_lsp.text.languages import AMBIGUOUS, language_of
+from cat_lsp.text.name_tags import split_tags
 
 _CONTAINERS = ("lang", "langs", "languages", "locale", "locales", "i18n", "l10n", "translation", "translations")
 # Docusaurus: a folder of the site, and where `i18n/LANG/` holds its translation.

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from cat_lsp.formats.registry import FORMATS
 from cat_lsp.project.pairing.layouts import Folders, needs_language_tag, spellings, unmarked_forms
-from cat_lsp.project.pairing.path_tags import Mark, marks_in, tag_in
+from cat_lsp.project.pairing.path_tags import Mark, marks_in
 from cat_lsp.text.identification import identify_language, looks_english
 from cat_lsp.text.languages import AMBIGUOUS, language_of
 from cat_lsp.text.locales import bare, locale_of, shortest
+from cat_lsp.text.name_tags import tag_in
 
 _NEIGHBOURS = 20  # files with the same mark, that show whether it marks translations
 _MOST_FOLDERS = 50  # in which they are looked for

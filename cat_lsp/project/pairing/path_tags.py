@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.locales import locale_of, shortest
+from cat_lsp.text.name_tags import tag_in
 
 _DEEPEST = 8  # folders between a language's folder and a file
 
@@ -45,18 +46,6 @@ def marks_in(path: Path, root: Path | None) -> Iterator[Mark]:
         if tag := tag_in(name):
             after = "/".join(parts[i:])[len(name) :]
             yield Mark(Path(*parts[:i]), name.removesuffix(tag), tag, after)
-
-
-def tag_in(name: str) -> str | None:
-    """Gives the tag that a name is, or ends in."""
-    return name if language_of(name) else next((tag for _, tag in split_tags(name)), None)
-
-
-def split_tags(name: str) -> Iterator[tuple[str, str]]:
-    """Gives what stands before each language tag that ends the name, and that tag; the longest first."""
-    for at in range(1, len(name)):
-        if name[at] in "._-" and language_of(tag := name[at + 1 :]):
-            yield name[:at], tag
 
 
 def top(path: Path, root: Path | None) -> int:

@@ -9,7 +9,7 @@ from random import Random
 
 from tqdm import tqdm
 
-from cat_lsp.checks.hints import DOUBTFUL, judgement
+from cat_lsp.checks.mismatch import DOUBTFUL, judgement
 from cat_lsp.features.resync.literal_changes import same_words
 from cat_models.decoder.translator import Translator
 from cat_models.resync.edit_levt import edit_levt
