@@ -62,6 +62,11 @@ def language_for(tag: str) -> Language:
     return BY_CODE.get(f"{code}-{subtags[0]}") or next(by_region, None) or language_for(code)
 
 
+def language_name(tag: str) -> str:
+    """Gives a language's name in English, or its tag where no record has one."""
+    return language_for(tag).name or tag
+
+
 def pooled(pattern_of: Callable[[Language], str]) -> str:
     """Joins one pattern of every language into a group that matches any of them."""
     return any_of(map(pattern_of, LANGUAGES))

@@ -8,6 +8,7 @@ from cat_models.decoder.missing_letters import UNKNOWN, respell
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import Prefix
 from cat_models.tasks import Locate, Translate
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT
 
 _LONGEST_CLAUSE = 70  # tokens; T5 stops writing at about 128, whatever is left
@@ -21,7 +22,7 @@ def translate(model: Translator, task: Translate) -> list[str]:
     source, vocabulary = task.source, model.vocabulary
     if len(model.source_pieces(source)) > _LONGEST_CLAUSE and (cut := _clause_end(source)):
         heads, tails = (translate(model, Translate(part.strip(), task.beam)) for part in (source[:cut], source[cut:]))
-        mark = source[cut - 1] + " " if vocabulary.language[:2] not in ("zh", "ja") else "，"
+        mark = "，" if language_for(vocabulary.language).punctuation.wide_stops else source[cut - 1] + " "
         return [head.rstrip(" .,;:。，；：") + mark + tail for head, tail in zip(heads, tails, strict=False)]
     texts: list[str] = []
     for tokens in beam_search(model, source, task.beam, model.longest_target(source)):

@@ -48,15 +48,6 @@ def located(name: str) -> str:
     return os.path.abspath(name) if os.path.exists(name) else shipped_path(name)
 
 
-def language_name(tag: str) -> str:
-    """In English; the tag itself where the catalogue has no name."""
-    return str(_catalogue()["languages"].get(tag, {"name": tag})["name"])
-
-
-def marian_token(tag: str) -> str:
-    return str(_catalogue()["languages"].get(tag, {}).get("marian", f">>{tag}<<"))
-
-
 @cache
 def _catalogue() -> Any:
     return json.loads((files("cat_models.catalogue") / "catalogue.json").read_bytes())

@@ -17,6 +17,7 @@ from cat_models.completion.word_search import Found, WordSearchConfig, continuat
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import Prefix
 from cat_models.tasks import Complete
+from cat_text.languages.registry import language_for
 from cat_text.letters import WORD, is_unspaced
 
 Scores = dict[str, float]
@@ -137,7 +138,8 @@ def wanted(model: Translator, task: Complete, words: Sequence[Prefix]) -> list[f
     """
     if task.adjacent:
         left = model.target_tokens(task.left)
-        left = left or tuple(t for t in model.target_tokens("的")[:1] if model.vocabulary.language.startswith("zh"))
+        if not left and language_for(model.vocabulary.language).typed_as_pinyin:
+            left = model.target_tokens("的")[:1]  # the lone space with which a text in characters starts
         return model.scores(model.tree(task.source), [left + word for word in words], len(left))
     slots, rows, log_probs = _places(model, task, WordSearchConfig(samples=3))
     starts = log_probs[:, [word[0] for word in words]] + log_probs.new_tensor(rows @ astuple(GAP_SLOT))[:, None]

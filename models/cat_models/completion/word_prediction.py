@@ -11,6 +11,7 @@ from cat_models.completion.word_search import WordSearchConfig, grow_words
 from cat_models.decoder.adapters import Mark
 from cat_models.decoder.translator import Reader, Translator, within_limit
 from cat_models.decoder.tree import Prefix
+from cat_text.languages.registry import language_for
 from cat_text.letters import is_unspaced
 
 _EFFORT = WordSearchConfig(beam=12, longest_word=8, depth=5.0)
@@ -37,7 +38,7 @@ class WordPredictionModel:
 
     def words(self, typed: str) -> dict[str, float]:
         """Finds the words that fit the typed letters, each with its log-probability, the best first."""
-        spaced = [(True, False) if self._model.vocabulary.language.startswith("zh") else (True,)]
+        spaced = [(True,) if language_for(self._model.vocabulary.language).spaces_words else (True, False)]
         found = grow_words(self._model, self._tree, self._source, typed, [()], self._first, [0], spaced, _EFFORT, True)
         scores: dict[str, float] = {}
         for each in sorted(found, key=lambda each: -each.log_prob):

@@ -2,29 +2,14 @@
 
 import re
 
+from cat_text.languages.registry import language_for
 from cat_text.letters import UNIT
 
 UNKNOWN = "\ufffd"
 
-# The letter that the unknown token stands for, by its neighbours. The first rule that fits wins.
-_RULES = {
-    "de": [
-        ("Ö", r"\b_(?=l(?!t(?:e|lich))|ff|st(?!h|e\b|en\b|chen)|ko|ku|d|rt|se|hr|zi|zd|V)"),
-        ("Ä", r"\b_(?=\w)"),
-    ],
-    "fr": [
-        ("œ", r"_(?=u[vrfdx]|u\b|il|sop|dè)"),
-        ("À", r"\b_\b"),
-        ("Ç", r"\b_(?=a\b)"),
-        ("Ê", r"\b_(?=t[er])"),
-        ("ë", r"(?<=[ao])_(?=l(?:le)?\b)|(?<=gu)_(?=s?\b)|(?<=o)_\b"),
-        ("ï", r"(?<=[aou])_"),
-    ],
-}
-
 
 def missing_letters(language: str) -> list[str]:
-    return [letter for letter, _ in _RULES.get(language, [])]
+    return [letter for letter, _ in language_for(language).missing_letters]
 
 
 def respell(text: str, source: str, language: str) -> str:
@@ -35,7 +20,7 @@ def respell(text: str, source: str, language: str) -> str:
         shape = re.compile(r"[^\x00-\x7f]{1,2}".join(gapped.split("_")))
         if found := next((unit for unit in UNIT.findall(source) if shape.fullmatch(unit)), None):
             return str(found)
-        for letter, rule in _RULES.get(language, []):
+        for letter, rule in language_for(language).missing_letters:
             gapped = re.sub(rule, letter, gapped)
         return gapped.replace("_", UNKNOWN)
 

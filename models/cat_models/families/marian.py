@@ -10,13 +10,13 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 from torch.nn import functional
 
-from cat_models.catalogue import registry
 from cat_models.decoder.kernels import Linear
 from cat_models.decoder.layers import Parts
 from cat_models.decoder.network import MAX_TOKENS, Attention, FeedForward, Layer, Network, Norm, Stack
 from cat_models.decoder.vocabulary import Tokenizer
 from cat_models.families.family import ACTIVATIONS, Config, Family
 from cat_models.tasks import Direction
+from cat_text.languages.registry import language_for
 
 
 @cache
@@ -91,7 +91,7 @@ def _tokenizers(folder: Path) -> tuple[Tokenizer, Tokenizer]:
 
 
 def _prompt(direction: Direction) -> str:
-    return registry.marian_token(direction.target)
+    return language_for(direction.target).marian_token or f">>{direction.target}<<"
 
 
 FAMILY = Family(

@@ -7,12 +7,12 @@ import torch
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
-from cat_models.catalogue import registry
 from cat_models.decoder.layers import Parts
 from cat_models.decoder.network import MAX_TOKENS, Attention, FeedForward, Layer, Network, Norm, Stack
 from cat_models.decoder.vocabulary import Tokenizer
 from cat_models.families.family import ACTIVATIONS, Config, Family
 from cat_models.tasks import Direction
+from cat_text.languages.registry import language_name
 
 
 def _build(config: Config, parts: Parts) -> Network:
@@ -87,7 +87,7 @@ def _tokenizers(folder: Path) -> tuple[Tokenizer, Tokenizer]:
 
 
 def _prompt(direction: Direction) -> str:
-    return f"translate {registry.language_name(direction.source)} to {registry.language_name(direction.target)}:"
+    return f"translate {language_name(direction.source)} to {language_name(direction.target)}:"
 
 
 FAMILY = Family(

@@ -16,6 +16,7 @@ from cat_models.decoder.network import MAX_TOKENS
 from cat_models.decoder.translator import Translator
 from cat_models.decoder.tree import PrefixTree
 from cat_models.tasks import Complete, Direction
+from cat_text.languages.registry import language_for
 from cat_training.data.gwlan import CONTEXTS, Case, with_noise
 from cat_training.data.material import Material
 from cat_training.model_names import Named
@@ -25,7 +26,7 @@ Scores = dict[str, dict[str, float]]
 
 
 def completion_task(row: dict[str, str], direction: Direction) -> Complete:
-    gap = "" if direction.target == "zh" else " "
+    gap = " " if language_for(direction.target).spaces_words else ""
     return Complete(row["source"], row["left"] and row["left"] + gap, gap + row["right"], row["typed"], False)
 
 
@@ -93,6 +94,6 @@ def _next(model: Translator, ordered: bool, task: Complete) -> str:
     context = model.target_tokens(task.left if ordered else task.left + task.right)
     states = tree.states([context[:i] for i in range(len(context) + 1)])[0]
     first = model.allowed(model.network.head(states[-1:] if ordered else states.mean(0, keepdim=True))).log_softmax(-1)
-    spaced = [(True, False) if model.vocabulary.language == "zh" else (True,)]
+    spaced = [(True,) if language_for(model.vocabulary.language).spaces_words else (True, False)]
     found = grow_words(model, tree, task.source, task.typed, [context], first, [0], spaced, WordSearchConfig(beam=8))
     return max(((each.log_prob, each.word) for each in found if task.fits(each.word)), default=(0, ""))[1]
