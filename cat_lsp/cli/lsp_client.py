@@ -11,9 +11,10 @@ from concurrent.futures import Future
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from cat_lsp.project.files.disk import read
-from cat_lsp.server.file_uris import path_of
 from cat_lsp.text.positions import Lines, Replacement, difference, replaced
 
 Json = dict[str, Any]
@@ -21,7 +22,10 @@ SERVER = (sys.executable, "-P", "-m", "cat_lsp", "serve")
 
 
 class Client:
-    """Buffers change in memory; `save` writes one. It accepts every download unless `consents` is turned off."""
+    """Starts a server and plays its editor.
+
+    Buffers change in memory, and `save` writes one. It accepts every download unless `consents` is turned off.
+    """
 
     def __init__(
         self,
@@ -89,7 +93,7 @@ class Client:
         self.edit(path, difference(self.texts[path], text))
 
     def edit(self, path: Path, *edits: Replacement) -> None:
-        """Several are sent as editors send them: in one message, from the end backwards."""
+        """Sends edits as editors do: in one message, from the end backwards."""
         backwards = sorted(edits, key=lambda edit: (edit.start, edit.end))[::-1]
         changes = [{"range": self._range(path, edit.start, edit.end), "text": edit.text} for edit in backwards]
         self._known[path] = self._lines(path).with_edits([*edits])
@@ -113,7 +117,7 @@ class Client:
         return {"textDocument": {"uri": path.as_uri()}, "position": self._range(path, offset, offset)["start"]}
 
     def actions(self, path: Path, within: tuple[int, int] | None = None, **context: object) -> list[Json]:
-        """By default, for the whole document."""
+        """Asks for the code actions in a span, or in the whole document."""
         document, span = {"uri": path.as_uri()}, self._range(path, *(within or (0, len(self.texts[path]))))
         context = {"diagnostics": [], **context}
         return list(self.request("textDocument/codeAction", textDocument=document, range=span, context=context))
@@ -123,7 +127,7 @@ class Client:
         self.settle()
 
     def edited(self, path: Path, edits: list[Json]) -> str:
-        """The buffer as the edits would leave it."""
+        """Gives the buffer as the edits would leave it."""
         return replaced(self.texts[path], self._replacements(path, edits))
 
     def span(self, path: Path, span: Json) -> tuple[int, int]:
@@ -197,4 +201,4 @@ class Client:
 
 
 def _path(document: Json) -> Path:
-    return path_of(document["uri"]) or Path()
+    return Path(url2pathname(urlsplit(document["uri"]).path)).resolve()

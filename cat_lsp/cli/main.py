@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from cat_lsp.cli import setup_arguments
-from cat_lsp.cli.console import TROUBLE, UsageError, warn
+from cat_lsp.cli.console import TROUBLE, warn
+from cat_lsp.project.usage_error import UsageError
 
 
 def main() -> int:
+    """Runs the command that the arguments name, and gives its exit status."""
     parser = _parser()
     arguments = vars(parser.parse_args())
     if arguments.pop("version"):
@@ -66,7 +67,10 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "commands.init:init", "write cat-lsp.toml, and keep baselines in .cat/ for the team")
     init.add_argument("folder", nargs="?", type=Path, help="the project's root (default: that of this folder)")
     _add_memory_commands(command("memory", "", "import, export, search or fix the translation memory"))
-    setup_arguments.add_commands(command)
+    command("demo", "commands.demo:demo", "show a completion, a resync and a hover on an example pair")
+    doctor = command("doctor", "commands.doctor:doctor", "explain the settings, the pairing, the models and the device")
+    doctor.add_argument("path", nargs="?", type=Path, metavar="PATH", help="a file or folder (default: this folder)")
+    _add_model_commands(command("models", "commands.models:listing", "list, download or remove models"))
     return parser
 
 
@@ -87,11 +91,22 @@ def _add_memory_commands(parser: argparse.ArgumentParser) -> None:
         each.add_argument("--languages", metavar="en-de", help="default: those of the project")
 
 
+def _add_model_commands(parser: argparse.ArgumentParser) -> None:
+    command = _adder(parser)
+    command("list", "", "list the models on this machine (the default)")
+    download = command(
+        "download", "commands.models:download", "download and check the model for each direction, such as en-de"
+    )
+    download.add_argument("names", nargs="+", metavar="DIRECTION")
+    remove = command("remove", "commands.models:remove", "delete downloaded models, by the names that `list` shows")
+    remove.add_argument("names", nargs="+", metavar="NAME")
+
+
 def _adder(parser: argparse.ArgumentParser) -> Callable[[str, str, str], argparse.ArgumentParser]:
     commands = parser.add_subparsers()
 
     def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
-        """`run` is a function in `cat_lsp.cli`. It takes the arguments by name, and gives the exit status."""
+        """Adds a command. `run` names a function that takes its arguments by name and gives the exit status."""
         added = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if run:
             added.set_defaults(run=f"cat_lsp.cli.{run}")

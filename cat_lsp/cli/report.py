@@ -2,8 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
+from cat_lsp.bitext.links import Side
+from cat_lsp.bitext.pair import Pair
+from cat_lsp.checks import drift
+from cat_lsp.checks.drift import Finding
 from cat_lsp.cli.console import counted, printable
 
 VERSION = 1
@@ -12,7 +16,7 @@ NO_SOURCE, _NO_HISTORY = "no-source", "no-history"
 
 @dataclass(frozen=True)
 class ReportRow:
-    """Lines and columns count from 1."""
+    """Holds one finding of a report. Lines and columns count from 1."""
 
     code: str
     message: str
@@ -26,7 +30,7 @@ class ReportRow:
 
 @dataclass(frozen=True)
 class Report:
-    """What was found in one translation."""
+    """Holds what was found in one translation."""
 
     source: str | None  # None if it never had one
     target: str
@@ -40,10 +44,32 @@ class Report:
     unseen: str | None = None  # why it may have drift that nothing shows
 
 
+def drift_rows(pair: Pair, source_name: str, *, strict: bool = False) -> list[ReportRow]:
+    """Lists the target's drift, minor changes and broken syntax, and if `strict` all its marks."""
+    found = drift.drift(pair, Side.TARGET, source_name)
+    marks = [mark for mark in found if strict or mark.is_drift or mark.code == drift.MINOR]
+    marks += drift.syntax(pair.documents[Side.TARGET])
+    return [row_of(pair, mark) for mark in sorted(marks, key=lambda mark: mark.span)]
+
+
+def row_of(pair: Pair, mark: Finding) -> ReportRow:
+    """Converts a finding in the target to lines and columns."""
+    source, target = pair.documents
+    line, column = target.lines.position(mark.span[0], "utf-32")
+    row = ReportRow(
+        mark.code, mark.message, line + 1, column + 1, mark.related and source.lines.number(mark.related[0]) + 1
+    )
+    if mark.link is None:
+        return row
+    return replace(
+        row, old_source=mark.link.baseline.texts[0], new_source=mark.link.texts[0], target=mark.link.texts[1]
+    )
+
+
 def as_text(reports: list[Report]) -> Iterator[str]:
     for report in reports:
-        for entry in (*report.findings, *report.faults, *report.minor):
-            yield printable(f"{report.target}:{entry.line}:{entry.column}: {entry.code}: {entry.message}")
+        for row in (*report.findings, *report.faults, *report.minor):
+            yield printable(f"{report.target}:{row.line}:{row.column}: {row.code}: {row.message}")
         if report.unseen:
             yield printable(f"{report.target}:1:1: {_NO_HISTORY}: {_unseen(report)}")
     yield from _summary(reports)
@@ -60,10 +86,10 @@ def as_annotations(reports: list[Report]) -> Iterator[str]:
 
     for report in reports:
         file = escaped(report.target, "%:,")
-        for level, entries in (("error", report.findings), ("warning", report.faults), ("notice", report.minor)):
-            for entry in entries:
-                place = f"file={file},line={entry.line},col={entry.column}"
-                yield f"::{level} {place},title={entry.code}::{escaped(entry.message)}"
+        for level, rows in (("error", report.findings), ("warning", report.faults), ("notice", report.minor)):
+            for row in rows:
+                place = f"file={file},line={row.line},col={row.column}"
+                yield f"::{level} {place},title={row.code}::{escaped(row.message)}"
         if report.unseen:
             yield f"::error file={file},title={_NO_HISTORY}::{escaped(_unseen(report))}"
         if report.error:

@@ -1,7 +1,8 @@
-"""The server's end of the worker process: starts it, shares and caches its answers, and outlives it."""
+"""The client's end of the worker process: starts it, shares and caches its answers, and outlives it."""
 
 import asyncio
 import json
+import logging
 import sys
 import time
 from collections import OrderedDict
@@ -17,13 +18,17 @@ from cat_models.tasks import CannotAnswer, Direction, Task
 
 WORKER = [sys.executable, "-P", "-m", "cat_models.worker"]  # -P: no module is imported from the user's project
 _CACHED = 2000
-_MOST_CRASHES = 3
+_MOST_CRASHES = 3  # in a row
+STEADY_S = 300.0  # after its start, from which a worker that still answers makes up for earlier crashes
 HUNG_S = 120.0  # of silence from a worker that has a task
 HUNG_LOADING_S = 900.0  # a first load is checked against `transformers`, and a download may be slow
 UNUSED_S = 1800.0  # with no task for this long the worker ends, and the next task loads its model again
+_log = logging.getLogger(__name__)
 
 
 class Priority(IntEnum):
+    """Says how urgent a task is. The worker interrupts a task for one with a lower number."""
+
     KEY = 0
     ASKED = 1
     BACKGROUND = 2
@@ -31,6 +36,8 @@ class Priority(IntEnum):
 
 
 class Listener(Protocol):
+    """Passes what the worker has to say to the user, and runs the client's background work."""
+
     def may_download(self, name: str, size: int, direction: Direction) -> Awaitable[bool]: ...
     def show_progress(self, token: str, text: str | None, percent: int | None = None) -> None: ...
     def tell(self, message: str, *, warning: bool = False) -> None: ...
@@ -39,13 +46,15 @@ class Listener(Protocol):
 
 @runtime_checkable
 class Retrier(Protocol):
-    """A listener that stays, and so can let its user try a model again."""
+    """Lets the user try a model again, as only a listener that stays can."""
 
     def tell_no_model(self, problem: str, retry: Callable[[], None]) -> None: ...
 
 
 @dataclass(eq=False)
 class Model:
+    """Stands for the model of one direction in the worker, from when it is first asked for."""
+
     id: int
     direction: Direction
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -67,6 +76,8 @@ class _Job:
 
 
 class Models:
+    """Loads models in one worker process and puts tasks to them. It starts another worker if that one dies."""
+
     def __init__(self, listener: Listener) -> None:
         self.known: dict[tuple[Direction, str | None], Model] = {}
         self._listener, self._ids, self._crashes = listener, count(1), 0
@@ -77,11 +88,12 @@ class Models:
         self._jobs: dict[tuple[Model, Task], _Job] = {}
         self._answers: OrderedDict[tuple[Model, Task], list[Any]] = OrderedDict()
         self._heard = time.monotonic()  # from the worker, or from the user on its behalf
+        self._started = self._heard  # of the present worker
         self._questions = 0  # that the user has yet to answer
         self._unloading: asyncio.TimerHandle | None = None
 
     def load(self, direction: Direction, chosen: str | None) -> Model:
-        """Returns at once, and loads each model once."""
+        """Starts loading a model unless that was done before, and returns at once."""
         if (direction, chosen) not in self.known:
             model = self.known[direction, chosen] = Model(next(self._ids), direction)
             reply = self._request(model.id, do="load", direction=[direction.source, direction.target], chosen=chosen)
@@ -89,7 +101,7 @@ class Models:
         return self.known[direction, chosen]
 
     async def ask(self, model: Model, priority: Priority, task: Task) -> list[Any]:
-        """Waits for the model to load. Work that nobody waits for any more is cancelled."""
+        """Gives the answer to a task, after waiting for the model to load. Work that nobody waits for is cancelled."""
         await model.settled.wait()
         if model.problem:
             raise CannotAnswer(model.problem)
@@ -116,27 +128,30 @@ class Models:
                 if self._replies.pop(job.id, None):
                     job.answer.cancel()
                     self._send(do="cancel", id=job.id)
+        if time.monotonic() - self._started >= STEADY_S:
+            self._crashes = 0
         self._answers[key] = answer
         if len(self._answers) > _CACHED:
             self._answers.popitem(last=False)
         return answer
 
     async def answer(self, model: Model, priority: Priority, task: Task) -> list[Any]:
-        """Nothing, where the model cannot answer."""
+        """Asks as `ask` does, but gives nothing where the model cannot answer."""
         try:
             return await self.ask(model, priority, task)
-        except CannotAnswer:
+        except CannotAnswer as error:
+            _log.info("A %s task got no answer. %s", type(task).__name__, error)
             return []
 
     async def so_far(self, model: Model, task: Task, patience_s: float) -> list[Any] | None:
-        """A rough answer to a task that is being worked out, once its first item is sure or the time is up."""
+        """Gives a rough answer to a task that is being worked out, once its first item is sure or the time is up."""
         if job := self._jobs.get((model, task)):
             with suppress(TimeoutError):
                 await asyncio.wait_for(job.sure.wait(), patience_s)
         return job.so_far if job and not job.answer.done() else None
 
     def kill(self) -> None:
-        """A worker that hangs may not notice that its input has ended."""
+        """Ends the worker, since one that hangs may not notice that its input has ended."""
         if self._process:
             with suppress(ProcessLookupError):
                 self._process.kill()
@@ -165,7 +180,7 @@ class Models:
         self.load(failed.direction, chosen)
 
     async def _unless_hung(self, reply: asyncio.Future[Any], patience_s: float) -> Any:
-        """Killing the worker fails the reply. Cancelling the wait does not cancel it."""
+        """Waits for a reply, and kills a silent worker, which fails it. Cancelling the wait leaves the reply."""
         while not (await asyncio.wait([reply], timeout=patience_s))[0]:
             if not self._questions and time.monotonic() - self._heard >= patience_s:
                 self.kill()
@@ -177,11 +192,12 @@ class Models:
         self._unloading = asyncio.get_running_loop().call_later(UNUSED_S, self._unload)
 
     def _unload(self) -> None:
-        """Only the end of its process gives all of a model's memory back."""
+        """Ends an unused worker, since only the end of its process gives all of a model's memory back."""
         if self._replies:
             self._unload_later()
         elif self._reader:
             self._reader.cancel()
+            self._crashes = 0
             self._let_go("The model was unloaded. Ask again.", for_good=False)
 
     def _request(self, number: int, **message: object) -> asyncio.Future[Any]:
@@ -199,7 +215,7 @@ class Models:
             self._unsent.append(line)
 
     async def _run(self) -> None:
-        pipe = asyncio.subprocess.PIPE
+        pipe, self._started = asyncio.subprocess.PIPE, time.monotonic()
         try:
             self._process = process = await asyncio.create_subprocess_exec(
                 *WORKER, stdin=pipe, stdout=pipe, limit=2**24
@@ -209,7 +225,7 @@ class Models:
             async for line in process.stdout:
                 self._receive(json.loads(line))
         except (OSError, ValueError) as error:
-            print(f"The model process failed: {error!r}", file=sys.stderr)
+            _log.error("The model process failed: %r", error)
         self._crashed()
 
     def _receive(self, message: dict[str, Any]) -> None:
@@ -224,8 +240,10 @@ class Models:
                 if message["sure"]:
                     job.sure.set()
         elif reply := self._replies.pop(message["id"], None):
-            settle: Callable[[Any], None] = reply.set_exception if "error" in message else reply.set_result
-            settle(CannotAnswer(message["error"]) if "error" in message else message["result"])
+            if "error" in message:
+                reply.set_exception(CannotAnswer(message["error"]))
+            else:
+                reply.set_result(message["result"])
 
     async def _consent(self, number: int, name: str, size: int) -> None:
         for model in [model for model in self.known.values() if model.id == number]:
@@ -238,7 +256,7 @@ class Models:
                 self._send(do="consent", id=number, granted=granted)
 
     def _crashed(self) -> None:
-        """The next request starts a new worker, unless they keep crashing."""
+        """Lets the next request start a new worker, unless they keep crashing."""
         self._crashes += 1
         problem = "The model process stopped."
         if self._crashes >= _MOST_CRASHES:
@@ -247,7 +265,7 @@ class Models:
         self._let_go(problem, for_good=self._crashes >= _MOST_CRASHES)
 
     def _let_go(self, problem: str, *, for_good: bool) -> None:
-        """A model that could not be had stays known, so that the user is not asked about it again."""
+        """Forgets the worker. A model that could not be had stays known, so that the user is not asked again."""
         if self._process and self._process.stdin:
             self._process.stdin.close()
         self._process, self._reader, self._unsent = None, None, []

@@ -19,21 +19,21 @@ from cat_models.tasks import Direction
 
 
 def read(
-    holdings: ProjectResources, direction: Direction, rivals: Collection[str] = ()
+    resources: ProjectResources, direction: Direction, rivals: Collection[str] = ()
 ) -> tuple[Glossary, list[BrokenFile]]:
-    """The terms between two locales. `rivals` are the project's other variants of the target's language."""
-    found = [_read(path, direction, rivals) for path in holdings.glossaries()]
+    """Reads the terms between two locales. `rivals` are the project's other variants of the target's language."""
+    found = [_read(path, direction, rivals) for path in resources.glossaries()]
     faults = [fault for _, faults in found for fault in faults]
     languages = Direction(bare(direction.source), bare(direction.target))
     return Glossary((term for terms, _ in found for term in terms), languages), faults
 
 
-def add(holdings: ProjectResources, term: Term, direction: Direction, rivals: Collection[str] = ()) -> Path:
-    """To the first glossary in the project that has terms of this direction and room for it, or else to a new one.
+def add(resources: ProjectResources, term: Term, direction: Direction, rivals: Collection[str] = ()) -> Path:
+    """Adds a term to the first glossary that has terms of this direction and room for it, or else to a new one.
 
     A glossary that a rival shares is passed over. Raises `BrokenFile` or `OSError`.
     """
-    own = [path for path in holdings.glossaries() if disk.is_inside(path, holdings.root) and os.access(path, os.W_OK)]
+    own = [path for path in resources.glossaries() if disk.is_inside(path, resources.root) and os.access(path, os.W_OK)]
     for path in own:
         terms, _ = _read(path, direction, rivals)
         if terms and not _is_shared(path, terms, direction, rivals):
@@ -41,14 +41,14 @@ def add(holdings: ProjectResources, term: Term, direction: Direction, rivals: Co
                 return _added(path.resolve(), term, direction, rivals)
             except BrokenFile:
                 continue
-    path = holdings.folder / f"terms.{direction.target}.csv"
-    if not disk.is_inside(path, holdings.root) or (path.exists() and path not in own):
+    path = resources.folder / f"terms.{direction.target}.csv"
+    if not disk.is_inside(path, resources.root) or (path.exists() and path not in own):
         raise BrokenFile(path, 1, "The file is read-only, or is reached through a link that leaves the project.")
     return _added(path, term, direction, rivals)
 
 
 def _read(path: Path, direction: Direction, rivals: Collection[str]) -> tuple[list[Term], list[BrokenFile]]:
-    """Nothing from a file that is named for another locale, since a file with no header does not say."""
+    """Reads one glossary, unless it is named for another locale: a file with no header has only its name to go by."""
     named = _named_for(path, direction)
     if named and not serving([named], direction.target, rivals, shared=True):
         return [], []
@@ -56,7 +56,7 @@ def _read(path: Path, direction: Direction, rivals: Collection[str]) -> tuple[li
 
 
 def _named_for(path: Path, direction: Direction) -> str | None:
-    """The target's locale in a name such as `terms.pt-BR.csv`, `en-de.csv` or `de-en.csv`."""
+    """Finds the target's locale in a name such as `terms.pt-BR.csv`, `en-de.csv` or `de-en.csv`."""
     if not (tag := tag_in(path.stem)):
         return None
     source, pieces = bare(direction.source), re.split("[-_]", tag)
@@ -75,14 +75,14 @@ def _rivals_within(path: Path, direction: Direction, rivals: Collection[str]) ->
 
 
 def _is_shared(path: Path, terms: list[Term], direction: Direction, rivals: Collection[str]) -> bool:
-    """Whether a rival reads the same terms in it."""
+    """Tells whether a rival reads the same terms in it."""
     everyone = {direction.target, *rivals}
     others = [rival for rival in rivals if rival != direction.source]
     return any(_read(path, Direction(direction.source, x), everyone - {x})[0] == terms for x in others)
 
 
 def _added(path: Path, term: Term, direction: Direction, rivals: Collection[str]) -> Path:
-    """Spreadsheets need the byte order mark to read a new file as UTF-8."""
+    """Writes a term into a file. A new file gets the byte order mark that spreadsheets need to read UTF-8."""
     data = path.read_bytes() if path.exists() else b""
     text = read_text(path, glossary_files.LARGEST_FILE) if data else ""
     new = replaced(text, glossary_files.adding(path, text, term, direction, _rivals_within(path, direction, rivals)))

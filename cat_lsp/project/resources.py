@@ -21,6 +21,8 @@ SUFFIXES = (*exchange.SUFFIXES, *glossary_files.SUFFIXES)
 
 @dataclass(frozen=True)
 class ProjectResources:
+    """Locates the memory and the glossaries of one project."""
+
     root: Path
     is_project: bool  # it has settings or is a repository. Any other folder is not searched for pairs.
     named_memories: tuple[Path, ...] = ()
@@ -29,7 +31,7 @@ class ProjectResources:
 
     @staticmethod
     def of(folders: Iterable[Path], settings: Settings) -> "ProjectResources":
-        """For files in these folders."""
+        """Finds the resources that serve the files in these folders."""
         common = Path(os.path.commonpath(list(folders)))
         project = settings.root or root_of(common)
         root = project or next((x for x in (common, *common.parents) if os.path.isdir(x / FOLDER)), common)
@@ -56,24 +58,25 @@ class ProjectResources:
         return is_within(path, self.fence)
 
     def refused(self) -> list[Path]:
-        """What would be read if the folder were trusted."""
+        """Lists what would be read if the folder were trusted."""
         named = [self.folder, *self._files((*self.named_memories, *self.named_glossaries), SUFFIXES)]
         return [path for path in named if not self.allows(path)]
 
     def name(self, path: Path) -> str:
-        """From the root, if it is in there."""
+        """Names a path from the root if it is in there, and otherwise in full."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def _files(self, named: tuple[Path, ...], suffixes: Collection[str]) -> list[Path]:
         dropped: list[Path] = []
-        with suppress(OSError):  # office programs keep a lock file beside one that is open
+        with suppress(OSError):  # most projects have no such folder
             names = sorted(self.folder.iterdir()) if self.allows(self.folder) else []
+            # Office programs keep a lock file beside one that is open.
             listed = (x for x in names if not x.name.startswith((".", "~$")))
             dropped = [path for path in listed if path.suffix.lower() in suffixes and path.is_file()]
         return list(dict.fromkeys([*named, *dropped]))
 
 
-def stamp(paths: Iterable[Path]) -> str:
-    """Changes when one of the files does."""
+def file_signature(paths: Iterable[Path]) -> str:
+    """Gives a text that changes when one of the files does, from their sizes and times."""
     found = (os.stat(path) if os.path.exists(path) else None for path in paths)
     return " ".join(f"{stat.st_mtime_ns}:{stat.st_size}" if stat else "-" for stat in found)

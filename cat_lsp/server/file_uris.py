@@ -7,6 +7,6 @@ from pygls.uris import to_fs_path
 
 
 def path_of(uri: str) -> Path | None:
-    """One path for a file, however an editor spells its URI and through whichever links it was reached."""
+    """Gives one path for a file, however an editor spells its URI and through whichever links it was reached."""
     path = to_fs_path(uri)
     return Path(os.path.realpath(path)) if path else None

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from lsprotocol import types
 
 from cat_lsp.project.files import atomic
-from cat_lsp.server.actions import action_menu, execute, faults, reuse, rewrite, terms
+from cat_lsp.server.actions import arguments, faults, fix_commands, fix_menu, reuse, rewrite, terms
 from cat_lsp.server.handlers import (
     completion,
     confirm,
@@ -20,18 +20,18 @@ from cat_lsp.server.handlers import (
     navigation,
     references,
 )
-from cat_lsp.server.state import prefetch
 from cat_lsp.server.state.workbench import Workbench
+from cat_lsp.server.suggestions import prefetch
 
 
 async def _code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
     prefetch.on_code_actions(ls, params)
-    menus = [await part.code_actions(ls, params) for part in (action_menu, faults, reuse, rewrite)]
+    menus = [await part.code_actions(ls, params) for part in (fix_menu, faults, reuse, rewrite)]
     return [action for menu in menus for action in menu] + terms.code_actions(ls, params)
 
 
 async def _commit(ls: Workbench) -> None:
-    """In a thread, so that no key waits for the disk."""
+    """Flushes the stored baselines in a thread, so that no key waits for the disk."""
     try:
         await asyncio.to_thread(atomic.commit)
     except OSError as error:
@@ -39,12 +39,13 @@ async def _commit(ls: Workbench) -> None:
 
 
 def serve(protocol_out: BinaryIO) -> None:
+    """Runs the server until its editor ends it."""
     ls = Workbench()
 
     def leave(*_: object) -> None:
-        """At once: a thread that reads stdin or watches files must not keep the process alive."""
+        """Ends the process at once, since a thread that reads stdin or watches files would keep it alive."""
         try:
-            ls.models.kill()
+            ls.models.worker.kill()
             documents.shutdown(ls, None)
         except Exception:
             traceback.print_exc()
@@ -52,7 +53,7 @@ def serve(protocol_out: BinaryIO) -> None:
             os._exit(0)
 
     async def stay() -> None:
-        """The loop cancels its tasks when stdin ends, and may wait for ever for one that is starting a process."""
+        """Leaves when stdin ends and cancels this, as the loop may wait for ever for a task that starts a process."""
         try:
             await asyncio.Event().wait()
         finally:
@@ -77,17 +78,21 @@ def serve(protocol_out: BinaryIO) -> None:
     ls.feature(types.TEXT_DOCUMENT_DEFINITION)(navigation.definition)
     ls.feature(
         types.TEXT_DOCUMENT_CODE_ACTION,
-        types.CodeActionOptions([*action_menu.KINDS, *rewrite.KINDS, reuse.KIND, terms.KIND]),
+        types.CodeActionOptions([*fix_menu.KINDS, *rewrite.KINDS, reuse.KIND, terms.KIND]),
     )(_code_actions)
     ls.feature(types.TEXT_DOCUMENT_REFERENCES)(references.references)
-    ls.command(faults.DISMISS)(faults.dismiss)
     ls.command(confirm.COMMAND)(confirm.confirm)
-    ls.command(reuse.COPY)(reuse.copy_to_identical)
-    ls.command(terms.ADD)(terms.add)
-    ls.command(action_menu.FIX)(execute.fix)
-    ls.command(action_menu.REMEDY)(execute.remedy)
-    ls.command(action_menu.RESYNC_ALL)(execute.resync_all)
-    ls.command(rewrite.COMMAND)(rewrite.rewrite)
+    ls.command(fix_menu.RESYNC_ALL)(fix_commands.resync_all)
+    ls.command(arguments.FixArguments.COMMAND)(fix_commands.fix)
+    ls.command(arguments.FillGapArguments.COMMAND)(fix_commands.fill_gap)
+    ls.command(arguments.RelinkArguments.COMMAND)(fix_commands.relink)
+    ls.command(arguments.RemedyArguments.COMMAND)(faults.remedy)
+    ls.command(arguments.DismissArguments.COMMAND)(faults.dismiss)
+    ls.command(arguments.CopyArguments.COMMAND)(reuse.copy_to_identical)
+    ls.command(arguments.AddTermArguments.COMMAND)(terms.add)
+    ls.command(arguments.RewriteArguments.COMMAND)(rewrite.rewrite)
+    ls.command(arguments.RewordArguments.COMMAND)(rewrite.reword)
+    ls.command(arguments.PostEditArguments.COMMAND)(rewrite.post_edit)
     editor_commands.register(ls)
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], leave)

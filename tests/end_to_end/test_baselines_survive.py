@@ -13,8 +13,9 @@ import pytest
 
 from cat_lsp.memory.translations.database import Memory
 from cat_lsp.project.baselines import local_store
+from cat_lsp.server.state import workbench
 from cat_models.tasks import Direction
-from support.machine_faults import FULL_DISK, command, contents, finished
+from support.machine_faults import FULL_DISK, command, contents, finished, setting
 from support.repository import DE, SOURCE, TARGET, Repo
 from support.sample_pair import edit, eventually, marks, messages, opened, titled
 
@@ -47,9 +48,9 @@ def paths(root):
 
 @pytest.mark.parametrize("folder", ["cat-lsp/baselines", ".cat/baselines"])
 def test_a_server_that_is_killed_while_it_saves(start, repo, paths, folder):
-    prelude = f"""
-import os, pathlib, cat_lsp.server.state.workbench as workbench
-workbench._STORE_DELAY_S = 3600  # so that only the save stores
+    prelude = setting(workbench, _STORE_DELAY_S=3600)  # so that only the save stores
+    prelude += f"""
+import os, pathlib
 def killed(path, data, write=pathlib.Path.write_bytes):
     if {folder!r} in path.as_posix() and b"7 Minuten" in data:
         write(path, data[: len(data) // 2])

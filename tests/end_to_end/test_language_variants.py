@@ -9,7 +9,7 @@ from cat_lsp.memory.terms.glossary import Term
 from cat_lsp.memory.translations import exchange
 from cat_lsp.memory.translations.database import Memory
 from cat_lsp.project import project_terms
-from cat_lsp.project.resources import ProjectResources, stamp
+from cat_lsp.project.resources import ProjectResources, file_signature
 from cat_lsp.text.locales import locale_of, serving
 from cat_models.tasks import Direction
 from support.commands import run
@@ -132,7 +132,7 @@ def test_an_earlier_import_serves_the_only_variant(root):
 @pytest.mark.parametrize("ours", ["pt-PT", "pt"])
 def test_an_earlier_import_goes_to_the_variant_that_its_file_names(root, ours):
     repo = project(root, "pt-BR", ours)
-    stored(root, "import", "old.tmx", stamp([tmx(root / "old.tmx", "pt-BR")]))
+    stored(root, "import", "old.tmx", file_signature([tmx(root / "old.tmx", "pt-BR")]))
     assert supplied(repo, "pt-BR", ours) == ["pt-BR"]
 
 

@@ -6,15 +6,14 @@ import sys
 
 import pytest
 
-from support.machine_faults import command
+from cat_lsp.server.lsp_server import LspServer
+from cat_lsp.server.state.workbench import Workbench
+from cat_lsp.services import project_process
+from support.machine_faults import as_worker, command, setting
 from support.sample_pair import EN, edit, eventually, marks, messages, opened, preferred, workers
 
 # The client would answer on a pipe that the test has closed.
-NO_PROGRESS = "from cat_lsp.server.lsp_server import LspServer; LspServer.show_progress = lambda *_: None"
-
-
-def as_worker(code):
-    return f"import sys, cat_lsp.inference.worker_client as m; m.WORKER[:] = [sys.executable, '-c', {code!r}]"
+NO_PROGRESS = setting(LspServer, show_progress="lambda *_: None")
 
 
 def with_worker(code):
@@ -70,7 +69,7 @@ def test_no_process_outlives_an_editor_that_ends_while_the_worker_starts(start, 
 
 def test_a_worker_that_is_stuck_ends_with_its_editor(start, files, root):
     stuck = f"import time; open({str(root / 'stuck')!r}, 'w'); time.sleep(100)"
-    editor = opened(start(command=leading_a_group(f"{NO_PROGRESS}; {as_worker(stuck)}")), *files)
+    editor = opened(start(command=leading_a_group(NO_PROGRESS + as_worker(stuck))), *files)
     editor.change(files[0], EN + "More.")
     eventually((root / "stuck").exists)
     editor.process.stdin.close()
@@ -79,7 +78,7 @@ def test_a_worker_that_is_stuck_ends_with_its_editor(start, files, root):
 
 
 def test_the_server_ends_though_saving_fails(start, files):
-    prelude = "from cat_lsp.server.state.workbench import Workbench; Workbench.store = lambda self: 1 / 0"
+    prelude = setting(Workbench, store="lambda self: 1 / 0")
     editor = start(command=command(prelude, "serve"))
     editor.notify("exit")
     assert editor.process.wait(60) == 0
@@ -87,5 +86,5 @@ def test_the_server_ends_though_saving_fails(start, files):
 
 @pytest.mark.parametrize("sent", [b"", b'{"root": "'])
 def test_the_indexer_ends_quietly_where_its_server_ends_before_it_has_a_job(sent):
-    ended = subprocess.run([sys.executable, "-m", "cat_lsp.project.memory_update"], input=sent, capture_output=True)
+    ended = subprocess.run(project_process.COMMAND, input=sent, capture_output=True)
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, b"", b"")

@@ -3,23 +3,23 @@
 import os
 import signal
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from cat_lsp.inference import worker_client
+from cat_lsp.server.suggestions import popup_items
 from support.hub_stand_in import serving
+from support.machine_faults import as_worker, command, setting
 from support.sample_pair import DE, EN, edit, eventually, marks, messages, opened, preferred, workers
 
 pytestmark = pytest.mark.usefixtures("en_de")
 
 
-def with_worker(code, **limits):
+def with_worker(code, prelude="", **limits):
     """A server command whose worker runs `code` first."""
-    worker = f"{code}\nfrom cat_models.worker import Worker\nWorker().serve()"
-    patch = f"import sys, cat_lsp.inference.worker_client as m; m.WORKER[:] = [sys.executable, '-c', {worker!r}]"
-    patch += f"; vars(m).update({limits!r})"
-    return [sys.executable, "-c", f"{patch}; from cat_lsp.cli.main import main; main()", "serve", "--stdio"]
+    worker = as_worker(f"{code}\nfrom cat_models.worker import Worker\nWorker().serve()")
+    return command(worker + setting(worker_client, **limits) + prelude, "serve", "--stdio")
 
 
 def model_answers(editor, source):
@@ -135,11 +135,10 @@ def endless(self, task, so_far, answer=Engine.answer):
     time.sleep(3600 * (getattr(task, "typed", "") == "g"))
     return result
 Engine.answer = endless"""
-    command = with_worker(code)
-    command[2] = f"import cat_lsp.server.handlers.completion as c; c._LATE_S = 3600; {command[2]}"
+    server = with_worker(code, setting(popup_items, _LATE_S=3600))
     write("cat-lsp.toml", "")
     write("a.en.txt", "We bought two new bicycles yesterday.\n")
-    editor = opened(start(command=command), target := write("a.de.txt", ""))
+    editor = opened(start(command=server), target := write("a.de.txt", ""))
     text = "Wir haben gestern zwei neue Fahrräder g"
     for typed in (text[:-2], text[:-1], text):
         editor.change(target, typed)

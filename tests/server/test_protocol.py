@@ -2,12 +2,12 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from cat_lsp.cli.lsp_client import SERVER
 from support.commands import run
+from support.machine_faults import command, with_command
 from support.sample_pair import edit, opened
 
 
@@ -67,16 +67,9 @@ def test_a_cancelled_command_is_answered(ask, write):
 
 def test_nothing_is_kept_of_a_change_a_save_or_a_command(start, files, write):
     write("cat-lsp.toml", 'models = "off"')
-    code = """
-from cat_lsp.server import workflow
-def register(ls, register=workflow.register):
-    register(ls)
-    ls.command("kept")(lambda: len(ls.protocol._request_futures) + len(ls.work_done_progress.tokens))
-workflow.register = register
-from cat_lsp.cli.main import main
-main()"""
+    prelude = with_command("kept", "len(ls.protocol._request_futures) + len(ls.work_done_progress.tokens)")
     source, target = files
-    editor = opened(start(command=[sys.executable, "-c", code, "serve"]), *files)
+    editor = opened(start(command=command(prelude, "serve")), *files)
     before = run(editor, "kept")
     for number in range(5, 9):
         edit(editor, source, str(number), str(number + 1))

@@ -1,7 +1,6 @@
 """A pair on a desk: the core of the server, with no protocol around it."""
 
 import asyncio
-from dataclasses import replace
 
 from cat_lsp.bitext import baseline_rules
 from cat_lsp.bitext.links import Side, State
@@ -10,6 +9,7 @@ from cat_lsp.features.fixes import quick_fixes
 from cat_lsp.features.fixes.batch import Batch
 from cat_lsp.formats.document import Document
 from cat_lsp.inference.ask import no_model
+from cat_lsp.services.resync import Resolver
 from cat_lsp.text.positions import replaced
 
 SOURCE, TARGET = Side
@@ -67,15 +67,13 @@ class Desk:
         return sum(link.needs_review for link in self.pair.links)
 
     def resync_all(self, engine=None, words=None):
-        """`words` stands in for the model's translations."""
+        """`words` stands in for the memory."""
 
-        async def work_out(pair, link, fix):
-            if fix.action is quick_fixes.Action.INSERT and words:
-                return replace(fix, text=words[link.texts[SOURCE]])
-            return await quick_fixes.resolve_fix(pair, link, fix, asking(engine))
+        async def remembered(texts, into):
+            return {text: words[text] for text in texts} if words else {}
 
         batch = Batch(self.pair, two_way=False)
-        asyncio.run(batch.run(work_out))
+        asyncio.run(Resolver(remembered, lambda into: asking(engine)).resync_all(batch, {}))
         assert replaced(self.text(TARGET), batch.edits().get(TARGET, [])) == batch.pair.documents[TARGET].text
         self.pair = batch.pair
         return self.text(TARGET)
@@ -88,6 +86,7 @@ class Desk:
             fix = asyncio.run(quick_fixes.resolve_fix(self.pair, link, fix, asking(engine)))
         else:
             fix = quick_fixes.Fix(fix.action, fix.side, text=text)
-        edits = quick_fixes.edit(self.pair, link, fix)
-        self.pair = self.pair.with_links({link: quick_fixes.expecting(link, fix)})
-        return self.set(fix.side, replaced(self.text(fix.side), edits)).text(fix.side)
+        batch = Batch(self.pair, two_way=False)
+        batch.choose(link, fix)
+        self.pair = batch.pair
+        return self.text(fix.side)

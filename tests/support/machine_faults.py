@@ -1,11 +1,15 @@
 """Ways to make the machine fail under a real server or command."""
 
+import inspect
 import os
 import shutil
 import subprocess
 import sys
 
 import pytest
+
+from cat_lsp.inference import worker_client
+from cat_lsp.server.handlers import editor_commands
 
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))"
 
@@ -30,6 +34,27 @@ def spoilt(error, folder, *words):
 def command(prelude, *words):
     """`cat-lsp`, in a process that runs `prelude` first."""
     return [sys.executable, "-BP", "-c", f"{prelude}\nfrom cat_lsp.cli.main import main\nexit(main())", *words]
+
+
+def setting(owner, **values):
+    """A prelude that sets attributes of a module or a class to source code. A name that it lacks fails here."""
+    for name in values:
+        getattr(owner, name)
+    module = owner.__name__ if inspect.ismodule(owner) else owner.__module__
+    path = module if inspect.ismodule(owner) else f"{module}.{owner.__qualname__}"
+    return "".join([f"import {module}\n", *(f"{path}.{name} = {code}\n" for name, code in values.items())])
+
+
+def as_worker(code):
+    """A prelude that makes `code` the model worker."""
+    return setting(worker_client, WORKER=repr([sys.executable, "-c", code]))
+
+
+def with_command(name, code):
+    """A prelude that adds a command to the server. It answers with the expression `code`, which may use `ls`."""
+    register = f"{editor_commands.__name__}.{editor_commands.register.__name__}"
+    added = f"lambda ls, register={register}: (register(ls), ls.command({name!r})(lambda: {code}))"
+    return setting(editor_commands, register=added)
 
 
 def finished(words, folder, env=None, **options):

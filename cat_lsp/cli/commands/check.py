@@ -2,23 +2,23 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks import drift
-from cat_lsp.checks.drift import Finding
-from cat_lsp.checks.runner import HABIT, Checker
-from cat_lsp.cli import pairs
-from cat_lsp.cli.console import DRIFT, TROUBLE, name_of, show, warn
-from cat_lsp.cli.report import NO_SOURCE, STYLES, Report, ReportRow
-from cat_lsp.project import project_terms
+from cat_lsp.cli.console import DRIFT, TROUBLE, show, warn
+from cat_lsp.cli.report import NO_SOURCE, STYLES, Report, ReportRow, drift_rows, row_of
+from cat_lsp.project.files.display_names import name_of
 from cat_lsp.project.git_history import baselines_from_git
 from cat_lsp.project.pairing.partners import Pairing, Sourceless
+from cat_lsp.services import checking, find_pairs, load_pairs
+from cat_lsp.services.checking import Scope
+from cat_lsp.services.find_pairs import Found
+from cat_lsp.services.load_pairs import Failed, Opened
 from cat_lsp.text.locales import bare, shortest
 from cat_lsp.text.positions import Lines
 
@@ -28,19 +28,13 @@ _NO_BASELINE = "With no git history, a pair has no baseline until `cat-lsp init`
 
 
 def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = False) -> int:
-    survey = pairs.survey(paths)
-    found = survey.pairs
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(len(found) // _PER_PROCESS, cores, _MOST_PROCESSES)
-    work = partial(_checked, strict=strict, drift_only=drift_only)
-    if count > 1:
-        with ProcessPoolExecutor(count) as pool:
-            parts = list(pool.map(work, [found[i::count] for i in range(count)]))
-    else:
-        parts = [work(found)]
-    checked = [each for part in parts for each in part]
+    """Prints a report on the pairs under some paths, and exits with 1 if any has drifted."""
+    survey = find_pairs.survey(paths)
+    checked = _in_parallel(partial(_checked, strict=strict, drift_only=drift_only), survey.pairs)
     checked += [_without_source(each) for each in survey.sourceless]
-    reports = _labelled(sorted(_reports(checked, strict), key=lambda report: report.target), [x.pairing for x in found])
+    pairings = [found.pairing for found in survey.pairs]
+    unsorted = _reports(checked, {pairing.paths[Side.TARGET] for pairing in pairings}, strict)
+    reports = _labelled(sorted(unsorted, key=lambda report: report.target), pairings)
     show("".join(f"{line}\n" for line in STYLES[style](reports)))
     messages = [x for report in reports for x in (*report.warnings, report.error) if x]
     for message in dict.fromkeys([*survey.refusals, *survey.warnings, *messages]):
@@ -55,43 +49,53 @@ def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = Fa
     return TROUBLE if any(report.unseen for report in reports) else 0
 
 
-def entries(pair: Pair, source_name: str, *, strict: bool = False) -> list[ReportRow]:
-    """The target's drift, minor changes and broken syntax; if `strict`, all its marks."""
-    found = drift.drift(pair, Side.TARGET, source_name)
-    marks = [mark for mark in found if strict or mark.is_drift or mark.code == drift.MINOR]
-    marks += drift.syntax(pair.documents[Side.TARGET])
-    return [_entry(pair, mark) for mark in sorted(marks, key=lambda mark: mark.span)]
-
-
 @dataclass(frozen=True)
 class _Checked:
-    """A report, until the habits of all pairs are known."""
+    """Holds a pair's report until it is known which faults its project tolerates."""
 
     report: Report
-    faults: Sequence[tuple[ReportRow, str]] = ()  # each with its habit
-    habits: Counter[str] = field(default_factory=Counter)
+    faults: Sequence[tuple[ReportRow, str]] = ()  # each with the kind of difference as which it may be tolerated
+    scope: Scope | None = None
+    differences: Counter[str] = field(default_factory=Counter)
 
 
-def _reports(checked: list[_Checked], strict: bool) -> Iterator[Report]:
-    habits = defaultdict[str, Counter[str]](Counter)
+def _in_parallel(work: Callable[[list[Found]], list[_Checked]], found: list[Found]) -> list[_Checked]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = min(len(found) // _PER_PROCESS, cores, _MOST_PROCESSES)
+    if count <= 1:
+        return work(found)
+    with ProcessPoolExecutor(count) as pool:
+        return [each for part in pool.map(work, [found[i::count] for i in range(count)]) for each in part]
+
+
+def _reports(checked: list[_Checked], targets: set[Path], strict: bool) -> Iterator[Report]:
+    """Adds the faults that are not tolerated. `targets` are those of the pairs that were given."""
+    differences = defaultdict[Scope | None, Counter[str]](Counter)
+    kinds = defaultdict[Scope, set[str]](set)
     for each in checked:
-        habits[bare(each.report.language)].update(each.habits)
+        if each.scope:
+            differences[each.scope].update(each.differences)
+            kinds[each.scope].update(kind for _, kind in each.faults if kind)
+    for scope, own in kinds.items():
+        differences[scope] = checking.differences_until(own, scope, targets, differences[scope])
     for each in checked:
-        report = each.report
-        faults = [entry for entry, habit in each.faults if habits[bare(report.language)][habit] < HABIT]
-        both = sorted([*report.findings, *faults], key=lambda entry: (entry.line, entry.column))
-        yield replace(report, findings=both) if strict else replace(report, faults=faults)
+        faults = [row for row, kind in each.faults if not checking.is_tolerated(kind, differences[each.scope])]
+        if strict:
+            both = sorted([*each.report.findings, *faults], key=lambda row: (row.line, row.column))
+            yield replace(each.report, findings=both)
+        else:
+            yield replace(each.report, faults=faults)
 
 
 def _labelled(reports: list[Report], pairings: list[Pairing]) -> list[Report]:
-    """Each goes by its locale where the project has several of its language, and else by that language."""
+    """Labels each report with its locale where the project has several of its language, and else with that."""
     locales = {report.language for report in reports}.union(*(pairing.rivals for pairing in pairings))
     counts = Counter(map(bare, locales))
     return [x if counts[bare(x.language)] > 1 else replace(x, language=bare(x.language)) for x in reports]
 
 
 def _without_source(file: Sourceless) -> _Checked:
-    """A source that is gone is drift. To have had none is a fault."""
+    """Reports a source that is gone as drift, and one that never was as a fault."""
     target, locale, message = name_of(file.path), shortest(file.locale), file.described(name_of)
     if file.former_source:
         return _Checked(
@@ -100,56 +104,46 @@ def _without_source(file: Sourceless) -> _Checked:
     return _Checked(Report(None, target, locale), [(ReportRow(NO_SOURCE, message, 1, 1), NO_SOURCE)])
 
 
-def _checked(found: list[pairs.Found], strict: bool, drift_only: bool) -> list[_Checked]:
-    results, terms = [], cache(project_terms.read)
-    for item in pairs.opened(found):
-        pairing = item.pairing if isinstance(item, pairs.Failed) else item.found.pairing
+def _checked(found: list[Found], strict: bool, drift_only: bool) -> list[_Checked]:
+    results, checker = [], checking.FileChecker()
+    for item in load_pairs.opened(found):
+        pairing = item.pairing
         report = Report(name_of(pairing.paths[0]), name_of(pairing.paths[1]), pairing.locales[1])
-        if isinstance(item, pairs.Failed):
+        if isinstance(item, Failed):
             results.append(_Checked(replace(report, error=item.reason)))
-            continue
-        past, name = item.past, "the source" if pairing.is_one_file else name_of(pairing.paths[0])
-        known = not item.unseen and (past.is_known or bool(item.stored) or pairing.is_one_file)
-        is_read = strict or not drift_only or past.may_have_drifted or item.stored
-        listed = entries(item.pair, name, strict=strict) if is_read else []
-        minor = [entry for entry in listed if entry.code == drift.MINOR and not strict]
-        listed = [entry for entry in listed if entry not in minor]
-        warnings = past.problems
-        if not (known or warnings or item.unseen):
-            warnings = (_NO_BASELINE,)
-        report = replace(report, minor=minor, unseen=item.unseen, error=item.refusal)
-        report = replace(report, has_baseline=known, findings=listed or [*_flagged(item)], warnings=warnings)
-        if is_read and not pairing.is_one_file and (broken := drift.syntax(source := item.pair.documents[0])):
-            report = replace(report, error=f"{name}:{source.lines.number(broken[0].span[0]) + 1}: {broken[0].message}")
-        if drift_only:
-            results.append(_Checked(report))
-            continue
-        glossary, unread = terms(item.found.holdings, pairing.direction(), pairing.rivals)
-        checker, report = Checker(glossary), replace(report, warnings=(*warnings, *map(str, unread)))
-        flaws = checker.flaws(item.pair, off=item.found.settings.checks_off, dismissed=item.dismissals)
-        results.append(
-            _Checked(report, [(_entry(item.pair, x.finding), x.habit) for x in flaws], checker.habits(item.pair))
-        )
+        elif drift_only:
+            is_read = strict or item.history.may_have_drifted or item.stored is not None
+            results.append(_Checked(_with_drift(report, item, strict=strict, is_read=is_read)))
+        else:
+            report, checked = _with_drift(report, item, strict=strict, is_read=True), checker.check(item)
+            report = replace(report, warnings=(*report.warnings, *map(str, checked.glossary_faults)))
+            faults = [(row_of(item.pair, flaw.finding), flaw.habit) for flaw in checked.flaws]
+            results.append(_Checked(report, faults, Scope.of(pairing, item.found.resources), checked.differences))
     return results
 
 
-def _flagged(item: pairs.Opened) -> Iterator[ReportRow]:
-    """Where the recorded commit cannot be had, the page's own word is all there is."""
-    text = item.past.steps[-1][Side.TARGET]
+def _with_drift(report: Report, item: Opened, *, strict: bool, is_read: bool) -> Report:
+    """Adds a pair's drift to its report. Unless it `is_read`, its documents are not even parsed."""
+    pairing, history = item.pairing, item.history
+    name = "the source" if pairing.is_one_file else name_of(pairing.paths[0])
+    known = not item.unseen and (history.is_known or bool(item.stored) or pairing.is_one_file)
+    rows = drift_rows(item.pair, name, strict=strict) if is_read else []
+    minor = [row for row in rows if row.code == drift.MINOR and not strict]
+    findings = [row for row in rows if row not in minor] or [*_flagged(item)]
+    warnings, error = history.problems, item.refusal
+    if not (known or warnings or item.unseen):
+        warnings = (_NO_BASELINE,)
+    if is_read and not pairing.is_one_file and (broken := drift.syntax(source := item.pair.documents[0])):
+        error = f"{name}:{source.lines.number(broken[0].span[0]) + 1}: {broken[0].message}"
+    return replace(
+        report, has_baseline=known, findings=findings, minor=minor, warnings=warnings, unseen=item.unseen, error=error
+    )
+
+
+def _flagged(item: Opened) -> Iterator[ReportRow]:
+    """Reports the drift that a page's front matter flags, where the recorded commit cannot be had."""
+    text = item.history.steps[-1][Side.TARGET]
     stamp = baselines_from_git.stamp_in(text, item.found.settings)
-    if stamp and stamp.flag and not item.past.vouched:
+    if stamp and stamp.flag and not item.history.vouched:
         message = f"The front matter says that this page has drifted since {stamp.commit}, which is not at hand."
         yield ReportRow("out-of-sync", message, Lines(text).number(stamp.flag[0]) + 1, 1)
-
-
-def _entry(pair: Pair, mark: Finding) -> ReportRow:
-    source, target = pair.documents
-    line, column = target.lines.position(mark.span[0], "utf-32")
-    entry = ReportRow(
-        mark.code, mark.message, line + 1, column + 1, mark.related and source.lines.number(mark.related[0]) + 1
-    )
-    if mark.link is None:
-        return entry
-    return replace(
-        entry, old_source=mark.link.baseline.texts[0], new_source=mark.link.texts[0], target=mark.link.texts[1]
-    )

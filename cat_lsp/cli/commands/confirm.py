@@ -10,29 +10,32 @@ from cat_lsp.bitext.links import Link, Side, State
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.bitext.track import message_keys
 from cat_lsp.checks import drift
-from cat_lsp.cli import pairs, write_files
-from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show, warn
+from cat_lsp.cli.console import TROUBLE, counted, printable, show, warn
 from cat_lsp.features.fixes.batch import Batch
 from cat_lsp.features.fixes.source_commit import stamp_edits
 from cat_lsp.project.baselines import team_store
+from cat_lsp.project.files.display_names import name_of
+from cat_lsp.project.usage_error import UsageError
+from cat_lsp.services import find_pairs, load_pairs, write_files
+from cat_lsp.services.load_pairs import Failed, Opened
 from cat_lsp.text.words import shortened
 
 _PLACE = re.compile(r"(.+?):(\d+)(?::\d+)?:?")  # as `check` prints it
 
 
 def confirm(places: Sequence[str]) -> int:
-    """Each place is a file, a folder or FILE:LINE."""
+    """Confirms the marked segments at some places. Each is a file, a folder or FILE:LINE."""
     lines = _lines_by_path(places)
-    found = pairs.find(list(lines))
+    found = find_pairs.find(list(lines))
     if not found:
         raise UsageError("No pairs were found there.")
     status, count, is_shared = 0, 0, True
-    for item in pairs.opened(found):
+    for item in load_pairs.opened(found):
         try:
-            if isinstance(item, pairs.Failed):
+            if isinstance(item, Failed):
                 raise write_files.Refused(item.reason)
             count += _confirm(item, lines)
-            is_shared &= bool(team_store.location(item.found.settings.root, item.found.pairing.paths[Side.TARGET]))
+            is_shared &= bool(team_store.location(item.found.settings.root, item.pairing.paths[Side.TARGET]))
         except write_files.FAILURES as error:
             warn(str(error))
             status = TROUBLE
@@ -43,7 +46,7 @@ def confirm(places: Sequence[str]) -> int:
 
 
 def _lines_by_path(places: Sequence[str]) -> dict[Path, set[int] | None]:
-    """None for a whole file or folder."""
+    """Groups the places by path, with no lines for a whole file or folder."""
     lines, whole = defaultdict[Path, set[int]](set), []
     for place in places:
         if not Path(place).exists() and (match := _PLACE.fullmatch(place)):
@@ -55,15 +58,15 @@ def _lines_by_path(places: Sequence[str]) -> dict[Path, set[int] | None]:
     return {**lines, **dict.fromkeys(whole)}
 
 
-def _confirm(item: pairs.Opened, lines: dict[Path, set[int] | None]) -> int:
-    pair, name = item.pair, name_of(item.found.pairing.paths[Side.TARGET])
+def _confirm(item: Opened, lines: dict[Path, set[int] | None]) -> int:
+    pair, name = item.pair, name_of(item.pairing.paths[Side.TARGET])
     if damage := hazards.damage(pair):
         raise write_files.Refused(f"{name}: {damage} Nothing was confirmed.")
     chosen = pair.lookup.sorted(link for given, own in lines.items() for link in _chosen(item, given.resolve(), own))
     batch = Batch(pair, two_way=False)
     for link in chosen:
         batch.confirm(link)
-    batch.amend(stamp_edits(batch.pair, item.past, item.found.settings))
+    batch.amend(stamp_edits(batch.pair, item.history, item.found.settings))
     write_files.deliver(item, batch, write=True)
     for link in chosen:
         line = pair.documents[Side.TARGET].lines.number(pair.place(link, Side.TARGET)[0]) + 1
@@ -72,8 +75,8 @@ def _confirm(item: pairs.Opened, lines: dict[Path, set[int] | None]) -> int:
     return len(chosen)
 
 
-def _chosen(item: pairs.Opened, path: Path, lines: set[int] | None) -> list[Link]:
-    pair, paths = item.pair, item.found.pairing.paths
+def _chosen(item: Opened, path: Path, lines: set[int] | None) -> list[Link]:
+    pair, paths = item.pair, item.pairing.paths
     sides = [side for side in reversed(Side) if paths[side].is_relative_to(path)]
     if not sides:
         return []
@@ -92,7 +95,7 @@ def _chosen(item: pairs.Opened, path: Path, lines: set[int] | None) -> list[Link
 
 
 def _awaits_a_word(pair: Pair, link: Link) -> bool:
-    """Text that was never translated is still to be done, and is confirmed only by its line."""
+    """Tells whether a link is confirmed with its file. Text that was never translated is so only by its line."""
     is_unfinished = message_keys.is_fuzzy(link) and link.state is State.IN_STEP
     is_stale = drift.has_drifted(pair, link) or link.is_minor or bool(pair.moving_with(link))
     return is_stale or is_unfinished or link.needs_review

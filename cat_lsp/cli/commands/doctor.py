@@ -7,10 +7,14 @@ from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 
-from cat_lsp.cli import pairs
-from cat_lsp.cli.console import TROUBLE, UsageError, counted, name_of, printable, show
+from cat_lsp.cli.console import TROUBLE, counted, printable, show
 from cat_lsp.formats.document import FORMATS
+from cat_lsp.project.files.display_names import name_of
 from cat_lsp.project.settings import FILE_NAME, Settings, SettingsError, settings_for
+from cat_lsp.project.usage_error import UsageError
+from cat_lsp.services import find_pairs, load_pairs
+from cat_lsp.services.find_pairs import Found
+from cat_lsp.services.load_pairs import Failed
 from cat_models.catalogue import hub, registry
 from cat_models.tasks import Direction
 
@@ -26,7 +30,7 @@ def doctor(path: Path | None) -> int:
     said = _section(f"cat-lsp {version('cat-lsp')}, Python {platform.python_version()}", no_git)
     try:
         settings = settings_for(path.resolve() / "any" if path.is_dir() else path.resolve())
-        survey = pairs.survey([path])
+        survey = find_pairs.survey([path])
     except (SettingsError, UsageError) as error:
         _section("Settings", [f"{_PROBLEM}{error}", "Nothing under that file is paired until it is fixed."])
         return TROUBLE
@@ -59,24 +63,27 @@ def _settings(settings: Settings) -> list[str]:
         for name, (value, default) in values.items()
         if isinstance(value, str | bool | int) and value != default
     ]
-    lines += ["models = off"] * (not settings.models_on)
-    lines += [f"pairs: {rule.source} → {rule.target}" + ", two-way" * rule.two_way for rule in settings.pairs]
+    if not settings.models_on:
+        lines.append("models = off")
+    lines += [f"pairs: {rule.source} → {rule.target}{', two-way' if rule.two_way else ''}" for rule in settings.pairs]
     lines += [f"standalone: {pattern}" for pattern in settings.standalone]
     return [name_of(settings.root / FILE_NAME), *lines]
 
 
-def _pairs(found: list[pairs.Found]) -> list[str]:
+def _pairs(found: list[Found]) -> list[str]:
     lines = []
-    for item in pairs.opened(found[:_LISTED]):
-        pairing = item.pairing if isinstance(item, pairs.Failed) else item.found.pairing
+    for item in load_pairs.opened(found[:_LISTED]):
+        pairing = item.pairing
         names = f"{' → '.join(map(name_of, dict.fromkeys(pairing.paths)))} ({' → '.join(pairing.locales)})"
-        if isinstance(item, pairs.Failed):
+        if isinstance(item, Failed):
             lines.append(f"{_PROBLEM}{names}: {item.reason}")
         elif item.refusal or item.unseen:
-            lines += [f"{_PROBLEM}{names}: {item.refusal or item.unseen}", *item.past.problems]
+            lines += [f"{_PROBLEM}{names}: {item.refusal or item.unseen}", *item.history.problems]
         else:
-            known = "with baselines" if item.stored or item.past.is_known else "with no history, so taken to be in step"
-            lines += [f"{names}, {'two-way, ' * item.found.settings.two_way}{known}", *item.past.problems]
+            known = (
+                "with baselines" if item.stored or item.history.is_known else "with no history, so taken to be in step"
+            )
+            lines += [f"{names}, {'two-way, ' if item.found.settings.two_way else ''}{known}", *item.history.problems]
     if rest := Counter(" → ".join(item.pairing.locales) for item in found[_LISTED:]):
         lines.append("And more: " + ", ".join(f"{counted(count, 'pair')} {way}" for way, count in rest.items()))
     return lines
@@ -96,7 +103,7 @@ def _unpaired(path: Path) -> list[str]:
     ]
 
 
-def _directions(item: pairs.Found) -> list[Direction]:
+def _directions(item: Found) -> list[Direction]:
     forward = Direction(*item.pairing.languages)
     if not item.settings.models_on or forward.source == forward.target:
         return []
@@ -127,5 +134,7 @@ def _model(direction: Direction, chosen: str | None, device: str) -> str:
     states = [
         f"{registry.shown(name)} ({'on this machine' if folder else 'not downloaded'})" for name, folder in held.items()
     ]
-    line = f"{direction}: {', else '.join(states)}" + f", chosen in {FILE_NAME}" * bool(chosen)
+    line = f"{direction}: {', else '.join(states)}"
+    if chosen:
+        line += f", chosen in {FILE_NAME}"
     return line if any(held.values()) else f"{line}. Fetch it with: cat-lsp models download {direction}"

@@ -4,29 +4,30 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from cat_lsp.cli.asking import Asker
 from cat_lsp.cli.commands import memory
-from cat_lsp.cli.commands.memory_refile import languages_of
-from cat_lsp.cli.console import DRIFT, UsageError, counted, printable, show, warn
+from cat_lsp.cli.console import DRIFT, counted, printable, show, warn
 from cat_lsp.features.resync import corpus_repair
 from cat_lsp.memory.translations import exchange
-from cat_lsp.project import memory_update
 from cat_lsp.project.settings import Settings
+from cat_lsp.project.usage_error import UsageError
+from cat_lsp.services import memory_update
+from cat_lsp.services.memory_refile import languages_of
+from cat_lsp.services.model_choice import ModelChoice, Unattended
+from cat_lsp.services.project_memory import Unit
 from cat_lsp.text.saved_text import BrokenFile
 from cat_models.tasks import CannotAnswer, Direction
 
-Unit = tuple[str, str, str, str]
-
 
 def fix(file: Path | None, output: Path | None, languages: str | None) -> int:
-    """What is read is never changed. `output` gets every pair, with the repairs."""
+    """Lists the doubtful pairs, and writes every pair to `output` with the repairs. What is read is never changed."""
     if output and (output.suffix.lower() != ".tmx" or (file and output.resolve() == file.resolve())):
         raise UsageError(f"{output} must end in .tmx, and be another file than the one that is read.")
     with memory.opened(languages) as project:
-        if not file:
+        if file:
+            units = _read(file, project.directions)
+        else:
             project.update()
-        held = _read(file, project.directions) if file else project.memory.units()
-        units = [unit for unit in held if Direction(unit[0], unit[2]) in project.directions]
+            units = project.units()
     fixed, found = asyncio.run(_fixed(units, project.settings))
     repairs = sum(old != new for old, new in zip(units, fixed, strict=True))
     warn(f"{found} of {counted(len(units), 'pair')} may not match, and {repairs} can be repaired.")
@@ -36,7 +37,7 @@ def fix(file: Path | None, output: Path | None, languages: str | None) -> int:
 
 
 def _read(file: Path, directions: memory_update.Directions) -> list[Unit]:
-    """Faults are named only for the directions that the file holds, if it holds any."""
+    """Reads a file's units. Faults are named only for the directions that it holds, if it holds any."""
     try:
         read = {
             way: list(exchange.pairs_and_faults(file, way.source, way.target, directions[way])) for way in directions
@@ -54,13 +55,14 @@ def _read(file: Path, directions: memory_update.Directions) -> list[Unit]:
 
 
 async def _fixed(units: list[Unit], settings: Settings) -> tuple[list[Unit], int]:
-    asker, fixed, found, unjudged = Asker(), [], 0, set()
+    models, fixed, found, unjudged = ModelChoice(Unattended(warn)), [], 0, set()
     for source_language, source, language, target in units:
         direction = languages_of(Direction(source_language, language))
-        ask, reasons = asker.of(settings, direction), corpus_repair.reasons(source, target)
+        ask, reasons = models.lazy_asker(direction, settings), corpus_repair.reasons(source, target)
         if not reasons and direction not in unjudged:
             reasons = await corpus_repair.doubts(source, target, ask)
-            if not asker.judges(settings, direction) and corpus_repair.is_judged(source, target):
+            model = models.model(direction, settings, load=False)
+            if not (model and model.judges) and corpus_repair.is_judged(source, target):
                 unjudged.add(direction)
                 warn(f"No model judges {direction} here, so only numbers and markup are compared.")
         if reasons:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from huggingface_hub import CachedRepoInfo, constants, scan_cache_dir
 
-from cat_lsp.cli.console import TROUBLE, UsageError, printable, show, warn
-from cat_lsp.project.settings import Settings, SettingsError, settings_for
+from cat_lsp.cli.console import TROUBLE, printable, show, warn
+from cat_lsp.project.settings import Settings
+from cat_lsp.project.usage_error import UsageError
+from cat_lsp.services.find_pairs import settings_in
 from cat_lsp.text.languages import language_of
 from cat_models.catalogue import hub, registry
 from cat_models.tasks import CannotAnswer, Direction
@@ -17,8 +19,8 @@ _USUAL = [Direction(*both) for other in ("de", "fr", "ro", "zh") for both in (("
 
 
 def listing() -> int:
-    """Those that the catalogue or this folder's settings name. The cache may hold other programs' models too."""
-    settings = _settings()
+    """Lists the models that the catalogue or this folder's settings name, and none that other programs cached."""
+    settings = settings_in(Path.cwd())
     rows = [
         (name, _size(repo.size_on_disk) if hub.on_disk(name) else "incomplete", _uses(name, settings))
         for name, repo in _downloaded(settings).items()
@@ -33,8 +35,8 @@ def listing() -> int:
 
 
 def download(names: list[str]) -> int:
-    """What the server would fetch for each direction in this folder, checked as on its first start."""
-    directions, settings, status = [_direction(name) for name in names], _settings(), 0
+    """Downloads what the server would fetch for each direction in this folder, and checks it as on a first start."""
+    directions, settings, status = [_direction(name) for name in names], settings_in(Path.cwd()), 0
     from cat_models.catalogue.prepare import prepare
 
     for direction in directions:
@@ -49,7 +51,7 @@ def download(names: list[str]) -> int:
 
 
 def remove(names: list[str]) -> int:
-    downloaded = _downloaded(_settings())
+    downloaded = _downloaded(settings_in(Path.cwd()))
     if unknown := [name for name in names if name not in downloaded]:
         raise UsageError(f"{unknown[0]} is not a download that `cat-lsp models` lists, so nothing was removed.")
     for name in dict.fromkeys(names):
@@ -61,13 +63,6 @@ def remove(names: list[str]) -> int:
     return 0
 
 
-def _settings() -> Settings:
-    try:
-        return settings_for(Path.cwd() / "any")
-    except SettingsError as error:
-        raise UsageError(str(error)) from error
-
-
 def _downloaded(settings: Settings) -> dict[str, CachedRepoInfo]:
     repos = scan_cache_dir().repos if os.path.isdir(constants.HF_HUB_CACHE) else ()
     ours = [repo for repo in repos if repo.repo_type == "model" and _uses(repo.repo_id, settings)]
@@ -75,7 +70,7 @@ def _downloaded(settings: Settings) -> dict[str, CachedRepoInfo]:
 
 
 def _uses(name: str, settings: Settings) -> list[str]:
-    """The directions that it can serve. Those of an Opus-MT model are in its name."""
+    """Lists the directions that a model can serve. Those of an Opus-MT model are in its name."""
     named = [Direction(*both) for both in re.findall(r"-([a-z]{2,3})-([a-z]{2,3})$", name)]
     uses = [way for way in _USUAL + named if any(name in registry.choices(way, device) for device in ("cpu", "cuda"))]
     return sorted({str(way) for way in (*uses, *(way for way, chosen in settings.models.items() if chosen == name))})

@@ -26,6 +26,7 @@ _ENCODED: WeakKeyDictionary[Link, bytes] = WeakKeyDictionary()
 MALFORMED = (ValueError, LookupError, TypeError, RecursionError)  # what reading JSON of another shape raises
 _PATHS = re.compile(rb'"source": ("(?:[^"\\]|\\.)*"), "target": ("(?:[^"\\]|\\.)*")')
 _SAVES = re.compile(rb'\{"version": \d+, "saves": (\d{1,18}),')
+_NO_FILE = (0, 0)
 
 
 class StoreError(Exception):
@@ -34,13 +35,15 @@ class StoreError(Exception):
 
 @dataclass(frozen=True)
 class Stored:
+    """Holds what the store had for a pair when it was read."""
+
     source: Path
     links: tuple[Link, ...]  # their segments are detached
     decisions: tuple[Decision, ...] = ()
     saves: int = 0  # how many of the user's saves and decisions it has followed
 
     def with_source(self, source: Path) -> tuple[Link, ...]:
-        """The links, turned round if the other file is the source now."""
+        """Gives the links, turned round if the other file is the source now."""
         if source == self.source:
             return self.links
         return tuple(
@@ -63,25 +66,26 @@ def load(a: Path, b: Path) -> Stored | None:
 
 
 def source_of(a: Path, b: Path) -> Path | None:
-    """Which of the two was the source."""
+    """Tells which of the two files was the source when they were stored."""
     with suppress(OSError, ValueError):
         return next(map(Path, _paths(location(a, b))), None)
     return None
 
 
 def saves(a: Path, b: Path) -> int:
-    """Of the stored snapshot, without reading its links. An editor that has followed fewer must not replace it."""
+    """Counts the saves that the stored snapshot has followed. An editor that has followed fewer must not replace it."""
     with suppress(OSError), atomic.opened(location(a, b)) as file:
         return _saves(file.read(100))
     return 0
 
 
 def abandoned() -> Abandoned:
+    """Gives the snapshots whose files are gone, among which a renamed pair may find its own."""
     return Abandoned(_abandoned(_folder()))
 
 
 def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Stored | None:
-    """What is stored for this pair, or else for one that had these texts and whose files are gone."""
+    """Loads what is stored for this pair, or else for one that had these texts and whose files are gone."""
     if stored := load(source, target):
         return stored if stored.source == source else Stored(source, stored.with_source(source), saves=stored.saves)
     former = others.like(texts)
@@ -90,25 +94,52 @@ def recall(source: Path, target: Path, texts: Texts, others: Abandoned) -> Store
 
 
 def save(source: Path, target: Path, pair: Pair, saves: int = 0) -> None:
-    """Atomically, and readable by the user alone."""
+    """Replaces the stored snapshot atomically, with a file that only the user can read."""
     is_po = pair.documents[Side.TARGET].format == "po"
     links = b", ".join(map(_encoded, pair.where(message_keys.is_fuzzy) if is_po else pair.links))
     head = json.dumps({"version": VERSION, "saves": saves, "source": str(source), "target": str(target)})[:-1].encode()
     atomic.keep(location(source, target), b'%s, "links": [%s]}' % (head, links), 0o600)
 
 
-def decide(source: Path, target: Path, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
-    """Adds to the pair's decisions, and gives them all. They are only ever appended, so no editor loses another's."""
-    path = decisions_file(source, target)
-    known = _read_decisions(path)
-    seen = set(known)
-    if new := [decision for decision in dict.fromkeys(decisions) if decision not in seen]:
-        lines = "".join("\n" + json.dumps({"version": VERSION, **vars(decision)}) for decision in new)
-        atomic.append(path, lines.encode(), 0o600)
-    return (*known, *new)
+class DecisionLog:
+    """Holds a pair's decisions in a file that is only ever appended to, so that no editor loses another's.
+
+    The file is read again only when another process has changed it.
+    """
+
+    def __init__(self, source: Path, target: Path) -> None:
+        self._path = decisions_file(source, target)
+        self._known: tuple[Decision, ...] = ()
+        self._seen = _NO_FILE  # the file's size and time when it held `_known`
+
+    def merge(self, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
+        """Appends the decisions that the file lacks, and gives all that it holds."""
+        if (now := self._size_and_time()) != self._seen:
+            self._known, self._seen = tuple(_read_decisions(self._path)), now
+        if decisions is not self._known:
+            known = set(self._known)
+            if new := [decision for decision in dict.fromkeys(decisions) if decision not in known]:
+                self._append(new)
+        return self._known
+
+    def _append(self, decisions: list[Decision]) -> None:
+        data = "".join("\n" + json.dumps({"version": VERSION, **vars(decision)}) for decision in decisions).encode()
+        atomic.append(self._path, data, 0o600)
+        self._known += tuple(decisions)
+        now = self._size_and_time()
+        if now[0] == self._seen[0] + len(data):  # or else another process has appended too
+            self._seen = now
+
+    def _size_and_time(self) -> tuple[int, int]:
+        try:
+            status = self._path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return _NO_FILE
+        return status.st_size, status.st_mtime_ns
 
 
 def strings(*values: Any) -> tuple[str, ...]:
+    """Gives values that were read from JSON, or raises `TypeError` if one is no string."""
     if not all(isinstance(value, str) for value in values):
         raise TypeError("a text is no string")
     return values
@@ -152,7 +183,7 @@ def _saves(head: bytes) -> int:
 
 
 def _paths(path: Path) -> list[str]:
-    """Of the source and the target, without reading their links."""
+    """Reads the paths of the source and the target from the head of a snapshot."""
     with atomic.opened(path) as file:
         match = _PATHS.search(file.read(4096))
     return [json.loads(name) for name in match.groups()] if match else []
@@ -167,7 +198,7 @@ def _abandoned(folder: Path) -> Iterator[tuple[Path, Sequence[Link]]]:
 
 
 def _encoded(link: Link) -> bytes:
-    """Once for each link, so that storing a book after a key is little more than a copy."""
+    """Encodes each link once, so that storing a book after a key is little more than a copy."""
     if (found := _ENCODED.get(link)) is None:
         found = _ENCODED[link] = json.dumps(_write_link(link)).encode()
     return found

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cat_lsp.cli.console import UsageError, name_of
 from cat_lsp.formats.document import FORMATS
 from cat_lsp.project import project_root
 from cat_lsp.project.baselines import team_store
+from cat_lsp.project.files.display_names import name_of
 from cat_lsp.project.git_history import blind_spots, git
+from cat_lsp.project.usage_error import UsageError
 
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 
 
 @dataclass(frozen=True)
 class Listing:
-    """Files in a format that can be paired."""
+    """Holds the files that can be paired, and what could not be looked into."""
 
     files: list[Path] = field(default_factory=list)
     starts: list[Path] = field(default_factory=list)  # the given paths, resolved
@@ -25,7 +26,7 @@ class Listing:
 
 
 def listed(paths: Sequence[Path]) -> Listing:
-    """Those that git ignores are left out, and without git those in hidden folders."""
+    """Lists the documents under some paths, but none that git ignores, and without git none in a hidden folder."""
     listing = Listing()
     for given in paths or [Path.cwd()]:
         if not given.exists():

@@ -1,73 +1,89 @@
 """Code actions for what the checks find: the certain fix, and a dismissal."""
 
-from dataclasses import replace
-
 from lsprotocol import types
 
 from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Side
 from cat_lsp.checks.drift import Finding
 from cat_lsp.checks.runner import Flaw
+from cat_lsp.features.fixes.batch import Batch
 from cat_lsp.features.fixes.quick_fixes import Action, Fix, can_apply
 from cat_lsp.features.fixes.source_commit import lacking_fields
-from cat_lsp.server.actions import execute
-from cat_lsp.server.actions.action_menu import FIX, REMEDY, Order, action_of, digest, is_wanted, order_for
+from cat_lsp.server.actions.apply import Outdated, command, current_link, current_pair, send
+from cat_lsp.server.actions.arguments import (
+    DismissArguments,
+    FixArguments,
+    LinkReference,
+    RemedyArguments,
+    digest,
+    target_uri,
+)
+from cat_lsp.server.actions.menu_parts import in_target, is_wanted
 from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
+from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import summary
 
-DISMISS = "cat.dismiss"
 _MOST = 50  # faults in one menu
 
 
 async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
-    """From either side, for the faults of the segments in the range."""
+    """Offers actions for the faults of the segments in the range, from either side."""
     actions = []
-    for session, side in ls.located(params.text_document.uri):
-        if not session.awake or not is_wanted(params, "quickfix"):
+    for open_pair, side in ls.located(params.text_document.uri):
+        if not open_pair.active or not is_wanted(params, "quickfix"):
             continue
-        flaws, pair = await ls.flaws(session), session.pair
+        flaws, pair = await ls.publisher.flaws(open_pair), open_pair.pair
         start, end = (ls.offset(pair.documents[side].lines, at) for at in (params.range.start, params.range.end))
         here = [x for x in flaws if (place := pair.place(x.link, side))[0] <= end and start <= place[1]][:_MOST]
         if side is Side.TARGET:
-            stamps = [x for x in ls.stale_stamps(session) if x.span[0] <= end and start <= x.span[1]]
+            stamps = [
+                x for x in ls.publisher.stale_source_commits(open_pair) if x.span[0] <= end and start <= x.span[1]
+            ]
             if start <= pair.documents[side].body:  # also where they are not marked
                 stamps += [x for x in lacking_fields(pair) if x not in stamps]
-            actions += [_remedy(ls, session, x) for x in (*stamps, *(flaw.finding for flaw in here)) if x.remedy]
+            actions += [_remedy(ls, open_pair, x) for x in (*stamps, *(flaw.finding for flaw in here)) if x.remedy]
         for flaw in here:
-            actions += [x for x in _actions(ls, session, side, flaw) if x.command not in [y.command for y in actions]]
+            actions += [x for x in _actions(ls, open_pair, side, flaw) if x.command not in [y.command for y in actions]]
     return actions
 
 
-async def dismiss(ls: Workbench, order: Order) -> None:
-    """`cat.dismiss`: the order's action is the check's code."""
-
-    async def run() -> None:
-        session, link = execute.ordered_link(ls, order)
-        ls.project.decide(session, [Decision.dismissing(order.action, link.texts)])
-
-    await ls.spawn(execute.telling_failure(ls, run()))
+@command
+async def dismiss(ls: Workbench, arguments: DismissArguments) -> None:
+    """Stops one check from marking a link, for as long as its texts stay."""
+    open_pair, link = current_link(ls, arguments.link)
+    ls.state.decide(open_pair, [Decision.dismissing(arguments.code, link.texts)])
 
 
-def _actions(ls: Workbench, session: OpenPair, side: Side, flaw: Flaw) -> list[types.CodeAction]:
-    link, code, where = flaw.link, flaw.finding.code, f" in {session.name(Side.TARGET)}" * (side is Side.SOURCE)
-    order = order_for(ls, session, link, code)
-    actions = [action_of(f"Dismiss the {code} check for this segment{where}", order, command=DISMISS)]
-    if flaw.corrected and can_apply(session.pair, link, Fix(Action.CORRECT, Side.TARGET, text=flaw.corrected)):
-        change = (
-            summary(link.texts[Side.TARGET], flaw.corrected, 90) if flaw.corrected != link.texts[1] else "line breaks"
-        )
-        order = replace(order, action=Action.CORRECT, text=flaw.corrected)
-        actions.insert(0, action_of(f"Correct{where}: {change}", order, command=FIX))
-    for action in actions if side is Side.TARGET else ():
-        action.diagnostics = [ls.diagnostic(session, side, flaw.finding)]
+@command
+async def remedy(ls: Workbench, arguments: RemedyArguments) -> None:
+    """Makes the certain fix of a check."""
+    open_pair = current_pair(ls, arguments.target)
+    if digest(open_pair.pair.documents[Side.TARGET].text) != arguments.digest:
+        raise Outdated
+    batch = Batch(open_pair.pair, two_way=False)
+    batch.amend([Replacement(*arguments.span, arguments.text)])
+    await send(ls, open_pair, batch)
+
+
+def _actions(ls: Workbench, open_pair: OpenPair, side: Side, flaw: Flaw) -> list[types.CodeAction]:
+    link, code, where = flaw.link, flaw.finding.code, in_target(open_pair, side)
+    reference, target = LinkReference.to(ls, open_pair, link), link.texts[Side.TARGET]
+    actions = [DismissArguments(reference, code).action(f"Dismiss the {code} check for this segment{where}")]
+    if flaw.corrected and can_apply(open_pair.pair, link, Fix(Action.CORRECT, Side.TARGET, text=flaw.corrected)):
+        change = summary(target, flaw.corrected, 90) if flaw.corrected != target else "line breaks"
+        correction = FixArguments(reference, Action.CORRECT, text=flaw.corrected)
+        actions.insert(0, correction.action(f"Correct{where}: {change}"))
+    if side is Side.TARGET:
+        for action in actions:
+            action.diagnostics = [ls.publisher.diagnostic(open_pair, side, flaw.finding)]
     return actions
 
 
-def _remedy(ls: Workbench, session: OpenPair, finding: Finding) -> types.CodeAction:
+def _remedy(ls: Workbench, open_pair: OpenPair, finding: Finding) -> types.CodeAction:
     assert finding.remedy
     title, edit = finding.remedy
-    uri, text = ls.uri(session.pairing.paths[Side.TARGET]), session.pair.documents[Side.TARGET].text
-    command = types.Command(title, REMEDY, arguments=[uri, digest(text), edit.start, edit.end, edit.text])
-    diagnostics = [ls.diagnostic(session, Side.TARGET, finding)]
-    return types.CodeAction(title, types.CodeActionKind.QuickFix, diagnostics, command=command)
+    text = open_pair.pair.documents[Side.TARGET].text
+    action = RemedyArguments(target_uri(ls, open_pair), digest(text), (edit.start, edit.end), edit.text).action(title)
+    action.diagnostics = [ls.publisher.diagnostic(open_pair, Side.TARGET, finding)]
+    return action

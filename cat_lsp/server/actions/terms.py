@@ -10,43 +10,47 @@ from cat_lsp.inference.ask import no_model
 from cat_lsp.inference.worker_client import Priority
 from cat_lsp.memory.terms.glossary import Rule, Term
 from cat_lsp.project import project_terms
-from cat_lsp.server.actions import execute
-from cat_lsp.server.actions.action_menu import Order, action_of, is_wanted, order_for
+from cat_lsp.server.actions.apply import command, current_link
+from cat_lsp.server.actions.arguments import (
+    AddTermArguments,
+    LinkReference,
+)
+from cat_lsp.server.actions.menu_parts import is_wanted
+from cat_lsp.server.state.feature_notes import OpenTerm
 from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.text.saved_text import BrokenFile
 from cat_text.letters import WORD
 
-ADD = "cat.addTerm"
 KIND = "refactor.term"
 _OTHER_WORDS = "Other words…"
 
 
 def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.CodeAction]:
-    """For a selection, or for the word under the cursor where refactorings are asked for."""
+    """Offers to add a term for a selection, or for the word under the cursor where refactorings are asked for."""
     actions, located = [], ls.located(params.text_document.uri)
-    for session, cursor_side in located if is_wanted(params, KIND) else ():
-        for side in Side if session.pair.is_one_file else [cursor_side]:
-            if not session.awake or not (selected := _selected(ls, params, session, side)):
+    for open_pair, cursor_side in located if is_wanted(params, KIND) else ():
+        for side in Side if open_pair.pair.is_one_file else [cursor_side]:
+            if not open_pair.active or not (selected := _selected(ls, params, open_pair, side)):
                 continue
             link, start, end = selected
             chosen = link.texts[side][start:end]
-            order = replace(order_for(ls, session, link, KIND), side=side, spans=[start, end])
-            where = f" for {session.pairing.locales[Side.TARGET]}" if len(located) > 1 else ""
-            if session.open_term and session.open_term[0] is side.other:
-                waiting = session.open_term[1]
+            arguments = AddTermArguments(LinkReference.to(ls, open_pair, link), side, (start, end))
+            where = f" for {open_pair.pairing.locales[Side.TARGET]}" if len(located) > 1 else ""
+            if open_pair.notes.open_term and open_pair.notes.open_term.side is side.other:
+                waiting = open_pair.notes.open_term.words
                 title = f"Use “{chosen}” as the term for “{waiting}”"
-                actions.append(action_of(title, replace(order, text=waiting), KIND, ADD))
+                actions.append(replace(arguments, text=waiting).action(title, KIND))
             if all(link.texts) and new_terms.is_term(chosen):
-                actions.append(action_of(f"Add “{chosen}” to the glossary{where}…", order, KIND, ADD))
+                actions.append(arguments.action(f"Add “{chosen}” to the glossary{where}…", KIND))
     return actions
 
 
 def _selected(
-    ls: Workbench, params: types.CodeActionParams, session: OpenPair, side: Side
+    ls: Workbench, params: types.CodeActionParams, open_pair: OpenPair, side: Side
 ) -> tuple[Link, int, int] | None:
-    """The link, and the span of its text that the range's words cover."""
-    pair = session.pair
+    """Finds the link in the range, and the span of its text that the range's words cover."""
+    pair = open_pair.pair
     start, end = (ls.offset(pair.documents[side].lines, at) for at in (params.range.start, params.range.end))
     if not (link := pair.at(side, start)) or not link.has_prose:
         return None
@@ -58,44 +62,42 @@ def _selected(
     return (link, words[0].start(), words[-1].end()) if words else None
 
 
-async def add(ls: Workbench, order: Order) -> None:
-    """`cat.addTerm`: pairs the chosen words with the order's `text`, or else asks which words go with them."""
-    await ls.spawn(execute.telling_failure(ls, _add(ls, order)))
-
-
-async def _asked(ls: Workbench, session: OpenPair, link: Link, side: Side, span: tuple[int, int]) -> str:
-    """The words that the user picks for those at `span`. Empty if there are none, or they are yet to be selected."""
-    chosen, model = link.texts[side][slice(*span)], ls.model(session, side.other, load=False)
-    ask = ls.asker(model, Priority.ASKED) if model and model.name else no_model
+async def _asked(ls: Workbench, open_pair: OpenPair, link: Link, side: Side, span: tuple[int, int]) -> str:
+    """Asks which words go with those at `span`. It gives none if they are yet to be selected."""
+    chosen, model = link.texts[side][slice(*span)], ls.model(open_pair, side.other, load=False)
+    ask = ls.models.asker(model, Priority.ASKED) if model and model.name else no_model
     choices = await new_terms.counterparts(link.texts[side], span, link.texts[side.other], ask)
-    question = f"cat-lsp: What is “{chosen}” in {session.pairing.locales[side.other]}?"
-    buttons = [types.MessageActionItem(title) for title in (*choices, _OTHER_WORDS)]
-    params = types.ShowMessageRequestParams(types.MessageType.Info, question, buttons)
-    answer = await ls.window_show_message_request_async(params)
-    if answer and answer.title == _OTHER_WORDS:
-        session.open_term = side, chosen
+    question = f"What is “{chosen}” in {open_pair.pairing.locales[side.other]}?"
+    answer = await ls.choice(question, [*choices, _OTHER_WORDS])
+    if answer == _OTHER_WORDS:
+        open_pair.notes.open_term = OpenTerm(side, chosen)
         ls.tell(
-            f"Select the words for “{chosen}” in {session.name(side.other)}, after typing them if they are not there. "
-            "Then take the code action “Use … as the term”.",
+            f"Select the words for “{chosen}” in {open_pair.name(side.other)}, "
+            "after typing them if they are not there. Then take the code action “Use … as the term”.",
             once=False,
         )
-    return answer.title if answer and answer.title in choices else ""
+    return answer if answer and answer in choices else ""
 
 
-async def _add(ls: Workbench, order: Order) -> None:
-    session, link = execute.ordered_link(ls, order)
-    side, (start, end) = Side(order.side), order.spans or (0, 0)
-    session.open_term = None
-    chosen = link.texts[side][start:end]
-    given = await _asked(ls, session, link, side, (start, end)) if order.text is None else " ".join(order.text.split())
+@command
+async def add(ls: Workbench, arguments: AddTermArguments) -> None:
+    """Adds the chosen words to the glossary with the given counterpart, or else with one that the user picks."""
+    open_pair, link = current_link(ls, arguments.link)
+    open_pair.notes.open_term = None
+    side = arguments.side
+    chosen = link.texts[side][slice(*arguments.span)]
+    if arguments.text is None:
+        given = await _asked(ls, open_pair, link, side, arguments.span)
+    else:
+        given = " ".join(arguments.text.split())
     if not chosen or not given:
         return
     source, target = side.put(chosen, (given, given))
-    term, holdings = Term(source, target, Rule.KEEP if source == target else Rule.USE), ls.library.holdings(session)
+    term, resources = Term(source, target, Rule.KEEP if source == target else Rule.USE), ls.memory.resources(open_pair)
     try:
-        path = project_terms.add(holdings, term, session.pairing.direction(), session.pairing.rivals)
+        path = project_terms.add(resources, term, open_pair.pairing.direction(), open_pair.pairing.rivals)
     except (BrokenFile, OSError) as error:
         return ls.tell(f"The term was not added. {error}", warning=True, once=False)
-    ls.tell(f"Added “{source}” → “{target}” to {holdings.name(path)}.", once=False)
-    for each in ls.project.sessions.values():
+    ls.tell(f"Added “{source}” → “{target}” to {resources.name(path)}.", once=False)
+    for each in ls.state.pairs.values():
         ls.refresh(each)

@@ -6,9 +6,9 @@ from cat_lsp.formats.document import FORMATS
 from cat_lsp.project.files import atomic
 from cat_lsp.project.settings import FILE_NAME
 from cat_lsp.server import file_uris
-from cat_lsp.server.state import prefetch
-from cat_lsp.server.state.open_pair import Buffer
+from cat_lsp.server.state.buffer import Buffer
 from cat_lsp.server.state.workbench import Workbench
+from cat_lsp.server.suggestions import prefetch
 from cat_lsp.text.positions import Lines, Replacement, difference
 
 
@@ -20,14 +20,14 @@ def initialize(ls: Workbench, params: types.InitializeParams) -> None:
 def did_open(ls: Workbench, params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
     if (path := file_uris.path_of(document.uri)) and path.suffix.lower() in FORMATS:
-        ls.project.open(path, Buffer(document.uri, document.version, Lines(document.text)))
+        ls.state.open(path, Buffer(document.uri, document.version, Lines(document.text)))
         ls.watch()
         prefetch.on_open(ls, document.uri)
 
 
 def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None:
     path = file_uris.path_of(params.text_document.uri)
-    if not path or not (buffer := ls.project.buffers.get(path)):
+    if not path or not (buffer := ls.state.buffers.get(path)):
         return
     # Editors send a bulk edit from its end backwards. It is made in one step, since each step copies the text.
     waiting: list[Replacement] = []
@@ -50,7 +50,7 @@ def did_change(ls: Workbench, params: types.DidChangeTextDocumentParams) -> None
     if waiting:
         buffer.apply(waiting)
     buffer.version = params.text_document.version
-    ls.project.edited(path)
+    ls.state.edited(path)
     prefetch.on_edit(ls, buffer)
     for listener in ls.edit_listeners:
         listener(path)
@@ -64,15 +64,15 @@ def _edit(ls: Workbench, lines: Lines, change: types.TextDocumentContentChangeEv
 
 
 def did_save(ls: Workbench, params: types.DidSaveTextDocumentParams) -> None:
-    if (path := file_uris.path_of(params.text_document.uri)) and path in ls.project.buffers:
-        ls.project.saved(path)
+    if (path := file_uris.path_of(params.text_document.uri)) and path in ls.state.buffers:
+        ls.state.saved(path)
         ls.watch()
         ls.store()
 
 
 def did_close(ls: Workbench, params: types.DidCloseTextDocumentParams) -> None:
     if path := file_uris.path_of(params.text_document.uri):
-        ls.project.close(path)
+        ls.state.close(path)
         ls.watch()
 
 

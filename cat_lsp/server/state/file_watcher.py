@@ -1,6 +1,7 @@
 """Watches the folders of the files that matter, since not every editor does."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,7 +14,7 @@ _RETRY_S = 1.0
 
 
 def _is_record(path: Path) -> bool:
-    """The settings, the team's baselines, or git's log of where its head has been."""
+    """Tells whether a file is the settings, the team's baselines, or git's log of where its head has been."""
     return path.name in (FILE_NAME, "HEAD") or path.suffix == team_store.SUFFIX
 
 
@@ -60,7 +61,8 @@ class Watcher:
                     started = True
                     if moved:
                         self._stop.set()
-            except OSError:  # a folder went away before it was watched, or the system has no watches left
+            except OSError as error:  # a folder went away before it was watched, or the system has no watches left
+                logging.getLogger(__name__).info("Folders cannot be watched, so they are polled: %s", error)
                 await asyncio.sleep(_RETRY_S)
                 self._changed(set())
         self._task = None

@@ -1,14 +1,16 @@
 """Work that newer work makes stale."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Hashable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from cat_models.tasks import CannotAnswer
 
 
 class LatestTasks:
+    """Cancels background work once newer work under the same key has made it stale."""
+
     def __init__(self, spawn: Callable[[Awaitable[None]], asyncio.Task[None]]) -> None:
         self._spawn = spawn
         self._replaceable: dict[Hashable, tuple[object, list[asyncio.Task[Any]]]] = {}
@@ -27,12 +29,13 @@ class LatestTasks:
         self._replaceable[key] = about, [*(task for task in earlier if not task.done()), *work]
 
     def restart(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
-        """Only the newest work under a key runs."""
+        """Starts work, and cancels what was running under its key."""
 
         async def run() -> None:
             try:
-                with suppress(CannotAnswer):
-                    await work()
+                await work()
+            except CannotAnswer as error:  # nobody waits for this work, and a request that needs it will say why
+                logging.getLogger(__name__).info("Work in the background was given up. %s", error)
             finally:
                 if self._latest.get(key) is asyncio.current_task():
                     del self._latest[key]
@@ -42,5 +45,5 @@ class LatestTasks:
         self._latest[key] = self._spawn(run())
 
     def running(self, key: Hashable) -> asyncio.Task[None] | None:
-        """What was last restarted under a key, until it ends."""
+        """Gives what was last restarted under a key, until it ends."""
         return self._latest.get(key)

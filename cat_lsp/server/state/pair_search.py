@@ -11,14 +11,14 @@ from cat_lsp.project.git_history.source_history import trace
 from cat_lsp.project.pairing.layouts import Folders
 from cat_lsp.project.pairing.partners import Matcher, Pairing, Standing
 from cat_lsp.project.pairing.source_choice import Read, SourceSoFar
-from cat_lsp.project.resources import stamp
+from cat_lsp.project.resources import file_signature
 from cat_lsp.project.settings import Settings
 
 _Question = tuple[frozenset[Path], str]  # the places of a file's missing source, and the state of its repository
 
 
 class Sources:
-    """Remembers git's last answer about each open file."""
+    """Finds the pairs of open files, and remembers git's last answer about each."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class Sources:
         self._asking: dict[Path, _Question] = {}  # the latest question, while this or an earlier one is out
 
     def pairings(self, path: Path, settings: Settings) -> list[Pairing] | None:
-        """None while git has yet to say whether the file has a source. One that is gone is named."""
+        """Gives a file's pairs, or None while git has yet to say whether it has a source. One that is gone is named."""
         if (standing := self._standing(path, settings)) is None:
             return None
         if standing.sourceless and standing.sourceless.former_source:
@@ -75,8 +75,8 @@ class Sources:
 
 
 def _state(root: Path) -> str:
-    """Changes with each commit, checkout and staged change."""
+    """Gives a text that changes with each commit, checkout and staged change."""
     folder = root / ".git"
     if folder.is_file():  # a submodule or a second working tree
         folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-    return stamp([folder / "index", folder / "logs" / "HEAD"])
+    return file_signature([folder / "index", folder / "logs" / "HEAD"])

@@ -1,320 +1,189 @@
-"""Ties the project to the editor and the models: after each change it publishes, prepares and stores."""
+"""Ties the open pairs to the editor and the models: after each change it publishes, prepares and stores."""
 
 import asyncio
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakSet
 
 from lsprotocol import types
 
-from cat_lsp.bitext.links import Link, Side, State
-from cat_lsp.checks import drift, hints
-from cat_lsp.checks.runner import Checker, Flaw
+from cat_lsp.bitext.links import Side
 from cat_lsp.features.completion.input_method import InputMethod
-from cat_lsp.features.fixes import quick_fixes, source_commit
 from cat_lsp.features.glossary.enforce_terms import obeying
-from cat_lsp.features.translate.project_style import ProjectStyle
-from cat_lsp.formats.blocks import Block
 from cat_lsp.formats.document import FORMATS
-from cat_lsp.inference.ask import Ask, no_model
-from cat_lsp.inference.worker_client import Model, Models, Priority
+from cat_lsp.inference.ask import Ask
+from cat_lsp.inference.worker_client import Model, Priority
 from cat_lsp.project.baselines import team_store
-from cat_lsp.project.git_history import former_sources
 from cat_lsp.project.pairing.partners import Pairing
 from cat_lsp.project.settings import FILE_NAME, Settings
 from cat_lsp.server import file_uris
 from cat_lsp.server.lsp_server import LspServer
-from cat_lsp.server.state import diagnostic_jobs, external_changes, untrusted_folder
+from cat_lsp.server.state import external_changes, preparation, untrusted_folder
 from cat_lsp.server.state.file_watcher import Watcher
 from cat_lsp.server.state.latest_tasks import LatestTasks
 from cat_lsp.server.state.memory_service import MemoryService
-from cat_lsp.server.state.open_pair import OpenPair
+from cat_lsp.server.state.open_pair import Activity, OpenPair
+from cat_lsp.server.state.project_styles import ProjectStyles
+from cat_lsp.server.state.publisher import Publisher
 from cat_lsp.server.state.workspace import Workspace
-from cat_models.tasks import CannotAnswer, Direction, Task
+from cat_lsp.services.model_choice import ModelChoice
+from cat_lsp.services.resync import Resolver, with_former_sources
+from cat_models.tasks import Direction, Task
 
-T = TypeVar("T")
-_LARGE = 2000  # links of a pair whose marks are worked out in a thread, once typing pauses
-_LARGE_DELAY_S = 0.3
 _TURN_S = 0.001  # that a busy thread keeps the main loop waiting, which happens several times for one key
-_PUBLISH_DELAY_S = 0.02  # lets the completion for the same key go first
-_PREPARE_DELAY_S = 0.15
 _STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
-_PREPARED = 3  # stale links whose fix is worked out ahead
-_MOST_JUDGED = 300  # links of a pair, so that a book does not keep the processor busy
 
 
 class Workbench(LspServer):
+    """Holds all parts of a running server, and tells each of them when a pair has changed."""
+
     def __init__(self) -> None:
         super().__init__()
         sys.setswitchinterval(_TURN_S)
-        self.project = Workspace(
+        self.state = Workspace(
             partial(self.tell, warning=True),
             self._changed,
             self._check_external_changes,
             self.spawn,
             self._expect,
-            self._fence,
+            self.fence,
         )
-        self.models = Models(self)
-        self.library = MemoryService(self)
-        self._marker = ThreadPoolExecutor(1)
         self.trusted = True  # whether a project may choose its own models, and read outside its folder
-        self._habits: dict[str, ProjectStyle] = {}  # by locale
-        self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
+        self.latest = LatestTasks(self.spawn)
+        self.models = ModelChoice(self, lambda: self.trusted)
+        self.memory = MemoryService(self)
+        self.styles = ProjectStyles(self.state, self.latest)
+        self.publisher = Publisher(self)
         self.input_method = InputMethod()
-        self.newest = LatestTasks(self.spawn)
+        self.edit_listeners: list[Callable[[Path], None]] = []  # each hears of every edited buffer
         self._watcher = Watcher(self._changed_on_disk)
-        self._published: dict[Path, tuple[str, list[types.Diagnostic]]] = {}
+        self._seen: WeakSet[OpenPair] = WeakSet()
         self._storing: asyncio.TimerHandle | None = None
 
     def located(self, uri: str) -> list[tuple[OpenPair, Side]]:
+        """Lists the pairs that a document is in, each with the document's side."""
         path = file_uris.path_of(uri)
-        return [(session, session.side(path)) for session in self.project.sessions_of(path) if path]
+        return [(open_pair, open_pair.side(path)) for open_pair in self.state.pairs_of(path) if path]
 
     def uri(self, path: Path) -> str:
-        return buffer.uri if (buffer := self.project.buffers.get(path)) else path.as_uri()
+        """Spells a file's URI as the editor does, if it has the file open."""
+        return buffer.uri if (buffer := self.state.buffers.get(path)) else path.as_uri()
 
-    def location(self, session: OpenPair, side: Side, span: tuple[int, int]) -> types.Location:
-        lines = session.pair.documents[side].lines
-        return types.Location(self.uri(session.pairing.paths[side]), self.range(lines, *span))
+    def location(self, open_pair: OpenPair, side: Side, span: tuple[int, int]) -> types.Location:
+        lines = open_pair.pair.documents[side].lines
+        return types.Location(self.uri(open_pair.pairing.paths[side]), self.range(lines, *span))
 
-    def wake(self, session: OpenPair) -> None:
-        if not session.awake:
-            session.awake = True
-            self._changed(session)
+    def activate(self, open_pair: OpenPair) -> None:
+        if not open_pair.active:
+            open_pair.activate()
+            self._changed(open_pair)
 
-    def model(self, session: OpenPair, into: Side, *, load: bool = True) -> Model | None:
-        return self._model(session.pair.direction(into), session.settings, load=load)
+    def model(self, open_pair: OpenPair, into: Side, *, load: bool = True) -> Model | None:
+        """Gives the model that writes one side of a pair."""
+        return self.models.model(open_pair.pair.direction(into), open_pair.settings, load=load)
 
-    def _model(self, direction: Direction, settings: Settings, *, load: bool) -> Model | None:
-        if not settings.models_on or direction.source == direction.target:
-            return None
-        chosen = settings.models.get(direction) if self.trusted else None
-        return self.models.load(direction, chosen) if load else self.models.known.get((direction, chosen))
-
-    def asker(self, model: Model | None, priority: Priority) -> Ask:
-        return partial(self.models.ask, model, priority) if model else no_model
-
-    def lazy_asker(self, session: OpenPair, into: Side, priority: Priority, *, load: bool = True) -> Ask:
-        """Loads a model only once one is needed, and holds it to the glossary."""
+    def lazy_asker(self, open_pair: OpenPair, into: Side, priority: Priority, *, load: bool = True) -> Ask:
+        """Gives a way to ask that loads a model only once one is needed, and holds it to the glossary."""
 
         async def ask(task: Task) -> list[Any]:
-            plain = self.asker(self.model(session, into, load=load), priority)
-            return await obeying(plain, await self.library.glossary(session, into))(task)
+            plain = self.models.asker(self.model(open_pair, into, load=load), priority)
+            return await obeying(plain, await self.memory.glossary(open_pair, into))(task)
 
         return ask
 
+    def resolver(self, open_pair: OpenPair) -> Resolver:
+        """Gives what works out the fixes that the user asks for."""
+        asker = partial(self.lazy_asker, open_pair, priority=Priority.ASKED)
+        return Resolver(partial(self.memory.remembered, open_pair), asker)
+
     def watch(self) -> None:
+        """Watches the folders that matter to the open files now."""
         folders: set[Path | None] = {
-            x for path, buffer in self.project.buffers.items() for x in (path.parent, *buffer.folders)
+            x for path, buffer in self.state.buffers.items() for x in (path.parent, *buffer.folders)
         }
-        for (source, target), session in self.project.sessions.items():
-            root, team = session.settings.root, team_store.location(session.settings.root, target)
-            log = session.origin.log if session.origin else None
+        for (source, target), open_pair in self.state.pairs.items():
+            root, team = open_pair.settings.root, team_store.location(open_pair.settings.root, target)
+            log = open_pair.past.key.log if open_pair.past.key else None
             folders |= {source.parent, target.parent, root, team and team.parent, log}
-            folders |= self.library.folders(session) if session.awake else set()
+            folders |= self.memory.folders(open_pair) if open_pair.active else set()
         self._watcher.watch(set(filter(None, folders)))
 
-    async def caught_up(self, session: OpenPair) -> None:
+    async def caught_up(self, open_pair: OpenPair) -> None:
         """Waits until what happened to the pair elsewhere is known."""
-        while task := self.newest.running((session, external_changes)):
+        while task := self.latest.running((open_pair, external_changes)):
             await asyncio.wait([task])
 
-    def habits(self, language: str, *, follow: bool) -> ProjectStyle:
-        """Of the open documents, as they are now if it is to `follow` them."""
-        habits = self._habits.setdefault(language, ProjectStyle(language))
-        if follow and not self.newest.running((language, ProjectStyle)):
-            habits.follow(self._blocks(language))
-        return habits
-
-    def stale_stamps(self, session: OpenPair) -> list[drift.Finding]:
-        return source_commit.stale_stamp(session.pair, session.past, session.settings)
-
-    async def flaws(self, session: OpenPair) -> list[Flaw]:
-        """What the checks find in the target as it is when this returns."""
-        while True:
-            glossary, pair = await self.library.glossary(session), session.pair
-            if not session.checker or session.checker.glossary is not glossary:
-                session.checker = Checker(glossary)
-            found = await self._aside(diagnostic_jobs.checking(session, list(self.project.sessions.values())))
-            if session.pair is pair:
-                return found
-
-    def refresh(self, session: OpenPair) -> None:
+    def refresh(self, open_pair: OpenPair) -> None:
         """Takes in changes to the pair's glossaries and memory."""
 
-        async def stock() -> None:
-            await self.caught_up(session)
-            await asyncio.shield(self.spawn(self.library.index(session)))
-            await self._recall_sources(session)
+        async def update_memory() -> None:
+            await self.caught_up(open_pair)
+            await asyncio.shield(self.spawn(self.memory.index(open_pair)))
+            sources = await self.resolver(open_pair).former_sources(open_pair.pair)
+            if (pair := with_former_sources(open_pair.pair, sources)) is not open_pair.pair:
+                self.state.update(open_pair, pair)
 
-        if session.awake:
-            session.is_stocked = True
-            self.library.reload(session)
-            self.newest.restart((session, MemoryService), stock)
-            self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
+        if open_pair.active:
+            open_pair.note_resources_loaded()
+            self.memory.reload(open_pair)
+            self.latest.restart((open_pair, MemoryService), update_memory)
+            self.publisher.tolerances.expire()
+            self.publisher.schedule(open_pair.pairing.paths[Side.TARGET])
 
     def store(self) -> None:
-        for session in list(self.project.sessions.values()):
-            self.project.store(session)
-            self.project.share(session)
+        """Stores and shares the baselines of all open pairs."""
+        for open_pair in list(self.state.pairs.values()):
+            self.state.store(open_pair)
+            self.state.share(open_pair)
 
-    def diagnostic(self, session: OpenPair, side: Side, finding: drift.Finding) -> types.Diagnostic:
-        related = finding.related and self.location(session, side.other, finding.related)
-        return types.Diagnostic(
-            self.range(session.pair.documents[side].lines, *finding.span),
-            finding.message,
-            types.DiagnosticSeverity(finding.severity),
-            finding.code,
-            source="cat-lsp",
-            related_information=[types.DiagnosticRelatedInformation(related, "Its counterpart")] if related else None,
-        )
-
-    def _fence(self, path: Path) -> Path | None:
+    def fence(self, path: Path) -> Path | None:
+        """Gives the folder outside which nothing is read for a file, unless the editor trusts it."""
         return None if self.trusted else untrusted_folder.around(path, self.workspace)
 
     def _expect(self, pairing: Pairing, settings: Settings) -> None:
-        """A pair with settings starts awake, so its model loads while it is aligned."""
-        self._model(Direction(*pairing.languages), settings, load=settings.root is not None)
+        """Loads the model of a pair that will start active while that pair is still being aligned."""
+        self.models.model(Direction(*pairing.languages), settings, load=settings.root is not None)
 
-    def _check_external_changes(self, session: OpenPair) -> None:
+    def _check_external_changes(self, open_pair: OpenPair) -> None:
         async def look() -> None:
-            await external_changes.catch_up(self.project, session)
-            self.refresh(session)
+            await external_changes.catch_up(self.state, open_pair)
+            self.refresh(open_pair)
             self.watch()
 
-        self.newest.restart((session, external_changes), look)
+        self.latest.restart((open_pair, external_changes), look)
 
-    async def _aside(self, work: Callable[[], T]) -> T:
-        is_long = any(map(_is_large, self.project.sessions.values()))
-        return await asyncio.get_running_loop().run_in_executor(self._marker, work) if is_long else work()
-
-    def _blocks(self, locale: str) -> tuple[Block, ...]:
-        sides = [(session, side) for session in self.project.sessions.values() for side in Side]
-        return sum((x.pair.documents[side].blocks for x, side in sides if x.pairing.locales[side] == locale), ())
-
-    async def _read_habits(self, language: str) -> None:
-        """Anew and in a thread, where a large pair has come or gone."""
-        habits = ProjectStyle(language)
-        await asyncio.to_thread(habits.follow, self._blocks(language))
-        self._habits[language] = habits
-
-    async def _recall_sources(self, session: OpenPair) -> None:
-        """The memory may know what a fuzzy translation was made for."""
-        back = session.pairing.direction(Side.SOURCE)
-        texts = [link.baseline.texts[Side.TARGET] for link in session.pair.where(former_sources.is_unknown)]
-        found = await self.library.read(session, lambda m: [(x, y.target) for x in texts for y in m.exact(x, back)[:1]])
-        sources = dict(found)
-        if (pair := former_sources.recalled(session.pair, lambda text: [sources.get(text, "")])) is not session.pair:
-            self.project.update(session, pair)
-
-    def _changed(self, session: OpenPair) -> None:
-        has_ended = self.project.sessions.get(session.pairing.paths) is not session
-        if (not session.is_seen or has_ended) and _is_large(session):
-            for language in session.pairing.locales[session.pairing.is_one_file :]:
-                self.newest.restart((language, ProjectStyle), partial(self._read_habits, language))
-        session.is_seen = True
-        if session.awake and not session.is_stocked:
-            self.refresh(session)
+    def _changed(self, open_pair: OpenPair) -> None:
+        has_ended = not self.state.is_open(open_pair)
+        if open_pair.is_large and (has_ended or open_pair not in self._seen):
+            self.styles.read_anew(open_pair.pairing)
+        self._seen.add(open_pair)
+        if has_ended:
+            self.publisher.tolerances.expire()
+        if open_pair.activity is Activity.ACTIVE:
+            self.refresh(open_pair)
             self.watch()
-        for path in session.pairing.paths:
-            self.newest.restart(path, partial(self._publish, path))
-        self.newest.restart(session, partial(self._prepare, session))
-        if session.stored is None:
-            self.project.store(session)
+        for path in open_pair.pairing.paths:
+            self.publisher.schedule(path)
+        self.latest.restart(open_pair, partial(preparation.prepare, self, open_pair))
+        if open_pair.store.written is None:
+            self.state.store(open_pair)
         if self._storing:
             self._storing.cancel()
         self._storing = asyncio.get_running_loop().call_later(_STORE_DELAY_S, self.store)
 
     def _changed_on_disk(self, paths: set[Path]) -> None:
-        known = {*self.project.buffers, *(path for both in self.project.sessions for path in both)}
+        known = {*self.state.buffers, *(path for both in self.state.pairs for path in both)}
         if not paths or any(path not in known or path.name == FILE_NAME or not path.exists() for path in paths):
-            for path in list(self.project.buffers):
-                self.project.pair_up(path)
+            for path in list(self.state.buffers):
+                self.state.pair_up(path)
             self.watch()
-        for both, session in list(self.project.sessions.items()):
+        for both, open_pair in list(self.state.pairs.items()):
             if not paths or paths.intersection(both):
-                self.project.reread(session)
+                self.state.reread(open_pair)
             if not paths or any(path.suffix.lower() not in FORMATS for path in paths):
-                self._check_external_changes(session)
+                self._check_external_changes(open_pair)
             else:
-                self.refresh(session)
-
-    async def _publish(self, path: Path) -> None:
-        is_large = any(map(_is_large, self.project.sessions_of(path)))
-        await asyncio.sleep(_LARGE_DELAY_S if is_large else _PUBLISH_DELAY_S)
-        found = []
-        for session in self.project.sessions_of(path):
-            side = session.side(path)
-            if session.awake:
-                own = await self._aside(diagnostic_jobs.marking(session, side))
-                if side is Side.TARGET:
-                    own += [flaw.finding for flaw in await self.flaws(session)] + self.stale_stamps(session)
-                for problem in session.past.problems if session.past else ():
-                    self.tell(problem)
-            elif side is Side.TARGET:  # a pair that the user only reads shows its drift, and no more
-                own = await self._aside(
-                    partial(drift.pending, session.pair, session.name(Side.SOURCE), diagnostic_jobs.MOST)
-                )
-            else:
-                own = []
-            found += [(session, side, finding) for finding in own]
-        found.sort(key=lambda item: item[2].severity)
-        diagnostics = await self._aside(lambda: [self.diagnostic(*item) for item in found[: diagnostic_jobs.MOST]])
-        uri = self.uri(path)
-        old_uri, old = self._published.pop(path, (uri, []))
-        if old and old_uri != uri:
-            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))
-        buffer = self.project.buffers.get(path)
-        if diagnostics or old or buffer:
-            params = types.PublishDiagnosticsParams(uri, diagnostics, buffer.version if buffer else None)
-            self.text_document_publish_diagnostics(params)
-        if diagnostics:
-            self._published[path] = uri, diagnostics
-
-    async def _prepare(self, session: OpenPair) -> None:
-        """Loads the model that writes the target, and has the first fixes ready before their menu opens."""
-        if not session.awake or session.pairing.paths not in self.project.sessions:
-            return
-        if session.is_one_of_many and session.pairing.paths[Side.TARGET] not in self.project.buffers:
-            return  # a closed target among several is no reason to fetch a model
-        pair = session.pair
-        stale = pair.where(_is_stale)
-        forward = self.model(session, Side.TARGET)
-        if stale:
-            await asyncio.sleep(_PREPARE_DELAY_S)
-        for link in stale[:_PREPARED]:
-            offered = quick_fixes.fixes(link)
-            # Polishing a translation is no reason to fetch a model for the way back.
-            if self.model(session, offered[0].side, load=False):
-                with suppress(CannotAnswer):
-                    ask = self.lazy_asker(session, offered[0].side, Priority.BACKGROUND, load=False)
-                    await quick_fixes.with_resync(pair, link, offered, ask)
-        if forward and len(session.verdicts) < _MOST_JUDGED and hints.MISMATCH not in session.settings.checks_off:
-            await self._judge(session, forward)
-
-    async def _judge(self, session: OpenPair, model: Model) -> None:
-        """Has the model read the pairs that nothing is known about."""
-        await model.settled.wait()
-        if not model.judges:
-            return
-        await asyncio.sleep(_PREPARE_DELAY_S)
-        unread = (link.texts for link in session.pair.where(hints.is_assumed) if link.texts not in session.verdicts)
-        for texts in list(islice(unread, max(_MOST_JUDGED - len(session.verdicts), 0))):
-            verdict = await self.models.answer(model, Priority.IDLE, hints.judgement(texts))
-            session.verdicts[texts] = verdict[0] if verdict else 0.0
-            if session.verdicts[texts] < hints.DOUBTFUL:
-                self.newest.restart(path := session.pairing.paths[Side.TARGET], partial(self._publish, path))
-
-
-def _is_large(session: OpenPair) -> bool:
-    return len(session.pair.links) > _LARGE
-
-
-def _is_stale(link: Link) -> bool:
-    return link.state in (State.SOURCE_CHANGED, State.TARGET_CHANGED) and quick_fixes.stale_side(link) is not None
+                self.refresh(open_pair)

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from cat_lsp.bitext import baseline_rules
 from cat_lsp.bitext.links import Side
-from cat_lsp.cli import pairs
-from cat_lsp.cli.console import name_of
 from cat_lsp.features.fixes.batch import Batch
 from cat_lsp.project.baselines.local_store import StoreError
 from cat_lsp.project.files import disk
+from cat_lsp.project.files.display_names import name_of
+from cat_lsp.services.load_pairs import Opened
 
 
 class Refused(Exception):
@@ -22,11 +22,14 @@ class Refused(Exception):
 FAILURES = (Refused, disk.Unreadable, StoreError, OSError)
 
 
-def deliver(item: pairs.Opened, batch: Batch, *, write: bool) -> str:
-    """Gives the diff. Both files must still read as they did, since the edits of one follow from the other."""
-    paths, sides = item.found.pairing.paths, list(batch.edits())
-    for path, document in zip(paths, item.pair.documents, strict=True) if sides else ():
-        if disk.read(path) != document.text or not disk.is_inside(path, item.found.root):
+def deliver(item: Opened, batch: Batch, *, write: bool) -> str:
+    """Gives a batch as a diff, and with `write` makes it.
+
+    Both files must still read as they did, since the edits of one follow from the other.
+    """
+    paths, sides = item.pairing.paths, list(batch.edits())
+    for path, document in zip(paths, item.pair.documents, strict=True):
+        if sides and (disk.read(path) != document.text or not disk.is_inside(path, item.found.root)):
             raise Refused(f"{name_of(path)} changed meanwhile, so {name_of(paths[sides[0]])} is left as it is.")
     for side in sides:
         if write and not os.access(paths[side], os.W_OK):
@@ -51,7 +54,7 @@ def deliver(item: pairs.Opened, batch: Batch, *, write: bool) -> str:
 
 
 def _diff(name: str, old: str, new: str) -> Iterator[str]:
-    """As `git apply` reads it."""
+    """Writes a diff that `git apply` reads."""
     before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
     for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
         yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
