@@ -154,3 +154,18 @@ def test_the_total_stays_as_a_page_is_filled(start, root):
         editor.change(target, f"{editor.texts[target]}{block}\n\n")
         editor.settle()
     assert editor.status()["progress"] == {"confirmed": 7, "to_review": 0, "stale": 0, "untranslated": 0}
+
+
+def test_a_fault_is_tolerated_by_the_whole_project_whichever_pairs_are_open_or_given(start, root):
+    repo = Repo(root).start("Run `cp file` now.\n", "Führen Sie jetzt `cp datei` aus.\n")
+    repo.write("en/b.md", "Then run `rm folder`.\n").write("fr/b.md", "Lancez ensuite `rm dossier`.\n").commit()
+    editor = opened(start(), target := root / TARGET)
+    assert codes(editor, target) == ["code-span"] and repo.run("check", "--strict", TARGET).status == 1
+
+    repo.write("de/b.md", "Führen Sie dann `rm ordner` aus.\n").commit()
+    eventually(lambda: codes(editor, target) == [])
+    assert repo.run("check", "--strict", TARGET).status == repo.run("check", "--strict", "de").status == 0
+
+    repo.replace("de/b.md", "ordner", "folder").commit()
+    eventually(lambda: codes(editor, target) == ["code-span"])
+    assert repo.run("check", "--strict", TARGET).status == repo.run("check", "--strict", "de").status == 1
