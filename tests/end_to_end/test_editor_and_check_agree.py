@@ -169,3 +169,10 @@ def test_a_fault_is_tolerated_by_the_whole_project_whichever_pairs_are_open_or_g
     repo.replace("de/b.md", "ordner", "folder").commit()
     eventually(lambda: codes(editor, target) == ["code-span"])
     assert repo.run("check", "--strict", TARGET).status == repo.run("check", "--strict", "de").status == 1
+
+
+def test_broken_settings_elsewhere_do_not_stop_the_check_of_one_file(root):
+    repo = Repo(root).start("Run `cp file` now.\n", "Führen Sie jetzt `cp datei` aus.\n")
+    repo.write("other/cat-lsp.toml", "[").write("other/notes.md", "Notes.\n").commit()
+    result = repo.run("check", TARGET)
+    assert result.status == 0 and "code-span" in result.out and "other/cat-lsp.toml" in result.err

@@ -15,6 +15,7 @@ from cat_lsp.cli.report import NO_SOURCE, STYLES, Report, ReportRow, drift_rows,
 from cat_lsp.project.files.display_names import name_of
 from cat_lsp.project.git_history import baselines_from_git
 from cat_lsp.project.pairing.partners import Pairing, Sourceless
+from cat_lsp.project.usage_error import UsageError
 from cat_lsp.services import checking, find_pairs, load_pairs
 from cat_lsp.services.checking import Scope
 from cat_lsp.services.find_pairs import Found
@@ -24,6 +25,7 @@ from cat_lsp.text.positions import Lines
 
 _PER_PROCESS = 40  # fewer pairs are done before another process has started
 _MOST_PROCESSES = 8
+_Differences = defaultdict[Scope | None, Counter[str]]
 _NO_BASELINE = "With no git history, a pair has no baseline until `cat-lsp init` or an editor has seen it."
 
 
@@ -33,7 +35,7 @@ def check(paths: Sequence[Path], style: str, strict: bool, drift_only: bool = Fa
     checked = _in_parallel(partial(_checked, strict=strict, drift_only=drift_only), survey.pairs)
     checked += [_without_source(each) for each in survey.sourceless]
     pairings = [found.pairing for found in survey.pairs]
-    unsorted = _reports(checked, {pairing.paths[Side.TARGET] for pairing in pairings}, strict)
+    unsorted = _reports(checked, _differences(checked, paths, pairings), strict)
     reports = _labelled(sorted(unsorted, key=lambda report: report.target), pairings)
     show("".join(f"{line}\n" for line in STYLES[style](reports)))
     messages = [x for report in reports for x in (*report.warnings, report.error) if x]
@@ -68,16 +70,26 @@ def _in_parallel(work: Callable[[list[Found]], list[_Checked]], found: list[Foun
         return [each for part in pool.map(work, [found[i::count] for i in range(count)]) for each in part]
 
 
-def _reports(checked: list[_Checked], targets: set[Path], strict: bool) -> Iterator[Report]:
-    """Adds the faults that are not tolerated. `targets` are those of the pairs that were given."""
-    differences = defaultdict[Scope | None, Counter[str]](Counter)
-    kinds = defaultdict[Scope, set[str]](set)
+def _differences(checked: list[_Checked], paths: Sequence[Path], pairings: list[Pairing]) -> _Differences:
+    """Counts the differences that may be tolerated, beyond the given paths where that could excuse a fault."""
+    differences, kinds = _Differences(Counter), defaultdict[Scope, set[str]](set)
     for each in checked:
         if each.scope:
             differences[each.scope].update(each.differences)
             kinds[each.scope].update(kind for _, kind in each.faults if kind)
+    given = [path.resolve() for path in paths or [Path.cwd()]]
+    targets = {pairing.paths[Side.TARGET] for pairing in pairings}
     for scope, own in kinds.items():
-        differences[scope] = checking.differences_until(own, scope, targets, differences[scope])
+        if scope.root and not any(map(scope.root.is_relative_to, given)):
+            try:
+                differences[scope] = checking.differences_until(own, scope, targets, differences[scope])
+            except UsageError as error:
+                warn(f"The project's other pairs are not read, so a fault that it tolerates may be listed. {error}")
+    return differences
+
+
+def _reports(checked: list[_Checked], differences: _Differences, strict: bool) -> Iterator[Report]:
+    """Adds to each report the faults that are not tolerated."""
     for each in checked:
         faults = [row for row, kind in each.faults if not checking.is_tolerated(kind, differences[each.scope])]
         if strict:
