@@ -10,13 +10,14 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 
-from cat_lsp.cli.asking import Asker
+from cat_lsp.cli.console import warn
 from cat_lsp.features.reuse import memory_matches
 from cat_lsp.features.translate.fresh_translation import translation
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.messages.entries import value_block
 from cat_lsp.memory.translations.database import Memory
 from cat_lsp.project.settings import Settings, direction_named
+from cat_lsp.services.model_choice import ModelChoice, Unattended
 from cat_models.tasks import CannotAnswer, Direction
 from cat_text.letters import UNIT
 from cat_training.data import corpus
@@ -39,7 +40,7 @@ def measure_repair(file: Path, direction: Direction, count: int) -> str:
 
 async def _outputs(rows: list[dict[str, str]], direction: Direction) -> dict[str, list[str]]:
     """Each row has the memory to itself. Where the model fails, the match is offered raw, and the source stays."""
-    ask, document = Asker().of(Settings(), direction), Document("plain", direction.target)
+    ask, document = ModelChoice(Unattended(warn)).lazy_asker(direction, Settings()), Document("plain", direction.target)
     outputs = defaultdict[str, list[str]](list)
     with tempfile.TemporaryDirectory() as folder, closing(Memory(Path(folder, "memory"))) as memory:
         for row in tqdm(rows):

@@ -8,9 +8,9 @@ import tomlkit
 import torch
 
 from cat_lsp.bitext.links import Side, State, same
-from cat_lsp.cli import pairs
 from cat_lsp.project.files import disk
 from cat_lsp.project.settings import FILE_NAME, settings_for
+from cat_lsp.services import find_pairs, load_pairs
 from cat_models.catalogue.prepare import prepare
 from cat_models.decoder.translator import Translator
 from cat_models.tasks import Direction
@@ -63,8 +63,8 @@ def adapt(project: Path, way: str, steps: int, minutes: float) -> str:
 def _segments(project: Path, direction: Direction) -> list[Row]:
     """One for each source, so that no held-out segment is also taught. The order depends on the text alone."""
     found: dict[str, Row] = {}
-    for opened in pairs.opened(pairs.find([project])):
-        if isinstance(opened, pairs.Failed):
+    for opened in load_pairs.opened(find_pairs.find([project])):
+        if isinstance(opened, load_pairs.Failed):
             print(f"Left out: {opened.reason}")
             continue
         for into in (side for side in Side if opened.pair.direction(side) == direction):
