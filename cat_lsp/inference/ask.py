@@ -1,13 +1,16 @@
 """How a feature reaches a model, wherever that runs."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable
+from typing import Protocol
 
-from cat_models.tasks import CannotAnswer, Task
-
-# Bound to one direction. Raises `CannotAnswer` where there is no model, or the model cannot do the task.
-Ask = Callable[[Task], Awaitable[list[Any]]]
+from cat_models.tasks import CannotAnswer, Item, Task
 
 
-async def no_model(task: Task) -> list[Any]:
+class Ask(Protocol):
+    """Answers tasks in one direction. It raises `CannotAnswer` where there is no model, or it cannot do the task."""
+
+    def __call__(self, task: Task[Item], /) -> Awaitable[list[Item]]: ...
+
+
+async def no_model(task: Task[Item]) -> list[Item]:
     raise CannotAnswer("This needs a model, and none is loaded.")

@@ -8,13 +8,13 @@ import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
 from itertools import count
 from typing import Any, Protocol, runtime_checkable
 
-from cat_models.tasks import CannotAnswer, Direction, Task
+from cat_models.tasks import CannotAnswer, Direction, Item, Task
 
 WORKER = [sys.executable, "-P", "-m", "cat_models.worker"]  # -P: no module is imported from the user's project
 _CACHED = 2000
@@ -60,9 +60,12 @@ class Model:
     settled: asyncio.Event = field(default_factory=asyncio.Event)
     name: str | None = None  # once it is ready
     device: str | None = None
-    translates: bool = True  # as far as is known
-    judges: bool = False
+    abilities: list[str] | None = None  # the names of the tasks that it answers
     problem: str | None = None
+
+    def can(self, kind: type[Task[Any]]) -> bool:
+        """Whether it answers tasks of this kind. One that is still loading is taken to."""
+        return not self.problem and (self.abilities is None or kind.__name__ in self.abilities)
 
 
 @dataclass
@@ -85,8 +88,8 @@ class Models:
         self._reader: asyncio.Task[None] | None = None
         self._unsent: list[bytes] = []
         self._replies: dict[int, asyncio.Future[Any]] = {}
-        self._jobs: dict[tuple[Model, Task], _Job] = {}
-        self._answers: OrderedDict[tuple[Model, Task], list[Any]] = OrderedDict()
+        self._jobs: dict[tuple[Model, Task[Any]], _Job] = {}
+        self._answers: OrderedDict[tuple[Model, Task[Any]], list[Any]] = OrderedDict()
         self._heard = time.monotonic()  # from the worker, or from the user on its behalf
         self._started = self._heard  # of the present worker
         self._questions = 0  # that the user has yet to answer
@@ -100,7 +103,7 @@ class Models:
             self._listener.spawn(self._loaded(model, chosen, reply))
         return self.known[direction, chosen]
 
-    async def ask(self, model: Model, priority: Priority, task: Task) -> list[Any]:
+    async def ask(self, model: Model, priority: Priority, task: Task[Item]) -> list[Item]:
         """Gives the answer to a task, after waiting for the model to load. Work that nobody waits for is cancelled."""
         await model.settled.wait()
         if model.problem:
@@ -111,7 +114,7 @@ class Models:
             return self._answers[key]
         if (job := self._jobs.get(key)) is None:
             number = next(self._ids)
-            what = {"task": type(task).__name__, "fields": asdict(task)}
+            what = {"task": type(task).__name__, "fields": vars(task)}
             reply = self._request(number, do="run", engine=model.id, priority=priority, **what)
             job = self._jobs[key] = _Job(number, priority, reply)
         elif priority < job.priority:
@@ -119,7 +122,7 @@ class Models:
             self._send(do="hurry", id=job.id, priority=priority)
         job.waiters += 1
         try:
-            answer: list[Any] = await self._unless_hung(job.answer, HUNG_S)
+            answer = _items(await self._unless_hung(job.answer, HUNG_S))
         finally:
             job.waiters -= 1
             if not job.waiters:
@@ -135,7 +138,7 @@ class Models:
             self._answers.popitem(last=False)
         return answer
 
-    async def answer(self, model: Model, priority: Priority, task: Task) -> list[Any]:
+    async def answer(self, model: Model, priority: Priority, task: Task[Item]) -> list[Item]:
         """Asks as `ask` does, but gives nothing where the model cannot answer."""
         try:
             return await self.ask(model, priority, task)
@@ -143,7 +146,7 @@ class Models:
             _log.info("A %s task got no answer. %s", type(task).__name__, error)
             return []
 
-    async def so_far(self, model: Model, task: Task, patience_s: float) -> list[Any] | None:
+    async def so_far(self, model: Model, task: Task[Item], patience_s: float) -> list[Item] | None:
         """Gives a rough answer to a task that is being worked out, once its first item is sure or the time is up."""
         if job := self._jobs.get((model, task)):
             with suppress(TimeoutError):
@@ -160,12 +163,11 @@ class Models:
         self._listener.show_progress(f"cat-{model.id}", f"Preparing the {model.direction} model")
         try:
             about = await self._unless_hung(reply, HUNG_LOADING_S)
-            model.name, model.device, model.translates = about["name"], about["device"], about["translates"]
-            model.judges = about["judges"]
+            model.name, model.device, model.abilities = about["name"], about["device"], about["abilities"]
             if about["news"]:
                 self._listener.tell(about["news"])
         except CannotAnswer as error:
-            model.problem, model.translates = str(error), False
+            model.problem = str(error)
             if isinstance(self._listener, Retrier):
                 self._listener.tell_no_model(model.problem, partial(self._retry, model, chosen))
             else:
@@ -236,7 +238,7 @@ class Models:
             self._listener.show_progress(f"cat-{message['progress']}", message["text"], message["percent"])
         elif "so_far" in message:
             for job in [job for job in self._jobs.values() if job.id == message["id"]]:
-                job.so_far = message["so_far"]
+                job.so_far = _items(message["so_far"])
                 if message["sure"]:
                     job.sure.set()
         elif reply := self._replies.pop(message["id"], None):
@@ -270,9 +272,14 @@ class Models:
             self._process.stdin.close()
         self._process, self._reader, self._unsent = None, None, []
         for model in self.known.values():
-            model.problem, model.name, model.translates = model.problem or problem, None, False
+            model.problem, model.name = model.problem or problem, None
         if not for_good:
             self.known = {key: model for key, model in self.known.items() if model.problem != problem}
         for reply in self._replies.values():
             reply.set_exception(CannotAnswer(problem))
         self._replies.clear()
+
+
+def _items(sent: list[Any]) -> list[Any]:
+    """Gives an answer's items their tuples back, which JSON has turned into lists."""
+    return [tuple(item) if isinstance(item, list) else item for item in sent]

@@ -8,7 +8,7 @@ from typing import Any
 from cat_lsp.inference.ask import Ask, no_model
 from cat_lsp.inference.worker_client import Listener, Model, Models, Priority
 from cat_lsp.project.settings import Settings
-from cat_models.tasks import Direction, Task
+from cat_models.tasks import Direction, Item, Task
 
 _PROGRESS_STEP = 20  # percent
 
@@ -35,7 +35,7 @@ class ModelChoice:
     def lazy_asker(self, direction: Direction, settings: Settings, priority: Priority = Priority.ASKED) -> Ask:
         """Gives a way to ask that loads the model only once a task needs it."""
 
-        async def ask(task: Task) -> list[Any]:
+        async def ask(task: Task[Item]) -> list[Item]:
             return await self.asker(self.model(direction, settings), priority)(task)
 
         return ask

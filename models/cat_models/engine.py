@@ -38,8 +38,20 @@ class Engine:
     device: str
     news: str = ""  # what the user has not been told yet about the choice of this model
 
+    @property
+    def abilities(self) -> list[type[Task[Any]]]:
+        """The kinds of task that it answers."""
+        found: list[type[Task[Any]]] = [Complete]
+        if self.translator:
+            found += [Continue, Translate, Resync, Locate, Infill]
+        if self.translator and self.editors.edit_mt:
+            found.append(Judge)
+        if self.unmixer:
+            found.append(Unmix)
+        return found
+
     @torch.inference_mode()
-    def answer(self, task: Task, so_far: SoFar = lambda found, sure: None) -> list[Any]:
+    def answer(self, task: Task[Any], so_far: SoFar = lambda found, sure: None) -> list[Any]:
         """Hands a task to the search that answers it. `so_far` may get a rough answer first."""
         if isinstance(task, Complete):
             return self.completer.complete(task, so_far)
@@ -62,3 +74,4 @@ class Engine:
                 if self.unmixer is None:
                     raise CannotAnswer("There is no dual decoder for these languages.")
                 return self.unmixer.versions(task)
+        raise CannotAnswer(f"{self.name} does not know the task {type(task).__name__}.")

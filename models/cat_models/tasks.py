@@ -1,6 +1,7 @@
 """What a model can be asked. Plain data, so that it crosses to the worker process; nothing here imports torch."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from cat_text.letters import is_unspaced, untyped
 
@@ -25,9 +26,16 @@ class Direction:
 Candidate = tuple[str, float, float]
 
 
+Item = TypeVar("Item")
+
+
+class Task(Generic[Item]):
+    """A question for a model. Its answer is a list of `Item`."""
+
+
 @dataclass(frozen=True)
-class Complete:
-    """The word that starts with `typed`, somewhere between `left` and `right`.
+class Complete(Task[Candidate]):
+    """Asks for the word that starts with `typed`, somewhere between `left` and `right`.
 
     Answer: a `Candidate` for each word, the best to offer first. One may be `typed` itself.
     """
@@ -46,8 +54,8 @@ class Complete:
 
 
 @dataclass(frozen=True)
-class Continue:
-    """Answer: the text that follows `left`, up to `right` and as far as the model is confident; or nothing."""
+class Continue(Task[str]):
+    """Asks for the text that follows `left`, up to `right` and as far as the model is confident; or nothing."""
 
     source: str
     left: str
@@ -55,16 +63,16 @@ class Continue:
 
 
 @dataclass(frozen=True)
-class Translate:
-    """Answer: whole translations, the best first."""
+class Translate(Task[str]):
+    """Asks for whole translations, the best first."""
 
     source: str
     beam: int = 5
 
 
 @dataclass(frozen=True)
-class Resync:
-    """Answer: versions of `target` that translate `new_source`, the best first. One may be `target` itself."""
+class Resync(Task[str]):
+    """Asks for versions of `target` that translate `new_source`, the best first. One may be `target` itself."""
 
     old_source: str | None  # without it, this is a post-edit
     new_source: str
@@ -72,8 +80,8 @@ class Resync:
 
 
 @dataclass(frozen=True)
-class Locate:
-    """Answer: for each span of `source`, the span of `target` that translates it."""
+class Locate(Task[tuple[int, int]]):
+    """Asks which span of `target` translates each span of `source`."""
 
     source: str
     target: str
@@ -81,16 +89,16 @@ class Locate:
 
 
 @dataclass(frozen=True)
-class Judge:
-    """Answer: a score, like a log-probability, that `target` needs no edit to say what `source` does."""
+class Judge(Task[float]):
+    """Asks for one score, like a log-probability, that `target` needs no edit to say what `source` does."""
 
     source: str
     target: str
 
 
 @dataclass(frozen=True)
-class Infill:
-    """Answer: texts for the gaps between `parts`, which make a translation of `source`. The best set first."""
+class Infill(Task[tuple[str, ...]]):
+    """Asks for texts for the gaps between `parts`, which make a translation of `source`. The best set first."""
 
     source: str
     parts: tuple[str, ...]
@@ -98,17 +106,14 @@ class Infill:
 
 
 @dataclass(frozen=True)
-class Unmix:
-    """A sentence in the target language, of which every second part is in the source language.
+class Unmix(Task[str]):
+    """Asks for both versions of a sentence whose every second part is in the source language.
 
     Answer: the sentence in the target language, and in the source language.
     """
 
     parts: tuple[str, ...]
     known: str = ""  # the sentence in the other language, where that is there already
-
-
-Task = Complete | Continue | Translate | Resync | Judge | Locate | Infill | Unmix
 
 
 class CannotAnswer(Exception):

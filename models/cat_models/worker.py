@@ -34,7 +34,7 @@ class _Cancelled(Exception):
 class _Job:
     id: int
     engine: "Engine"
-    task: Task
+    task: Task[Any]
     priority: int
     cancelled: bool = False
 
@@ -111,8 +111,7 @@ class Worker:
         else:
             self._engines[number] = engine
             about = {"name": engine.name, "device": engine.device, "news": engine.news}
-            able = {"translates": engine.translator is not None, "judges": engine.editors.edit_mt is not None}
-            self._send(id=number, result=about | able)
+            self._send(id=number, result={**about, "abilities": [kind.__name__ for kind in engine.abilities]})
 
     def _pause(self) -> None:
         """Between two passes of a search: a key goes ahead of it, and stale work stops."""

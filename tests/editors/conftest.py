@@ -14,8 +14,10 @@ from .workspace import SETTINGS, lay_out
 def model() -> None:
     """Downloads the models if need be, so that no editor asks about them."""
     code = """
-from cat_models import catalogue, hub, kernels, tasks
-for name in catalogue.choices(tasks.Direction("en", "de"), kernels.Backend.best().device)[0], "google/flan-t5-small":
+from cat_models import tasks
+from cat_models.catalogue import hub, registry
+from cat_models.decoder import kernels
+for name in registry.choices(tasks.Direction("en", "de"), kernels.Backend.best().device)[0], "google/flan-t5-small":
     hub.fetched(name)"""
     subprocess.run([sys.executable, "-c", code], check=True)
 

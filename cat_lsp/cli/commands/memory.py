@@ -82,13 +82,14 @@ def write(output: Path, units: Sequence[Unit]) -> None:
 
 def search(text: str, languages: str | None) -> int:
     """Lists the segments that are like a text or contain it. Like grep, it exits with 1 where it finds nothing."""
-    lines: dict[str, str] = {}
+    listed: dict[frozenset[str], str] = {}  # each segment once, whichever of its sides has the text
     with opened(languages) as project:
         project.update()
         for way in (way for direction in project.directions for way in (direction, direction.reversed)):
             like = [(f"{match.score}%", match) for match in project.memory.lookup(text, way)]
             for score, match in like + [("in", match) for match in project.memory.concordance(text, way)]:
                 rows = [f"  {way.source}: {match.source}", f"  {way.target}: {match.target}"]
-                lines.setdefault("\n".join(map(printable, rows)), printable(f"{score} {origins.named(match)}"))
-    show("".join(f"{head}\n{rows}\n" for rows, head in lines.items()))
-    return int(not lines)
+                lines = [f"{score} {origins.named(match)}", *rows]
+                listed.setdefault(frozenset(rows), "".join(f"{printable(line)}\n" for line in lines))
+    show("".join(listed.values()))
+    return 0 if listed else 1

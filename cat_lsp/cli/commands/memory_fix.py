@@ -15,7 +15,7 @@ from cat_lsp.services.memory_refile import languages_of
 from cat_lsp.services.model_choice import ModelChoice, Unattended
 from cat_lsp.services.project_memory import Unit
 from cat_lsp.text.saved_text import BrokenFile
-from cat_models.tasks import CannotAnswer, Direction
+from cat_models.tasks import CannotAnswer, Direction, Judge
 
 
 def fix(file: Path | None, output: Path | None, languages: str | None) -> int:
@@ -62,7 +62,7 @@ async def _fixed(units: list[Unit], settings: Settings) -> tuple[list[Unit], int
         if not reasons and direction not in unjudged:
             reasons = await corpus_repair.doubts(source, target, ask)
             model = models.model(direction, settings, load=False)
-            if not (model and model.judges) and corpus_repair.is_judged(source, target):
+            if not (model and model.can(Judge)) and corpus_repair.is_judged(source, target):
                 unjudged.add(direction)
                 warn(f"No model judges {direction} here, so only numbers and markup are compared.")
         if reasons:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
 
 from cat_lsp.bitext import baseline_rules
 from cat_lsp.bitext.changes.sentence_diff import word_changes
@@ -24,7 +23,7 @@ from cat_lsp.formats.prose import sentence_edits, verbatim
 from cat_lsp.inference.ask import Ask
 from cat_lsp.project.git_history import former_sources
 from cat_lsp.text.positions import Replacement
-from cat_models.tasks import CannotAnswer, Locate, Task
+from cat_models.tasks import CannotAnswer, Item, Locate, Task
 
 
 class Action(StrEnum):
@@ -288,7 +287,7 @@ class _Watched:
     may_reword: bool = True  # if not, the model only finds the places for markup
     basis: Basis | None = None
 
-    async def __call__(self, task: Task) -> list[Any]:
+    async def __call__(self, task: Task[Item]) -> list[Item]:
         if not self.may_reword and not isinstance(task, Locate):
             raise CannotAnswer("A minor change of the source asks for no new words.")
         self.basis = Basis.MACHINE

@@ -22,7 +22,7 @@ def obeying(ask: Ask, glossary: Glossary) -> Ask:
     the translation did not follow before.
     """
 
-    async def ask_with_terms(task: Task) -> list[Any]:
+    async def ask_with_terms(task: Task[Any]) -> list[Any]:
         answers = await ask(task)
         if not answers or not isinstance(task, Translate | Resync):
             return answers

@@ -5,9 +5,9 @@ from lsprotocol import types
 from cat_lsp.bitext.decisions import Decision
 from cat_lsp.bitext.links import Side
 from cat_lsp.checks.finding import CheckFinding, Finding
+from cat_lsp.checks.front_matter import lacking_fields
 from cat_lsp.features.fixes.batch import Batch
 from cat_lsp.features.fixes.quick_fixes import Action, Fix, can_apply
-from cat_lsp.features.fixes.source_commit import lacking_fields
 from cat_lsp.server.actions.apply import Outdated, command, current_link, current_pair, send
 from cat_lsp.server.actions.arguments import (
     DismissArguments,

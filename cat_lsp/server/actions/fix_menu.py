@@ -28,7 +28,7 @@ from cat_lsp.server.actions.fix_titles import title_of
 from cat_lsp.server.actions.menu_parts import in_target, is_automatic, marked_in
 from cat_lsp.server.state.open_pair import OpenPair, pair_texts
 from cat_lsp.server.state.workbench import Workbench
-from cat_models.tasks import CannotAnswer
+from cat_models.tasks import CannotAnswer, Translate
 
 RESYNC_ALL = "cat.resync"
 SOURCE_RESYNC = "source.resync"  # not `source.fixAll`, which editors run unseen on save
@@ -150,4 +150,4 @@ def _is_possible(ls: Workbench, open_pair: OpenPair, link: Link, fix: Fix) -> bo
     if fix.action is Action.INSERT and heirloom_for(open_pair.pair, link):
         return True
     model = ls.model(open_pair, fix.side, load=False)
-    return model.translates if model else open_pair.settings.models_on
+    return model.can(Translate) if model else open_pair.settings.models_on

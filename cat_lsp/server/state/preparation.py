@@ -10,7 +10,7 @@ from cat_lsp.checks import mismatch
 from cat_lsp.features.fixes import quick_fixes
 from cat_lsp.inference.worker_client import Model, Priority
 from cat_lsp.server.state.open_pair import OpenPair
-from cat_models.tasks import CannotAnswer
+from cat_models.tasks import CannotAnswer, Judge
 
 if TYPE_CHECKING:
     from cat_lsp.server.state.workbench import Workbench
@@ -50,7 +50,7 @@ async def prepare(ls: "Workbench", open_pair: OpenPair) -> None:
 async def _judge(ls: "Workbench", open_pair: OpenPair, model: Model) -> None:
     """Has the model read the links that nothing is known about."""
     await model.settled.wait()
-    if not model.judges:
+    if not model.can(Judge):
         return
     await asyncio.sleep(_DELAY_S)
     verdicts = open_pair.notes.verdicts

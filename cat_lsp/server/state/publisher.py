@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types
 
 from cat_lsp.bitext.links import Side
-from cat_lsp.checks import drift, hints
+from cat_lsp.checks import drift, front_matter, hints
 from cat_lsp.checks.check import HintContext
 from cat_lsp.checks.finding import CheckFinding, Finding
 from cat_lsp.checks.runner import Checker
-from cat_lsp.features.fixes import source_commit
 from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.tolerances import Tolerances
 from cat_lsp.services import checking
@@ -58,7 +57,7 @@ class Publisher:
 
     def stale_source_commits(self, open_pair: OpenPair) -> list[Finding]:
         """Finds front matter that records an older commit than the one that the page is in step with."""
-        return source_commit.stale_stamp(open_pair.pair, open_pair.past.history, open_pair.settings)
+        return front_matter.stale_front_matter(open_pair.pair, open_pair.past.history, open_pair.settings)
 
     def diagnostic(self, open_pair: OpenPair, side: Side, finding: Finding) -> types.Diagnostic:
         related = finding.related and self._ls.location(open_pair, side.other, finding.related)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 from weakref import WeakSet
 
 from lsprotocol import types
@@ -31,7 +30,7 @@ from cat_lsp.server.state.publisher import Publisher
 from cat_lsp.server.state.workspace import Workspace
 from cat_lsp.services.model_choice import ModelChoice
 from cat_lsp.services.resync import Resolver, with_former_sources
-from cat_models.tasks import Direction, Task
+from cat_models.tasks import Direction, Item, Task
 
 _TURN_S = 0.001  # that a busy thread keeps the main loop waiting, which happens several times for one key
 _STORE_DELAY_S = 1.0  # after the last change, so that no key waits for the disk
@@ -88,7 +87,7 @@ class Workbench(LspServer):
     def lazy_asker(self, open_pair: OpenPair, into: Side, priority: Priority, *, load: bool = True) -> Ask:
         """Gives a way to ask that loads a model only once one is needed, and holds it to the glossary."""
 
-        async def ask(task: Task) -> list[Any]:
+        async def ask(task: Task[Item]) -> list[Item]:
             plain = self.models.asker(self.model(open_pair, into, load=load), priority)
             return await obeying(plain, await self.memory.glossary(open_pair, into))(task)
 

@@ -12,7 +12,7 @@ from cat_lsp.server.suggestions import cursor_place, ghost_sentence, popup_items
 from cat_lsp.server.suggestions.cursor_place import Place
 from cat_lsp.server.suggestions.word_search import started, within
 from cat_lsp.text.words import gap_between
-from cat_models.tasks import Candidate
+from cat_models.tasks import Candidate, Continue
 
 _MORE_S = 0.3  # that the words after the first may take
 _PURPOSE = "ghost text"
@@ -61,7 +61,7 @@ async def _predicted(ls: Workbench, place: Place, glossary: Glossary) -> str:
     if not word:
         return ""
     more = []
-    if model.translates and (task := asked.continuation([word])):
+    if model.can(Continue) and (task := asked.continuation([word])):
         more = await within(started(ls, model, task, _PURPOSE), _MORE_S)
     return next_words.written(asked, word + (style.continued(word, more[0]) if more else ""), place.locale)
 

@@ -23,7 +23,7 @@ from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.server.suggestions import memory_offers
 from cat_lsp.services import mixed_sentences
 from cat_lsp.text.words import summary
-from cat_models.tasks import CannotAnswer, Locate
+from cat_models.tasks import CannotAnswer, Locate, Translate
 from cat_text.letters import UNIT
 
 _REPAIR_S = 10.0
@@ -39,7 +39,7 @@ def prepare(ls: Workbench, open_pair: OpenPair, side: Side, link: Link) -> None:
             return
         await model.settled.wait()
         for each in nearby:
-            if model.translates and each in open_pair.pair.index:
+            if model.can(Translate) and each in open_pair.pair.index:
                 for job in Sheet(ls, open_pair, side, each, None, load=False).jobs:
                     await job()
 

@@ -12,7 +12,7 @@ from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.server.suggestions import cursor_place, memory_offers
 from cat_lsp.server.suggestions.cursor_place import Place
 from cat_lsp.server.suggestions.word_search import Work, started, within
-from cat_models.tasks import Candidate, Complete
+from cat_models.tasks import Candidate, Complete, Continue
 
 _SOON_S = 0.02  # after this, the popup does without the words that cannot come first
 _LATE_S = 0.2  # after this, a rough answer is better than none
@@ -84,7 +84,7 @@ async def _suggestions(ls: Workbench, place: Place) -> list[str]:
     search = started(ls, model, asked.task)
     words = style.ranked(await _in_time(ls, model, asked.task, search), asked.task)
     more = []
-    if model.translates and (task := asked.continuation(words)):
+    if model.can(Continue) and (task := asked.continuation(words)):
         more = await within(started(ls, model, task), max(_PHRASE_S - (time.monotonic() - began), 0.001))
     ls.latest.restart("next letter", partial(_ask_next_letters, ls, model, place, search))
     return asked.suggestions(words, style.continued(words[0], more[0]) if more else "")

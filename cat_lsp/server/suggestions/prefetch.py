@@ -14,6 +14,7 @@ from cat_lsp.server.state.open_pair import OpenPair
 from cat_lsp.server.state.workbench import Workbench
 from cat_lsp.server.suggestions import cursor_place, ghost_sentence, hover_rows
 from cat_lsp.text.sentences import is_finished
+from cat_models.tasks import Continue
 
 
 def on_open(ls: Workbench, uri: str) -> None:
@@ -61,7 +62,7 @@ def on_cursor(ls: Workbench, uri: str, position: types.Position) -> None:
 async def _ask_ahead(ls: Workbench, model: Model, locale: str, asked: CompletionContext) -> None:
     found = await ls.models.worker.ask(model, Priority.BACKGROUND, asked.task)
     words = ls.styles.of(locale, follow=False).ranked(found, asked.task)
-    if model.translates and (further := asked.continuation(words)):
+    if model.can(Continue) and (further := asked.continuation(words)):
         await ls.models.worker.ask(model, Priority.BACKGROUND, further)
 
 

@@ -1,16 +1,15 @@
 """Starts the searches that the popup and ghost text share, and waits for them."""
 
 import asyncio
-from typing import Any
 
 from cat_lsp.inference.worker_client import Model, Priority
 from cat_lsp.server.state.workbench import Workbench
-from cat_models.tasks import Task
+from cat_models.tasks import Item, Task
 
-Work = asyncio.Task[list[Any]]
+Work = asyncio.Task[list[Item]]
 
 
-def started(ls: Workbench, model: Model, task: Task, purpose: str = "popup") -> Work:
+def started(ls: Workbench, model: Model, task: Task[Item], purpose: str = "popup") -> Work[Item]:
     """Starts work that goes on until another key makes it stale, whether or not anything waits for it.
 
     A popup's work goes first. Where two purposes ask the same, they share one answer.
@@ -20,7 +19,7 @@ def started(ls: Workbench, model: Model, task: Task, purpose: str = "popup") -> 
     return work
 
 
-async def within(work: Work, seconds: float | None) -> list[Any]:
+async def within(work: Work[Item], seconds: float | None) -> list[Item]:
     """Gives the answer, or nothing where it is late or stale."""
     await asyncio.wait([work], timeout=seconds)
     return work.result() if work.done() and not work.cancelled() else []

@@ -17,8 +17,8 @@ _DEPTH = 9.0
 _PER_TOKEN = 0.4  # the reward that keeps a fill from being too short
 
 
-def infill(model: Translator, task: Infill) -> list[list[str]]:
-    return [list(fills) for fills in filled(model, task.source, task.parts, task.longest)]
+def infill(model: Translator, task: Infill) -> list[tuple[str, ...]]:
+    return list(filled(model, task.source, task.parts, task.longest))
 
 
 def filled(model: Translator, source: str, parts: Sequence[str], longest: int) -> dict[tuple[str, ...], float]:
