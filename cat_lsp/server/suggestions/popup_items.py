@@ -90,14 +90,14 @@ async def _suggestions(ls: Workbench, place: Place) -> list[str]:
     return asked.suggestions(words, style.continued(words[0], more[0]) if more else "")
 
 
-async def _in_time(ls: Workbench, model: Model, task: Complete, search: Work) -> list[Candidate]:
+async def _in_time(ls: Workbench, model: Model, task: Complete, search: Work[Candidate]) -> list[Candidate]:
     """Gives the search's full answer if it comes soon, and otherwise a rough one as soon as that is good enough."""
     await asyncio.wait([search], timeout=_SOON_S)
     found = None if search.done() else await ls.models.worker.so_far(model, task, _LATE_S - _SOON_S)
     return found or await within(search, None)
 
 
-async def _ask_next_letters(ls: Workbench, model: Model, place: Place, search: Work) -> None:
+async def _ask_next_letters(ls: Workbench, model: Model, place: Place, search: Work[Candidate]) -> None:
     words = cursor_place.project_style(ls, place).ranked(await within(search, None), place.asked.task)
     for task in place.asked.next_tasks(words):
         await ls.models.worker.ask(model, Priority.BACKGROUND, task)
