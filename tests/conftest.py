@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import torch
 from hypothesis import settings
 
 from cat_lsp.cli.lsp_client import Client
@@ -11,6 +12,21 @@ from support.sample_pair import DE, EN
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.register_profile("long", deadline=None, database=None, max_examples=5000)
 settings.load_profile("quick")
+
+# Each core runs its own tests, so a model gets one thread. The many processes that tests start share their bytecode.
+torch.set_num_threads(1)
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+SLOW_FOLDERS = {"editors", "end_to_end", "inference", "models", "training"}
+SLOW_FIXTURES = {"start", "en_de", "en_fr"}
+
+
+def pytest_collection_modifyitems(items):
+    """Marks as slow every test that starts a server or an editor, or loads a model."""
+    for item in items:
+        if item.path.parent.name in SLOW_FOLDERS or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

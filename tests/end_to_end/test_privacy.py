@@ -85,7 +85,7 @@ def test_an_untrusted_folder_does_not_index_the_project_around_it(folder, root):
 
 
 ASK = """
-from cat_models.preparing import prepare
+from cat_models.catalogue.prepare import prepare
 from cat_models.tasks import Direction
 for chosen, answer in (("own/public", False), ("own/x.npz", False), ("own/private", False), ("own/private", True)):
     try:

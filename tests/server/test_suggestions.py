@@ -3,7 +3,7 @@
 import pytest
 
 from cat_lsp.features.translate.project_style import ProjectStyle
-from support.sample_pair import opened
+from support.sample_pair import eventually, opened
 
 pytestmark = pytest.mark.usefixtures("en_de")
 INVOKED, AUTOMATIC = 1, 2
@@ -172,6 +172,7 @@ def test_the_rest_stays_while_it_is_typed(desk):
 def test_a_message_gets_its_sentence_escaped(start, write):
     text = 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "Open the \\"%s\\" file."\nmsgstr ""\n'
     editor = opened(start(), target := write("de.po", text))
+    eventually(lambda: items(editor, target, len(text) - 2, INVOKED))  # a busy machine answers the first one late
     (item,) = items(editor, target, len(text) - 2, INVOKED)
     assert "%s" in item["insertText"] and '"' not in item["insertText"].replace('\\"', "")
 

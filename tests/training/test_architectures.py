@@ -62,10 +62,7 @@ class Toy:
 
 @pytest.fixture(scope="module")
 def toy(tmp_path_factory):
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # such small matrices are slower with more
-    yield Toy(tmp_path_factory.mktemp("toy"))
-    torch.set_num_threads(threads)
+    return Toy(tmp_path_factory.mktemp("toy"))
 
 
 @pytest.fixture
@@ -124,7 +121,7 @@ def test_the_editors(toy, serve, trips, capsys, task, label):
     tasks = ["edit-mt=2", "revision"] if task == "edit-mt" else [task]
     model = toy.train(f"{task}.safetensors", "--tasks", *tasks, "--steps", 250, "--one-way")
     scores = toy.table(capsys, "bisync", toy.text, model, material=[trips])
-    assert all(scores[label][kind] > scores["copy"][kind] + 10 for kind in ("insertion", "deletion1"))
+    assert all(scores[label][kind] > scores["copy"][kind] + 10 for kind in ("insertion", "deletion1")), scores
     editor, source, target = serve(model, "farmers build towers.", "Bauern bauen Türme.")
     edit(editor, source, "towers", "heavy towers")
     editor.run(preferred(editor, target))
