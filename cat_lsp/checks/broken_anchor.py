@@ -14,14 +14,14 @@ from cat_lsp.text.positions import Replacement
 
 
 def find(pair: Pair) -> Iterator[Fault]:
-    if pair.documents[Side.TARGET].format not in ("markdown", "mdx"):
+    if not pair.documents[Side.TARGET].rules.is_markdown:
         return
     source, target = pair.documents
     links = [
         (block, span)
         for block in target.blocks
         if "](#" in block.raw and not block.is_opaque
-        for span in protected_spans(block.text)
+        for span in protected_spans(block.text, block.syntax)
         if span.role is Role.CLOSE and block.text.startswith("](#", span.start)
     ]
     ours, theirs = (anchors(document) if links else {} for document in (target, source))

@@ -13,13 +13,14 @@ from cat_lsp.text.positions import Replacement
 
 def find(pair: Pair) -> Iterator[Fault]:
     document = pair.documents[Side.TARGET]
-    if document.format not in ("markdown", "mdx"):
+    if not document.rules.is_markdown:
         return
     for block, origin in zip(document.blocks, document.starts, strict=True):
         if "*" not in block.raw or block.raw.isascii() or block.is_opaque:
             continue
         for match in UNCLOSED_EMPHASIS.finditer(block.text):
-            if any(span.start == match.start() and span.role is Role.OPEN for span in protected_spans(block.text)):
+            spans = protected_spans(block.text, block.syntax)
+            if any(span.start == match.start() and span.role is Role.OPEN for span in spans):
                 start, end = origin + block.raw_offset(match.start()), origin + block.raw_offset(match.end(), end=True)
                 marks = origin + block.raw_offset(match.start(3))
                 title = f"Write {with_closed_emphasis(block.text[match.start() : match.end() + 1])[:-1]}"

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from cat_lsp.bitext.links import Link, Side, Texts
 from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks.finding import Severity
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.memory.terms.glossary import Glossary
 from cat_lsp.text.positions import Replacement
 from cat_models.tasks import Direction
@@ -46,6 +48,7 @@ class SegmentContext:
     is_confirmed_copy: bool = False  # a person said that it stays in the source's language
     plural_sources: str = ""  # for a plural form of gettext, the source of all its forms
     gettext_values: Texts | None = None  # for a message of gettext, both texts with their outer line breaks
+    syntax: InlineSyntax = ALL_MARKUP  # what is markup in its format
 
     @property
     def languages(self) -> Direction:

@@ -16,7 +16,7 @@ _TRANSLATES_EXAMPLES = "translates examples"
 
 
 def find(segment: SegmentContext) -> Iterator[Fault]:
-    missing, extra = unmatched(Kind.CODE, segment.source, segment.target)
+    missing, extra = unmatched(Kind.CODE, segment)
     # The same words without the markup, or with more of it, are the same code.
     missing = [item for item in missing if not _spelt_in(item, segment.target)]
     extra = [item for item in extra if not _spelt_in(item, segment.source)]

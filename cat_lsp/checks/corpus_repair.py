@@ -6,6 +6,7 @@ from cat_lsp.checks import code_span, link, mismatch, number, placeholder, tag
 from cat_lsp.checks.check import LONGEST, Fault, SegmentContext
 from cat_lsp.features.resync.smallest_edit import post_edit
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.prose.markdown import MARKDOWN
 from cat_lsp.inference.ask import Ask
 from cat_lsp.text.positions import replaced
 from cat_models.tasks import CannotAnswer
@@ -38,7 +39,8 @@ async def repaired(source: str, target: str, language: str, ask: Ask) -> str:
         if fix := next((fault.fix for fault in _faults(source, text) if fault.fix), None):
             text = replaced(text, [fix])
     if text == target or _faults(source, text):
-        text = await post_edit(source, text, Document("plain", language), ask)
+        # A memory may come from any format, and Markdown's syntax has the markup of all.
+        text = await post_edit(source, text, Document(MARKDOWN.name, language), ask)
     if _faults(source, text):
         raise CannotAnswer("The model's edit still differs from the source in its numbers or markup.")
     return text

@@ -29,7 +29,7 @@ def _group_of(link: Link) -> str:
     if is_confirmed_copy(link):
         return ""
     messages = messages_of(link.segments[0])
-    if len(WORD.findall(link.texts[0])) < 3 or (messages and messages[0].key[-1].startswith("msgstr")):
+    if len(WORD.findall(link.texts[0])) < 3 or (messages and messages[0].KEY_IS_SOURCE):
         return ""
     return f"{link.kind.rstrip('123456')} {canonical(link.texts[0])}"
 

@@ -9,7 +9,7 @@ from cat_lsp.checks.markup_items import Kind, changed_words, differences, holds,
 
 
 def find(segment: SegmentContext) -> Iterator[Fault]:
-    for difference in differences(*unmatched(Kind.LINK, segment.source, segment.target)):
+    for difference in differences(*unmatched(Kind.LINK, segment)):
         wanted, found = difference.wanted, difference.found
         if wanted and not found:
             yield difference.fault()

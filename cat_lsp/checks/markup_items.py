@@ -11,8 +11,10 @@ from urllib.parse import unquote
 from rapidfuzz.distance import Indel
 
 from cat_lsp.bitext.links import Link, Side
-from cat_lsp.checks.check import Fault
-from cat_lsp.formats.inline.protected import PRINTF, Role, Span, protected_spans
+from cat_lsp.checks.check import Fault, SegmentContext
+from cat_lsp.formats.inline.pieces import PRINTF
+from cat_lsp.formats.inline.protected import Role, Span, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.languages import language_of
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import shortened, word_hunks
@@ -66,9 +68,14 @@ class Difference:
         return Fault(f"The source has no {found.kind} {found}.", found.span, adds=found.name, habit=habit)
 
 
-def unmatched(kind: Kind, source: str, target: str) -> tuple[list[Item], list[Item]]:
+def both_items(segment: SegmentContext) -> tuple[tuple[Item, ...], tuple[Item, ...]]:
+    """Lists the items of the source, and those of the target."""
+    return items(segment.source, segment.syntax), items(segment.target, segment.syntax)
+
+
+def unmatched(kind: Kind, segment: SegmentContext) -> tuple[list[Item], list[Item]]:
     """Lists the items of one kind that the target lacks, and those that it adds."""
-    ours, theirs = ([item for item in items(text) if item.kind is kind] for text in (source, target))
+    ours, theirs = ([item for item in side if item.kind is kind] for side in both_items(segment))
     if not ours and not theirs:
         return [], []
     return _left_over(ours, theirs), _left_over(theirs, ours)
@@ -95,7 +102,7 @@ def changed_words(wanted: Item, found: Item) -> list[tuple[str, str]]:
 
 def holds(link: Link, side: Side, name: str) -> bool:
     """Tells whether one side of a link has an item of this name."""
-    return any(item.name == name for item in items(link.texts[side]))
+    return any(item.name == name for item in items(link.texts[side], link.syntax))
 
 
 def is_positional(item: Item) -> bool:
@@ -104,9 +111,9 @@ def is_positional(item: Item) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def items(text: str) -> tuple[Item, ...]:
+def items(text: str, syntax: InlineSyntax) -> tuple[Item, ...]:
     """Lists a text's placeholders, code spans, links and tags, in order."""
-    spans = [span for span in protected_spans(text) if span.role is not Role.SILENT]
+    spans = [span for span in protected_spans(text, syntax) if span.role is not Role.SILENT]
     openings = {span.start: text[span.start : span.end] for span in spans if span.role is Role.OPEN}
     named = ((span, _named(text, span, openings.get(span.partner, ""))) for span in spans)
     return tuple(Item(*name, text[span.start : span.end], (span.start, span.end)) for span, name in named if name)

@@ -6,6 +6,8 @@ from cat_lsp.bitext.links import Link, Side, State, Texts
 from cat_lsp.checks.check import Fault, HintCheck, HintContext
 from cat_lsp.checks.finding import Severity
 from cat_lsp.features.markup.masked_text import StandIns
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_models.tasks import Judge
 
 DOUBTFUL = -2.7  # the model's verdict below which a pair gets a hint
@@ -30,9 +32,9 @@ def is_assumed(link: Link) -> bool:
     return sized and link.state is State.IN_STEP and not link.baseline.is_witnessed and link.has_prose
 
 
-def judgement(texts: Texts) -> Judge:
+def judgement(texts: Texts, syntax: InlineSyntax = ALL_MARKUP) -> Judge:
     """Makes the task that asks a model for its verdict on two texts."""
-    standins = StandIns(*texts)
+    standins = StandIns(*texts, syntax=syntax)
     return Judge(*(standins.mask(text).plain for text in texts))
 
 

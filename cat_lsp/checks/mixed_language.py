@@ -22,10 +22,9 @@ def find(page: HintContext) -> Iterator[Fault]:
 
 def _foreign(link: Link, side: Side, own: str, other: str) -> list[foreign_spans.Span]:
     text = link.texts[side]
-    suspect = (
-        foreign_spans.stretches(text, own, other) and link.has_prose and not link.over_copy and not same(*link.texts)
-    )
-    return foreign_spans.hinted(text, own, other, link.texts[side.other]) if suspect else []
+    found = foreign_spans.stretches(text, own, other, syntax=link.syntax)
+    suspect = found and link.has_prose and not link.over_copy and not same(*link.texts)
+    return foreign_spans.hinted(text, own, other, link.texts[side.other], link.syntax) if suspect else []
 
 
 CHECK = HintCheck("mixed-language", "A sentence mixes both languages", Severity.HINT, find)

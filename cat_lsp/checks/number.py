@@ -10,6 +10,7 @@ from cat_lsp.bitext.links import Link, Side
 from cat_lsp.checks.check import Fault, SegmentCheck, SegmentContext
 from cat_lsp.checks.finding import Severity
 from cat_lsp.formats.inline.protected import blanked
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.positions import Replacement
 from cat_text.languages.registry import LANGUAGES, any_of, pooled, pooled_characters
 
@@ -29,12 +30,12 @@ _SPELT_OUT = 20  # up to here, and for round numbers, a language may prefer a wo
 
 
 def find(segment: SegmentContext) -> Iterator[Fault]:
-    source, target = segment.source, segment.target
-    ours, theirs = (list(_NUMBER.finditer(blanked(text))) for text in (source, target))
+    source, target, syntax = segment.source, segment.target, segment.syntax
+    ours, theirs = (list(_NUMBER.finditer(blanked(text, syntax=syntax))) for text in (source, target))
     if {number[0] for number in ours} == {number[0] for number in theirs}:
         return
-    missing = [number for number in ours if not _stands_in(number, target)]
-    extra = [number for number in theirs if not _stands_in(number, source)]
+    missing = [number for number in ours if not _stands_in(number, target, syntax)]
+    extra = [number for number in theirs if not _stands_in(number, source, syntax)]
     if extra:
         missing = [number for number in missing if not _CONVERTIBLE.match(source, number.end())]
     if _MONTH.search(source):
@@ -50,13 +51,13 @@ def find(segment: SegmentContext) -> Iterator[Fault]:
 
 
 def _holds(link: Link, side: Side, digits: str) -> bool:
-    return digits in _numbers(link.texts[side])
+    return digits in _numbers(link.texts[side], link.syntax)
 
 
 @lru_cache(maxsize=4)
-def _numbers(text: str) -> frozenset[str]:
+def _numbers(text: str, syntax: InlineSyntax) -> frozenset[str]:
     """The digits of each number, and of each of its parts."""
-    found = [*_NUMBER.findall(blanked(text)), *_NUMBER.findall(text), *re.findall(r"\d+", text)]
+    found = [*_NUMBER.findall(blanked(text, syntax=syntax)), *_NUMBER.findall(text), *re.findall(r"\d+", text)]
     return frozenset(map(_digits, found))
 
 
@@ -64,8 +65,8 @@ def _digits(number: str) -> str:
     return "".join(str(unicodedata.decimal(c)) for c in number if c.isdecimal()).lstrip("0") or "0"
 
 
-def _stands_in(number: re.Match[str], text: str) -> bool:
-    digits, known = _digits(number[0]), _numbers(text)
+def _stands_in(number: re.Match[str], text: str, syntax: InlineSyntax) -> bool:
+    digits, known = _digits(number[0]), _numbers(text, syntax)
     parts = [_digits(part) for part in re.findall(r"\d+", number[0])]
     if digits in known or _digits(re.sub(r"(?<=[.,]\d)0\Z|[.,:]00?\Z", "", number[0])) in known:
         return True

@@ -22,7 +22,7 @@ def find(segment: SegmentContext) -> Iterator[Fault]:
     if not language_for(segment.languages.target).pinyin_is_usual or not _HAN.search(target):
         return
     english = lexicon(ENGLISH.code)
-    for match in _LATIN_WORD.finditer(blanked(target)):
+    for match in _LATIN_WORD.finditer(blanked(target, syntax=segment.syntax)):
         word = match[0]
         is_english = len(word) > 2 and english is not None and english.words.get(word, 0) >= _ENGLISH_COUNT
         if is_pinyin(word) and word not in source.lower() and not is_english:

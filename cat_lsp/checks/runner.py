@@ -11,6 +11,7 @@ from cat_lsp.bitext.pair import Pair
 from cat_lsp.checks import registry
 from cat_lsp.checks.check import LONGEST, Check, Fault, GroupCheck, PageCheck, SegmentCheck, SegmentContext
 from cat_lsp.checks.finding import CheckFinding
+from cat_lsp.formats.format import Linking
 from cat_lsp.formats.messages.file_edits import messages_of
 from cat_lsp.memory.terms.glossary import Glossary
 from cat_lsp.text.positions import replaced
@@ -139,20 +140,21 @@ def _is_checked(link: Link) -> bool:
 
 def _context(link: Link, glossary: Glossary) -> SegmentContext:
     originals, messages = map(messages_of, link.segments)
-    form = messages[0].key[-1] if messages else ""
+    message = messages[0] if messages else None
     return SegmentContext(
         *link.texts,
         glossary,
         source_sentences=[segment.text for segment in link.segments[Side.SOURCE]],
         is_confirmed_copy=is_confirmed_copy(link),
-        plural_sources=originals[0].raw if form.startswith("msgstr[") else "",
-        gettext_values=(originals[0].value, messages[0].value) if form.startswith("msgstr") else None,
+        plural_sources=originals[0].raw if message and message.plural_form else "",
+        gettext_values=(originals[0].value, message.value) if message and message.KEEPS_OUTER_BREAKS else None,
+        syntax=link.syntax,
     )
 
 
 def _moved_nearby(check: SegmentCheck, fault: Fault, pair: Pair, at: int) -> bool:
     """In running text, a sentence nearby may have what this one lacks, beyond what its own source asks for."""
-    if not check.holds or pair.documents[Side.TARGET].format in ("po", "xliff", "xliff-keys", "json"):
+    if not check.holds or pair.documents[Side.TARGET].rules.linking is Linking.KEY:
         return False
     nearby = [*pair.links[max(at - _NEARBY, 0) : at], *pair.links[at + 1 : at + 1 + _NEARBY]]
     return any(

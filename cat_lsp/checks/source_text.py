@@ -21,7 +21,7 @@ def find(segment: SegmentContext) -> Iterator[Fault]:
     for sentence in segment.source_sentences:
         if (start := target.find(sentence)) < 0:
             continue
-        prose = blanked(sentence)
+        prose = blanked(sentence, syntax=segment.syntax)
         words = [word for word in WORD.findall(prose) if word.isalpha() and not word[0].isupper()]
         if len(words) >= _FEWEST_WORDS and not _CODE.search(prose) and guess_language(prose) == language:
             message = f"This is not translated: {shortened(sentence)}"

@@ -9,7 +9,7 @@ from cat_lsp.checks.markup_items import XLIFF_TAGS, Item, Kind, differences, hol
 
 
 def find(segment: SegmentContext) -> Iterator[Fault]:
-    for difference in differences(*unmatched(Kind.TAG, segment.source, segment.target)):
+    for difference in differences(*unmatched(Kind.TAG, segment)):
         wanted, found = difference.wanted, difference.found
         if wanted and found and _is_label(wanted, segment.source) and _is_label(found, segment.target):
             continue

@@ -1,16 +1,19 @@
-"""The formats that cat-lsp reads. To add one, import its record here."""
+"""The formats that cat-lsp reads. docs/adding-a-format.md shows how to add one."""
 
-# ruff: noqa: F401
+from importlib import import_module
 from pathlib import PurePath
 
 from cat_lsp.formats.format import Format, MessageFormat, ProseFormat
-from cat_lsp.formats.messages.json_messages import JSON
-from cat_lsp.formats.messages.po import PO
-from cat_lsp.formats.messages.srt import SRT
-from cat_lsp.formats.messages.xliff import XLIFF
-from cat_lsp.formats.prose.markdown import MARKDOWN, MDX
-from cat_lsp.formats.prose.plain import PLAIN
 
+# Modules of this package, each with a tuple of records named FORMATS.
+_MODULES = (
+    "prose.markdown",
+    "prose.plain",
+    "messages.json_messages",
+    "messages.po",
+    "messages.srt",
+    "messages.xliff",
+)
 FORMATS: dict[str, Format] = {}  # by suffix
 NAMED: dict[str, Format] = {}
 
@@ -38,9 +41,6 @@ def are_linkable(a: PurePath, b: PurePath) -> bool:
     return first is not None and first is second
 
 
-def _imported(kind: type[Format]) -> list[Format]:
-    return [record for record in globals().values() if isinstance(record, kind)]
-
-
-for _format in _imported(ProseFormat) + _imported(MessageFormat):
-    register(_format)
+for _module in _MODULES:
+    for _format in import_module(f"cat_lsp.formats.{_module}").FORMATS:
+        register(_format)

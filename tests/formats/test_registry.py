@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cat_lsp.features.markup.masked_text import StandIns
 from cat_lsp.formats import registry
 from cat_lsp.formats.document import Document
 from cat_lsp.formats.inline import pieces
@@ -138,6 +137,8 @@ def test_a_format_brings_its_own_inline_syntax(register):
         ("It is 2*3*4.", [], ["*", "*"]),
         ("It is (a+b)*c*(d+e).", [], ["*", "*"]),
         ("It is *very* hot, **really**.", ["*", "*", "**", "**"], ["*", "*", "**", "**"]),
+        ("它*非常*热。", ["*", "*"], ["*", "*"]),
+        ("Die *Wasser*-Pumpe, l’*eau*.", ["*"] * 4, ["*"] * 4),
         ("Run `make` for %s.", ["`make`", "%s"], ["`make`", "%s"]),
     ],
 )
@@ -147,8 +148,8 @@ def test_plain_text_has_emphasis_only_around_words(text, in_plain_text, in_markd
         assert markup(block.text, block.syntax) == expected
 
 
-def test_a_model_sees_a_product_in_plain_text():
-    assert StandIns(syntax=pieces.PLAIN_TEXT).mask("It is 2*3*4.").plain == "It is 2*3*4."
+def test_the_documented_module_gives_its_records():
+    assert key_value.FORMATS == (key_value.KEY_VALUE,)
 
 
 @pytest.mark.parametrize(

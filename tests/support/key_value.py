@@ -44,3 +44,4 @@ def _line_of(text: str, message: Message) -> re.Match[str]:
 
 
 KEY_VALUE = MessageFormat(name="key-value", suffixes=(".kv",), scan=scan, adding=adding, removing=removing)
+FORMATS = (KEY_VALUE,)

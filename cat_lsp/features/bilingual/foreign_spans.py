@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import Role, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.lexicon import lexicon
 from cat_text.languages.registry import ENGLISH, language_for
 from cat_text.letters import UNSPACED, is_unspaced
@@ -42,12 +44,14 @@ class Stretch:
 
 
 @lru_cache(maxsize=1000)
-def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[Stretch, ...]:
+def stretches(
+    text: str, own: str, other: str, costs: Costs = _COSTS, syntax: InlineSyntax = ALL_MARKUP
+) -> tuple[Stretch, ...]:
     """Finds the runs of words in the other language, by Viterbi's algorithm.
 
     Code, names and quotations belong to neither language.
     """
-    matches, evidence = _evidence(text, own, other, costs)
+    matches, evidence = _evidence(text, own, other, costs, syntax)
     best: list[tuple[float, tuple[bool, ...]]] = [(0.0, ()), (-costs.switch / 2, ())]
     for i, gain in enumerate(evidence):
         switch = costs.switch
@@ -66,26 +70,26 @@ def stretches(text: str, own: str, other: str, costs: Costs = _COSTS) -> tuple[S
     return tuple(found)
 
 
-def likeliest(text: str, own: str, other: str) -> list[Span]:
+def likeliest(text: str, own: str, other: str, syntax: InlineSyntax = ALL_MARKUP) -> list[Span]:
     """Finds the foreign words of a sentence that its writer calls mixed.
 
     Where none looks foreign, it takes the least native ones.
     """
     for costs in (_COSTS, Costs(switch=1.0, doubt=0.3), Costs(switch=0.0, doubt=0.0)):
-        if found := stretches(text, own, other, costs):
+        if found := stretches(text, own, other, costs, syntax):
             surest = max(stretch.evidence for stretch in found)
             return [s.span for s in found if s.evidence >= min(surest, _COSTS.hinted)]
     return []
 
 
-def hinted(text: str, own: str, other: str, counterpart: str) -> list[Span]:
+def hinted(text: str, own: str, other: str, counterpart: str, syntax: InlineSyntax = ALL_MARKUP) -> list[Span]:
     """Finds the stretches that are foreign beyond doubt.
 
     A term that the other side has too is borrowed, not forgotten.
     """
     if not _is_recognised(own) or not _is_recognised(other):
         return []
-    found = stretches(text, own, other)
+    found = stretches(text, own, other, syntax=syntax)
     native = len(_WORD.findall(text)) - sum(len(stretch.words) for stretch in found)
     return [
         stretch.span
@@ -108,8 +112,10 @@ def _joins(text: str, before: re.Match[str], after: re.Match[str]) -> bool:
     return between == "-" or (before[0][-1] in "'’" and not between.strip())
 
 
-def _evidence(text: str, own: str, other: str, costs: Costs) -> tuple[list[re.Match[str]], list[float]]:
-    spans = protected_spans(text)
+def _evidence(
+    text: str, own: str, other: str, costs: Costs, syntax: InlineSyntax
+) -> tuple[list[re.Match[str]], list[float]]:
+    spans = protected_spans(text, syntax)
     apart = [(s.partner if s.role is Role.CLOSE else s.start, s.end) for s in spans]
     apart += [m.span() for m in _QUOTED.finditer(text) if 2 * len(m[0]) < len(text) + 40 and len(m[0]) < len(text) - 3]
     hidden = [(s.start, s.end) for s in spans]

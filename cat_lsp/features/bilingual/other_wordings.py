@@ -2,7 +2,9 @@
 
 from cat_lsp.features.bilingual.foreign_spans import Span
 from cat_lsp.features.markup.masked_text import StandIns, masked_offset
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.inference.ask import Ask
 from cat_models.tasks import Infill
 from cat_text.letters import WORD
@@ -12,14 +14,16 @@ _OFFERED = 4
 _LONGEST = 8  # words
 
 
-async def other_wordings(source: str, text: str, span: Span, ask: Ask) -> dict[str, str]:
+async def other_wordings(
+    source: str, text: str, span: Span, ask: Ask, syntax: InlineSyntax = ALL_MARKUP
+) -> dict[str, str]:
     """Asks the model for other wordings of a span, and gives each with the sentence that it makes."""
     chosen = text[slice(*span)]
     if not 0 < len(WORD.findall(chosen)) <= _LONGEST or any(
-        s.start < span[1] and span[0] < s.end for s in protected_spans(text)
+        s.start < span[1] and span[0] < s.end for s in protected_spans(text, syntax)
     ):
         return {}
-    standins = StandIns(source, text)
+    standins = StandIns(source, text, syntax=syntax)
     original, masked = standins.mask(source), standins.mask(text)
     start, end = (masked_offset(text, masked.plain, at) for at in span)
     parts = masked.plain[:start], masked.plain[end:]

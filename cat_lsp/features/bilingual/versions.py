@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from cat_lsp.features.bilingual.foreign_spans import Span
 from cat_lsp.features.markup.masked_text import Masked, StandIns, masked_offset
 from cat_lsp.features.markup.tags import with_tags
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.inference.ask import Ask
 from cat_lsp.text.words import word_hunks
 from cat_models.tasks import CannotAnswer, Infill, Translate, Unmix
@@ -25,13 +27,18 @@ class Versions:
 
 
 async def both_versions(
-    text: str, foreign: Sequence[Span], counterpart: str, into_own: Ask, into_other: Ask
+    text: str,
+    foreign: Sequence[Span],
+    counterpart: str,
+    into_own: Ask,
+    into_other: Ask,
+    syntax: InlineSyntax = ALL_MARKUP,
 ) -> AsyncIterator[Versions]:
     """Yields at least one pair of clean versions, each better than the last.
 
     A `counterpart` that has the `foreign` words is left alone.
     """
-    standins = StandIns(text, counterpart)
+    standins = StandIns(text, counterpart, syntax=syntax)
     masked, theirs = standins.mask(text), standins.mask(counterpart).plain
     cuts = [0, *(masked_offset(text, masked.plain, at) for span in foreign for at in span)]
     parts = tuple(masked.plain[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True))

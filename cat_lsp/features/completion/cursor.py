@@ -43,9 +43,10 @@ def writing_place(pair: Pair, side: Side, line_start: int, start: int, cursor: i
     if block.is_opaque or first < block.content[0][0] or block.raw[block.content[-1][1] : last].strip():
         return None
     first, last = block.text_offset(first), block.text_offset(last)
-    if any(span.start < last and first < span.end for span in protected_spans(block.text)):
+    spans = protected_spans(block.text, block.syntax)
+    if any(span.start < last and first < span.end for span in spans):
         return None
-    if _UNFINISHED_MARKUP.search(block.text, 0, last) and not any(s.end == first for s in protected_spans(block.text)):
+    if _UNFINISHED_MARKUP.search(block.text, 0, last) and not any(span.end == first for span in spans):
         return None
     at = max(sum(segment.start <= first for segment, _ in held) - 1, 0)
     if writing:

@@ -119,7 +119,7 @@ def question(
         return None
     if over_copy or has_leftover(link.texts[side], original):
         left, right = (without_leftovers(text, original, over_copy=over_copy) for text in (left, right))
-    standins = StandIns(original, left, right)
+    standins = StandIns(original, left, right, syntax=link.syntax)
     gap = " " if before.removesuffix(typed)[-1:].isspace() else ""
     around = (left.strip() + gap).lstrip(), right.strip()
     source, left, right = (standins.mask(text).plain for text in (original, left, right))
@@ -140,7 +140,7 @@ def next_word(asked: CompletionContext) -> Complete | None:
 
 def opening(link: Link, *, pinyin: bool = True) -> CompletionContext:
     """Predicts what will be asked before the first letter of this link's translation."""
-    standins = StandIns(source := link.texts[Side.SOURCE], "", "")
+    standins = StandIns(source := link.texts[Side.SOURCE], "", "", syntax=link.syntax)
     return CompletionContext(Complete(standins.mask(source).plain, "", "", "", True, pinyin), standins, link)
 
 

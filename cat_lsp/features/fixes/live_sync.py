@@ -9,6 +9,7 @@ from cat_lsp.features.bilingual import foreign_spans
 from cat_lsp.features.fixes.batch import bulk_fixes
 from cat_lsp.features.fixes.quick_fixes import Action, Fix, fixes
 from cat_lsp.text.sentences import is_finished
+from cat_text.languages.registry import language_for
 
 
 class Follower:
@@ -85,7 +86,7 @@ def _must_wait(pair: Pair, link: Link, fix: Fix, cursor: tuple[Side, int] | None
     if (
         fix.text is None
         and link.has_prose
-        and foreign_spans.hinted(link.texts[leader], own, other, link.texts[fix.side])
+        and foreign_spans.hinted(link.texts[leader], own, other, link.texts[fix.side], link.syntax)
     ):
         return True  # it is the bilingual action's
     if cursor is None:
@@ -97,6 +98,6 @@ def _must_wait(pair: Pair, link: Link, fix: Fix, cursor: tuple[Side, int] | None
     if fix.text is not None or pair.at(side, offset) is not link:
         return False
     letter = pair.documents[side].text[offset - 1 : offset]
-    is_pinyin = own.startswith("zh") and letter.isascii() and letter.islower()
+    is_pinyin = language_for(own).typed_as_pinyin and letter.isascii() and letter.islower()
     needs_an_end = fix.action is not Action.RESYNC or is_finished(link.baseline.texts[side])
     return is_pinyin or (needs_an_end and not clues(link.segments[side][-1]).finished)

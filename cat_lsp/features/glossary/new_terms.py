@@ -3,7 +3,9 @@
 import re
 from contextlib import suppress
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import blanked
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.inference.ask import Ask
 from cat_models.tasks import CannotAnswer, Locate
 from cat_text.languages.registry import pooled
@@ -15,10 +17,10 @@ _ARTICLE = re.compile(rf"(?i){pooled(lambda language: language.articles)}(?: |(?
 _SHORT = 3  # words of a segment that may be a term as a whole
 
 
-def is_term(text: str) -> bool:
+def is_term(text: str, syntax: InlineSyntax = ALL_MARKUP) -> bool:
     """Tells whether a text is short and plain enough to go into a glossary."""
     size = sum(0.5 if is_unspaced(word[0]) else 1 for word in WORD.findall(text))
-    return 0 < size <= LONGEST and blanked(text) == text and any(map(str.isalpha, text))
+    return 0 < size <= LONGEST and blanked(text, syntax=syntax) == text and any(map(str.isalpha, text))
 
 
 def _longer(prose: str, start: int, end: int) -> list[str]:
@@ -29,16 +31,18 @@ def _longer(prose: str, start: int, end: int) -> list[str]:
     return found + ([prose[before.start() : end]] if before else [])
 
 
-async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -> list[str]:
+async def counterparts(
+    text: str, span: tuple[int, int], other: str, ask: Ask, syntax: InlineSyntax = ALL_MARKUP
+) -> list[str]:
     """Lists what in `other` may translate the words at `span` of `text`.
 
     The model's choice comes first, then the nearest words.
     """
-    prose, found = blanked(other), []
+    prose, found = blanked(other, syntax=syntax), []
     if text[slice(*span)] in prose:
         found.append(text[slice(*span)])
     with suppress(CannotAnswer):
-        for start, end in await ask(Locate(blanked(text), prose, (span,))):
+        for start, end in await ask(Locate(blanked(text, syntax=syntax), prose, (span,))):
             if article := _ARTICLE.match(prose, start, end):
                 start = article.end()
             found += [prose[start:end], *_longer(prose, start, end)]
@@ -53,4 +57,5 @@ async def counterparts(text: str, span: tuple[int, int], other: str, ask: Ask) -
             found.append(prose[word.start() : word.end() + 1])
         elif len(word[0]) > 1:
             found.append(word[0])
-    return [x for x in dict.fromkeys(x.strip(" .,:;!?。，：；！？") for x in found) if is_term(x)][:_PROPOSED]
+    trimmed = dict.fromkeys(x.strip(" .,:;!?。，：；！？") for x in found)
+    return [x for x in trimmed if is_term(x, syntax)][:_PROPOSED]

@@ -19,7 +19,7 @@ def localised(text: str, pair: Pair, link: Link, side: Side) -> str:
 
     An address that it had there stays, unless its anchor moved.
     """
-    if link.kind == "code" or not (spans := destinations(text)):
+    if link.kind == "code" or not (spans := destinations(text, link.syntax)):
         return text
     own, brought = (set(_addresses(link.texts[each])) for each in (side, side.other))
     changed = [Address.of(x) for x in brought - set(_addresses(link.baseline.texts[side.other]))]

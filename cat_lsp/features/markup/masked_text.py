@@ -112,8 +112,8 @@ class StandIns:
         )
 
 
-def atoms_of(text: str) -> list[str]:
-    return [text[span.start : span.end] for span in _spans(text, ALL_MARKUP) if span.role is Role.ATOM]
+def atoms_of(text: str, syntax: InlineSyntax = ALL_MARKUP) -> list[str]:
+    return [text[span.start : span.end] for span in _spans(text, syntax) if span.role is Role.ATOM]
 
 
 def masked_offset(text: str, plain: str, at: int) -> int:

@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel
 
 from cat_lsp.features.markup.masked_text import StandIns, atoms_of
 from cat_lsp.formats.inline.destinations import destinations_in_markup
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.text.addresses import Address, followed
 from cat_lsp.text.positions import Replacement, replaced
 from cat_lsp.text.signs import signs
@@ -63,10 +65,10 @@ def _merged(old: str, new: str, theirs: str) -> str:
     return replaced(old, [*(Replacement(h.start, h.end, theirs[h.new_start : h.new_end]) for h in local), *edits])
 
 
-def shared_standins(old_source: str, new_source: str, target: str) -> StandIns:
+def shared_standins(old_source: str, new_source: str, target: str, syntax: InlineSyntax = ALL_MARKUP) -> StandIns:
     """Gives one name to an atom, its changed form and its localised form, so that a change is carried by renaming."""
-    standins = StandIns(old_source, new_source, target)
-    old, new, theirs = (list(dict.fromkeys(atoms_of(text))) for text in (old_source, new_source, target))
+    standins = StandIns(old_source, new_source, target, syntax=syntax)
+    old, new, theirs = (list(dict.fromkeys(atoms_of(text, syntax))) for text in (old_source, new_source, target))
     localised = _alike([a for a in old if a not in theirs], [a for a in theirs if a not in old + new], 0.3)
     gone = [atom for atom in old if atom not in new]
     changed = _alike(gone, [atom for atom in new if atom not in old], 0.55)

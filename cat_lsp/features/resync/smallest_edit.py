@@ -11,7 +11,9 @@ from cat_lsp.features.translate import soundness
 from cat_lsp.features.translate.fresh_translation import translation
 from cat_lsp.features.translate.typography import in_house_style, with_closed_emphasis
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import blanked, markup
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.inference.ask import Ask
 from cat_lsp.text.words import joined, similarity
 from cat_models.tasks import CannotAnswer, Resync
@@ -33,8 +35,10 @@ class MaskedChange:
     task: Resync
 
     @staticmethod
-    def of(old_source: str, new_source: str, target: str, language: str) -> "MaskedChange":
-        standins = shared_standins(old_source, new_source, target)
+    def of(
+        old_source: str, new_source: str, target: str, language: str, syntax: InlineSyntax = ALL_MARKUP
+    ) -> "MaskedChange":
+        standins = shared_standins(old_source, new_source, target, syntax)
         old, new, theirs = (standins.mask(text) for text in (old_source, new_source, target))
         carried = carry(old.plain, new.plain, theirs.plain, standins, language)
         return MaskedChange(standins, old, new, theirs, Resync(carried.source, new.plain, carried.target))
@@ -74,7 +78,7 @@ class MaskedChange:
         )
 
     def _literal(self, plain: str) -> str:
-        return blanked(self.standins.written(plain), "x")
+        return blanked(self.standins.written(plain), "x", self.standins.syntax)
 
 
 async def resync(old_source: str, new_sentences: list[str], target: str, document: Document, ask: Ask) -> list[str]:
@@ -82,10 +86,10 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
 
     One is `target` itself where that may still be correct. `document` is the one that `target` is in.
     """
-    new_source = joined(new_sentences)
-    revision = MaskedChange.of(old_source, new_source, target, document.language)
+    new_source, syntax = joined(new_sentences), document.rules.inline
+    revision = MaskedChange.of(old_source, new_source, target, document.language, syntax)
     if revision.needs_model and similarity(revision.old_source, revision.new.plain) < _REWRITTEN:
-        return [await translation(new_sentences, ask, document.text)]
+        return [await translation(new_sentences, ask, document.text, syntax=syntax)]
     found = await ask(revision.task) if revision.needs_model else [revision.task.target]
     versions: list[str] = []
     for plain in filter(revision.is_sound, found):
@@ -94,7 +98,7 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
         text = _with_hard_break(revision.standins.unmask(masked), old_source, new_source)
         if text != target and revision.leaves_meaning_behind(plain):
             break  # this would pass off the change of code, numbers or markup as the whole
-        if Counter(markup(text)) == _expected_markup(masked, revision.standins):
+        if Counter(markup(text, syntax)) == _expected_markup(masked, revision.standins):
             versions.append(with_closed_emphasis(text) if text != target else text)
         if len(versions) == _OFFERED:
             break
@@ -107,10 +111,11 @@ async def resync(old_source: str, new_sentences: list[str], target: str, documen
 
 async def post_edit(source: str, target: str, document: Document, ask: Ask) -> str:
     """Edits a target to say what its source does, where no baseline shows what changed."""
-    standins = StandIns(source, target)
+    standins = StandIns(source, target, syntax=document.rules.inline)
     original, theirs = standins.mask(source), standins.mask(target)
     with suppress(CannotAnswer):
-        if similarity(fresh := await translation([source], ask, document.text, quick=True), target) < _UNRELATED:
+        fresh = await translation([source], ask, document.text, quick=True, syntax=standins.syntax)
+        if similarity(fresh, target) < _UNRELATED:
             return fresh
     for plain in await ask(Resync(None, original.plain, theirs.plain)):
         keeps_atoms = standins.counts(plain) in map(standins.counts, (original.plain, theirs.plain))
@@ -128,5 +133,6 @@ def _with_hard_break(text: str, old_source: str, new_source: str) -> str:
 
 
 def _expected_markup(masked: Masked, standins: StandIns) -> Counter[str]:
-    atoms = [span for name in standins.pattern.findall(masked.plain) for span in markup(standins.written(name))]
+    names = standins.pattern.findall(masked.plain)
+    atoms = [span for name in names for span in markup(standins.written(name), standins.syntax)]
     return Counter([*atoms, *(half for tag in masked.tags if tag.close for half in (tag.open, tag.close))])

@@ -94,7 +94,7 @@ def identical(pair: Pair, link: Link) -> list[Link]:
     """Finds the links with the same source that have no finished translation. A plural form is like no other."""
 
     def form(each: Link) -> list[str]:
-        return [m.key[-1] for m in messages_of(each.segments[Side.SOURCE]) if m.key[-1].startswith("msgstr[")]
+        return [m.plural_form for m in messages_of(each.segments[Side.SOURCE]) if m.plural_form]
 
     waiting = (x for x in pair.where(is_marked) if x.state is not State.IN_STEP and x is not link)
     alike = (x for x in waiting if same(x.texts[0], link.texts[0]) and form(x) == form(link))

@@ -8,7 +8,9 @@ from cat_lsp.features.markup.masked_text import Masked, StandIns
 from cat_lsp.features.markup.tags import with_tags
 from cat_lsp.features.translate.brackets import keeps_brackets, with_closed_brackets, without_stray_spaces
 from cat_lsp.features.translate.typography import in_house_style, with_closed_emphasis
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import has_prose, markup
+from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.inference.ask import Ask
 from cat_lsp.text.signs import signs
 from cat_lsp.text.words import joined
@@ -28,26 +30,28 @@ _NUMBERING = re.compile(r"(\d+(?:\.\d+)*)(?:[.):]|(?= [A-Z])) ")  # of a section
 _SHORTCUT = re.compile(r"(?<![\]`])\[[^\[\]^]+\](?![(\[:])")
 
 
-async def translation(sentences: Sequence[str], ask: Ask, document: str = "", *, quick: bool = False) -> str:
+async def translation(
+    sentences: Sequence[str], ask: Ask, document: str = "", *, quick: bool = False, syntax: InlineSyntax = ALL_MARKUP
+) -> str:
     """Translates one sentence at a time, since models drop the later ones. `document` shows the translator's style.
 
     A `quick` translation is the greedy one, where that is sound.
     """
     found = []
     for sentence in sentences:
-        greedy = await _numbered(sentence, ask, document, 1) if quick else None
-        if (text := greedy or await _numbered(sentence, ask, document, _BEAM)) is None:
+        greedy = await _numbered(sentence, ask, document, 1, syntax) if quick else None
+        if (text := greedy or await _numbered(sentence, ask, document, _BEAM, syntax)) is None:
             raise CannotAnswer("The model found no whole translation that keeps this sentence's code and markup.")
         found.append(text)
     return joined(found)
 
 
-async def _numbered(text: str, ask: Ask, document: str, beam: int) -> str | None:
+async def _numbered(text: str, ask: Ask, document: str, beam: int, syntax: InlineSyntax) -> str | None:
     """Where the model drops or damages a leading number, the rest is translated without it."""
-    found, number = await _sentence(text, ask, document, beam), _NUMBERING.match(text)
+    found, number = await _sentence(text, ask, document, beam, syntax), _NUMBERING.match(text)
     if not number or (found and _keeps_number(found, number)):
         return found
-    rest = await _sentence(text[number.end() :], ask, document, beam)
+    rest = await _sentence(text[number.end() :], ask, document, beam, syntax)
     return number[0] + rest if rest else found
 
 
@@ -58,12 +62,12 @@ def _keeps_number(found: str, number: re.Match[str]) -> bool:
     return bool(re.match(rf"{digits}\s?{sign}|.*[^\W\d].*\b{digits}(?!\d)", found))
 
 
-async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None:
-    if not has_prose(text) or _VALUE.fullmatch(text):
+async def _sentence(text: str, ask: Ask, document: str, beam: int, syntax: InlineSyntax) -> str | None:
+    if not has_prose(text, syntax) or _VALUE.fullmatch(text):
         return text
     # `[the guide]` finds its address by its own words, so those stay behind the translated ones.
     text = _SHORTCUT.sub(lambda link: link[0] * (2 if f"{link[0]}:".lower() in document.lower() else 1), text)
-    standins = StandIns(text)
+    standins = StandIns(text, syntax=syntax)
     source = standins.mask(text)
     answers = await ask(Translate(source.plain, beam))
     for answer in sorted(answers, key=lambda answer: not keeps_brackets(answer, source.plain)):
@@ -72,7 +76,7 @@ async def _sentence(text: str, ask: Ask, document: str, beam: int) -> str | None
             tags = [tag for tag in source.tags if tag.open != "&shy;"]
             target = await with_tags(Masked(in_house_style(found, "", document)), source, tags, ask)
             written = with_closed_emphasis(standins.unmask(target))
-            if Counter(markup(written)) == Counter(markup(text)):
+            if Counter(markup(written, syntax)) == Counter(markup(text, syntax)):
                 return written
     return None
 

@@ -58,7 +58,8 @@ async def _translated(line: Line, ask: Ask, document: Document) -> str:
     sentences = list(line.sentences)
     if any(gap.startswith("\\") for _, gap in line.wraps):
         sentences = [sentence.replace("\\ ", " ") for sentence in sentences]
-    return with_gaps(await translation(sentences, ask, document.text), list(line.wraps), len(line.text))
+    text = await translation(sentences, ask, document.text, syntax=document.rules.inline)
+    return with_gaps(text, list(line.wraps), len(line.text))
 
 
 def _are_whole(lines: list[Line], segments: Sequence[Segment], document: Document) -> bool:

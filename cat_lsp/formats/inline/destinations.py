@@ -2,7 +2,9 @@
 
 import re
 
+from cat_lsp.formats.inline.pieces import ALL_MARKUP
 from cat_lsp.formats.inline.protected import Role, protected_spans
+from cat_lsp.formats.inline.syntax import InlineSyntax
 
 _DESTINATION = re.compile(
     r"""(?: \A\]\(\s*+<? | \A\s*+\[[^\]^][^\]]{0,200}+\]:\s*+<? | \A<?(?=https?://) | \b(?:href|src|to|link|url)=["'] )
@@ -11,7 +13,7 @@ _DESTINATION = re.compile(
 )
 
 
-def destinations(text: str) -> list[tuple[int, int]]:
+def destinations(text: str, syntax: InlineSyntax = ALL_MARKUP) -> list[tuple[int, int]]:
     """Finds the addresses of links, images, link definitions and attributes such as `href`, and bare ones.
 
     None is in code.
@@ -19,7 +21,7 @@ def destinations(text: str) -> list[tuple[int, int]]:
     if text.lstrip().startswith("[") and "]:" in text and (definition := _DESTINATION.match(text)):
         return [definition.span(1)]
     found = []
-    for span in protected_spans(text):
+    for span in protected_spans(text, syntax):
         if span.role is not Role.SILENT and text[span.start] not in "`:":
             inner = destinations_in_markup(text[span.start : span.end])
             found += [(span.start + start, span.start + end) for start, end in inner]

@@ -1,6 +1,7 @@
 """The pieces that inline syntaxes are built from, and the syntaxes of the formats that come with cat-lsp."""
 
 from cat_lsp.formats.inline.syntax import InlineSyntax, Piece
+from cat_lsp.text.words import WIDE
 
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'{]|"[^"]{0,2000}"|'[^']{0,500}'|\{(?:[^{}]|\{[^{}]*\})*\})*+)?"""
 TAG = rf"</?[A-Za-z][\w:.-]*{_ATTRIBUTES}/?>"
@@ -96,13 +97,13 @@ MARKDOWN_LINKS = (  # with footnotes, wiki links and the boxes of a task list
 )
 EMOJI_NAMES = (Piece("atom", ":", r"(?<![\w:]) :[a-z_+][a-z0-9_+-]{1,40}: (?![\w`])"),)
 MARKDOWN_EMPHASIS = (Piece("emphasis", "* _ ~", r"\*{1,3} | _{1,3} | ~~"),)
-# Only around whole words, so that `2*3*4` and `(a+b)*c*(d+e)` have none.
+# Only around whole words, so that `2*3*4` and `(a+b)*c*(d+e)` have none. Chinese and Japanese words have no spaces.
 WORD_EMPHASIS = (
     Piece(
         "emphasis",
         "* _",
-        r"""(?<![^\s(\["'„“‘«]) (?:\*{1,3}+|_{1,3}+) (?=\w)
-        | (?<=[\w.!?]) (?:\*{1,3}+|_{1,3}+) (?![^\s.,;:!?)\]"'“”’»])""",
+        rf"""(?<![^\s(\["'„“‘’«{WIDE}-]) (?:\*{{1,3}}+|_{{1,3}}+) (?=\w)
+        | (?<=[\w.!?。！？]) (?:\*{{1,3}}+|_{{1,3}}+) (?![^\s.,;:!?)\]"'“”’»{WIDE}-])""",
     ),
 )
 

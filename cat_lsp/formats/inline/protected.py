@@ -9,7 +9,6 @@ from enum import Enum
 from functools import lru_cache
 
 from cat_lsp.formats.inline.pieces import ALL_MARKUP
-from cat_lsp.formats.inline.pieces import PRINTF as PRINTF
 from cat_lsp.formats.inline.syntax import InlineSyntax
 from cat_lsp.formats.prose.enclosures import enclosures
 from cat_text.letters import UNIT

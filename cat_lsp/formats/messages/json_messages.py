@@ -175,3 +175,4 @@ JSON = MessageFormat(
     entry_border=re.compile(r'"(?<!\\")\s*+[:,]'),
     border_lead='["',
 )
+FORMATS = (JSON,)

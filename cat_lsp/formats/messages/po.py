@@ -227,3 +227,4 @@ PO = MessageFormat(
     fuzzy_mark="fuzzy",
     side_markers=("msgid", "msgstr"),
 )
+FORMATS = (PO,)

@@ -91,3 +91,4 @@ SRT = MessageFormat(
     entry_border=re.compile(r"--> *\d+:"),
     border_lead="0:0,0 ",
 )
+FORMATS = (SRT,)

@@ -187,3 +187,4 @@ XLIFF = MessageFormat(
     side_markers=("<source", "<target"),
     one_language=OneLanguage(_KEYED, applies=has_keys_for_sources),
 )
+FORMATS = (XLIFF,)

@@ -205,3 +205,4 @@ MARKDOWN = ProseFormat(
     is_markdown=True,
 )
 MDX = replace(MARKDOWN, name="mdx", suffixes=(".mdx",), scan=partial(scan, mdx=True), twin_suffixes={".mdx": ".md"})
+FORMATS = (MARKDOWN, MDX)

@@ -46,3 +46,4 @@ def scan(text: str) -> list[Scanned]:
 
 
 PLAIN = ProseFormat(name="plain", suffixes=(".txt", ".text"), scan=scan, inline=PLAIN_TEXT)
+FORMATS = (PLAIN,)

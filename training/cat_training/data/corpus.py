@@ -17,7 +17,6 @@ class DataError(ValueError):
     """The training text or an argument cannot be used. The message tells the user why."""
 
 
-
 class Row(NamedTuple):
     """One sentence in two or three languages."""
 
