@@ -13,6 +13,7 @@ from cat_lsp.text.words import canonical, joined, similarity
 
 _LONGEST_RUN = 6  # segments on one side of a link that is made by hand
 _RECOGNISED = 0.6  # the likeness at which a changed source is still the one that was linked
+_STILL_DRAFT = 0.5  # the likeness at which an edited translation is still the one that awaits review
 
 
 class Ruling(StrEnum):
@@ -45,7 +46,7 @@ class Decision:
 
     @staticmethod
     def dismissing(code: str, texts: Texts) -> "Decision":
-        return Decision(Ruling.DISMISSED, (canonical(texts[0]), canonical(texts[1])), code)
+        return Decision(Ruling.DISMISSED, _key(texts), code)
 
     @staticmethod
     def recording(baseline: Baseline) -> "Decision":
@@ -75,6 +76,7 @@ def applied(pair: Pair, decisions: Sequence[Decision]) -> Pair:
             by_target[canonical(decision.texts[1])].append(decision)
     ruled = {link: _ruled(link, found) for link in pair.links if (found := by_target.get(canonical(link.texts[1])))}
     pair = pair.with_links({old: new for old, new in ruled.items() if new is not old})
+    pair = _with_edited_drafts(pair, decisions)
     kept = {(d.texts[0], d.layout) for d in decisions if d.ruling is Ruling.LAYOUT}
     marked = [link for link in pair.links if kept and (link.moved or link.shapes)]
     return pair.with_links(
@@ -104,6 +106,41 @@ def relinked(pair: Pair, sources: Iterable[Segment], targets: Iterable[Segment],
                 alone = Baseline(side.put(segment.text, ("", "")))
                 links.append(Link(side.put((segment,), ((), ())), alone, segment.block.kind))
     return Pair(pair.documents, in_order(links, pair.documents))
+
+
+def _with_edited_drafts(pair: Pair, decisions: Sequence[Decision]) -> Pair:
+    """Keeps the need for review on each draft that was edited, and so no longer reads as its decision says."""
+    drafts = {_key(d.texts): d for d in decisions if d.ruling is Ruling.DRAFTED}
+    if not drafts:
+        return pair
+    links: dict[str, list[Link]] = {source: [] for source, _ in drafts}
+    for link in pair.links:
+        if (source := canonical(link.baseline.texts[0])) in links and all(link.texts):
+            links[source].append(link)
+    about: dict[str, list[Decision]] = defaultdict(list)
+    for decision in decisions:
+        about[canonical(decision.texts[0])].append(decision)
+    changed = {}
+    for (source, target), draft in drafts.items():
+        if not links[source] or any(same(link.texts[1], target) for link in links[source]):
+            continue
+        link = max(links[source], key=lambda x: similarity(x.texts[1], draft.texts[1]))
+        if link.baseline.basis is Basis.SUPPOSED and _is_unconfirmed_edit(link.texts[1], draft, about[source]):
+            changed[link] = replace(link, recorded=replace(link.baseline, basis=Basis.MACHINE))
+    return pair.with_links(changed)
+
+
+def _is_unconfirmed_edit(target: str, draft: Decision, decisions: list[Decision]) -> bool:
+    """`decisions` are those about the draft's source. An earlier confirmation counts only if it fits as well."""
+    likeness = similarity(target, draft.texts[1])
+    confirmations = [(i, d) for i, d in enumerate(decisions) if _BASES.get(d.ruling) is Basis.CONFIRMED]
+    return likeness >= _STILL_DRAFT and not any(
+        i > decisions.index(draft) or similarity(target, d.texts[1]) >= likeness for i, d in confirmations
+    )
+
+
+def _key(texts: Texts) -> Texts:
+    return canonical(texts[0]), canonical(texts[1])
 
 
 def _ruled(link: Link, decisions: list[Decision]) -> Link:

@@ -113,3 +113,60 @@ def test_code_that_two_updates_passed_over_is_left_on_purpose(repo, forget):
     forget()
     assert (repo.run("sync").out, codes(repo), codes(repo, "--strict")) == ("", [], [(TARGET, "minor")])
     assert len(repo.replace(SOURCE, "~/new", "~/newer").drift()) == 1
+
+
+@pytest.fixture(params=["the user's store", ".cat"])
+def drafted(request, repo):
+    """A repository in which a model has just changed "voll" to "leer"."""
+    repo.write("cat-lsp.toml", "")
+    if request.param == ".cat":
+        repo.run("init")
+    repo.commit().replace(SOURCE, "full", "empty").commit().run("sync", "--write")
+    assert "leer" in repo.read(TARGET)
+    return repo
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_models_sentence_needs_review_after_an_edit_on_disk(drafted, forget, committed):
+    marked = [(TARGET, "needs-review")]
+    for old, new in (("Tank", "Behälter"), ("wenn der", "sobald der")):
+        if committed:
+            drafted.commit()
+        assert codes(drafted.replace(TARGET, old, new), "--strict") == marked
+    assert codes(drafted.commit(), "--strict") == marked
+    assert "Behälter" not in drafted.run("memory", "search", "The valve opens when the tank is empty.").out
+    assert codes(drafted.replace(SOURCE, "Pump 1", "Pump 2").commit(), "--strict")[1:] == marked
+    drafted.run("sync", "--write")
+    if (drafted.commit().root / ".cat").exists():
+        forget()
+    assert codes(drafted, "--strict") == marked
+    assert drafted.run("confirm", TARGET).status == 0 and codes(drafted, "--strict") == []
+
+
+@pytest.mark.parametrize("edited_first", [False, True])
+def test_a_confirmed_sentence_may_be_polished(drafted, edited_first):
+    if edited_first:
+        drafted.replace(TARGET, "wenn der Tank", "sobald der Behälter")
+    drafted.run("confirm", TARGET)
+    if edited_first:  # back towards the model's words
+        drafted.replace(TARGET, "sobald der Behälter", "wenn der Tank")
+    assert codes(drafted.replace(TARGET, "öffnet", "öffnet sich"), "--strict") == []
+    assert codes(drafted.commit(), "--strict") == []
+
+
+def test_a_sentence_that_is_wholly_rewritten_is_no_longer_the_models(repo):
+    repo.write("cat-lsp.toml", "").replace(SOURCE, "leaks.", "leaks.\n\nThe dog sleeps.").commit().run(
+        "sync", "--write"
+    )
+    assert codes(repo, "--strict") == [(TARGET, "needs-review")]
+    assert codes(repo.write(TARGET, DE + "\nUnser Vierbeiner ruht gerade.\n"), "--strict") == []
+
+
+def test_a_models_message_needs_review_after_an_edit_and_its_twin_does_not(repo):
+    message = '"The dog sleeps in the house."'
+    repo.write("cat-lsp.toml", "").write("en.json", '{"a": "Yes"}').write("de.json", '{"a": "Ja"}').commit()
+    repo.replace("en.json", "}", f', "b": {message}}}').commit().run("sync", "--write")
+    repo.commit().replace("en.json", "}", f', "c": {message}}}')
+    repo.replace("de.json", "}", ', "c": "Der Köter döst im Haus."}').commit()
+    assert codes(repo, "--strict") == [("de.json", "needs-review")]
+    assert codes(repo.replace("de.json", "Hund", "Dackel"), "--strict") == [("de.json", "needs-review")]
