@@ -10,7 +10,6 @@ from typing import Self
 from cat_lsp.formats.blocks import Block, Scanned, Segment
 from cat_lsp.formats.format import Format, ProseFormat
 from cat_lsp.formats.prose import enclosures, front_matter
-from cat_lsp.formats.registry import FORMATS as FORMATS
 from cat_lsp.formats.registry import NAMED
 from cat_lsp.text.positions import LINE_END, Lines, Replacement, separated
 from cat_lsp.text.spliced_sequences import Overlay, common_ends, numbered, renumbered, spliced

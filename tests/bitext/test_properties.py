@@ -12,17 +12,12 @@ from cat_lsp.formats.prose.sentence_edits import UnsafeEdit
 from formats.test_message_files import CUTS, SAMPLES, WORDS
 from support.commands import run
 from support.desk import SOURCE, TARGET, Desk
-from support.machine_faults import command
+from support.machine_faults import command, with_command
 from support.message_desk import CatalogDesk
 
 TYPED = [*"ab .\n\r\té水😀𠮷\u2028\x0b\x85\ufeff", "\r\n", "e\u0301", "👩‍🔧", "\n\n", "# "]
 UNITS = {"utf-8": lambda c: len(c.encode()), "utf-16": lambda c: 1 + (ord(c) > 0xFFFF), "utf-32": lambda c: 1}
-TEXTS = """
-from cat_lsp.server.handlers import editor_commands
-def register(ls, register=editor_commands.register):
-    register(ls)
-    ls.command("texts")(lambda: [session.pair.documents[1].text for session in ls.project.sessions.values()])
-editor_commands.register = register"""
+TEXTS = with_command("texts", "[open_pair.pair.documents[1].text for open_pair in ls.state.pairs.values()]")
 
 
 @pytest.mark.parametrize("encoding", UNITS)
