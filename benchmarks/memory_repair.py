@@ -40,7 +40,10 @@ def measure_repair(file: Path, direction: Direction, count: int) -> str:
 
 async def _outputs(rows: list[dict[str, str]], direction: Direction) -> dict[str, list[str]]:
     """Each row has the memory to itself. Where the model fails, the match is offered raw, and the source stays."""
-    ask, document = ModelChoice(Unattended(warn)).lazy_asker(direction, Settings()), Document("plain", direction.target)
+    ask, document = (
+        ModelChoice(Unattended(warn)).lazy_asker(direction, Settings()),
+        Document("markdown", direction.target),
+    )
     outputs = defaultdict[str, list[str]](list)
     with tempfile.TemporaryDirectory() as folder, closing(Memory(Path(folder, "memory"))) as memory:
         for row in tqdm(rows):

@@ -20,9 +20,9 @@ async def unmixed(pair: Pair, link: Link, side: Side, selected: Span | None, ask
     """Gives the best texts for a link whose `side` has foreign words. They are looked for unless `selected`."""
     text, own, other = link.texts[side], pair.documents[side].language, pair.documents[side.other].language
     is_settled = link.state is State.IN_STEP and link.drafting is None
-    if is_settled and not selected and not foreign_spans.stretches(text, own, other):
+    if is_settled and not selected and not foreign_spans.stretches(text, own, other, syntax=link.syntax):
         raise CannotAnswer(f"No words here look like {language_name(other)}. Select those that are, and ask again.")
-    foreign = [selected] if selected else foreign_spans.likeliest(text, own, other)
+    foreign = [selected] if selected else foreign_spans.likeliest(text, own, other, syntax=link.syntax)
     best = [each async for each in versions(pair, link, side, foreign, asker)][-1]
     return side.put(best.own, (best.other, best.other))
 
@@ -32,10 +32,12 @@ async def versions(pair: Pair, link: Link, side: Side, foreign: list[Span], aske
     text, counterpart = link.texts[side], link.texts[side.other]
     own, other = asker(side), asker(side.other)
     if pair.is_one_file:  # the source of a message is not the translator's to change
-        async for found in both_versions(text, foreign, counterpart, own, other):
+        async for found in both_versions(text, foreign, counterpart, own, other, syntax=link.syntax):
             yield Versions(found.own, counterpart)
             return
-    async for found in both_versions(text, foreign, "" if same(*link.texts) else counterpart, own, other):
+    async for found in both_versions(
+        text, foreign, "" if same(*link.texts) else counterpart, own, other, syntax=link.syntax
+    ):
         if found.other != counterpart and link.was_translated and counterpart:
             with suppress(CannotAnswer):  # the fresh translation serves
                 theirs = pair.documents[side.other]

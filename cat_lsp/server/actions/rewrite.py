@@ -63,7 +63,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             actions += _doubt_actions(open_pair, side, reference)
         # Unasked, it would light the bulb on every sentence.
         if BILINGUAL in kinds and (
-            not automatic or span or foreign_spans.hinted(text, *languages, link.texts[side.other])
+            not automatic or span or foreign_spans.hinted(text, *languages, link.texts[side.other], link.syntax)
         ):
             own, other = map(language_name, languages)
             title = f"Write it in {own}"
@@ -74,7 +74,7 @@ async def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[ty
             actions.append(RewriteArguments(reference, side, span).action(title, BILINGUAL))
         if REWORD in kinds and span and not automatic and link.texts[side.other] and len(located) == 1:
             ask = ls.lazy_asker(open_pair, side, Priority.ASKED)
-            work = ls.spawn(other_wordings(link.texts[side.other], text, span, ask))
+            work = ls.spawn(other_wordings(link.texts[side.other], text, span, ask, link.syntax))
             with suppress(CannotAnswer, TimeoutError):  # the menu does without them
                 for wording, sentence in (await asyncio.wait_for(work, _PATIENCE_S)).items():
                     actions.append(RewordArguments(reference, side, sentence).action(f"Reword: “{wording}”", REWORD))

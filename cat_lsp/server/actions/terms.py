@@ -41,7 +41,7 @@ def code_actions(ls: Workbench, params: types.CodeActionParams) -> list[types.Co
                 waiting = open_pair.notes.open_term.words
                 title = f"Use “{chosen}” as the term for “{waiting}”"
                 actions.append(replace(arguments, text=waiting).action(title, KIND))
-            if all(link.texts) and new_terms.is_term(chosen):
+            if all(link.texts) and new_terms.is_term(chosen, link.syntax):
                 actions.append(arguments.action(f"Add “{chosen}” to the glossary{where}…", KIND))
     return actions
 
@@ -66,7 +66,7 @@ async def _asked(ls: Workbench, open_pair: OpenPair, link: Link, side: Side, spa
     """Asks which words go with those at `span`. It gives none if they are yet to be selected."""
     chosen, model = link.texts[side][slice(*span)], ls.model(open_pair, side.other, load=False)
     ask = ls.models.asker(model, Priority.ASKED) if model and model.name else no_model
-    choices = await new_terms.counterparts(link.texts[side], span, link.texts[side.other], ask)
+    choices = await new_terms.counterparts(link.texts[side], span, link.texts[side.other], ask, link.syntax)
     question = f"What is “{chosen}” in {open_pair.pairing.locales[side.other]}?"
     answer = await ls.choice(question, [*choices, _OTHER_WORDS])
     if answer == _OTHER_WORDS:

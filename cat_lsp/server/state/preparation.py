@@ -53,11 +53,11 @@ async def _judge(ls: "Workbench", open_pair: OpenPair, model: Model) -> None:
     if not model.can(Judge):
         return
     await asyncio.sleep(_DELAY_S)
-    verdicts = open_pair.notes.verdicts
+    verdicts, syntax = open_pair.notes.verdicts, open_pair.pair.documents[Side.SOURCE].rules.inline
     unread = (link.texts for link in open_pair.pair.where(mismatch.is_assumed) if link.texts not in verdicts)
     for texts in list(islice(unread, max(_MOST_JUDGED - len(verdicts), 0))):
         try:
-            answer = await ls.models.worker.ask(model, Priority.IDLE, mismatch.judgement(texts))
+            answer = await ls.models.worker.ask(model, Priority.IDLE, mismatch.judgement(texts, syntax))
         except CannotAnswer as error:
             _log.warning("A translation in %s was not judged. %s", open_pair.name(Side.TARGET), error)
             if model.problem:

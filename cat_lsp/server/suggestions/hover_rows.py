@@ -67,7 +67,9 @@ class Sheet:
             0: Row(self._languages[side.other], counterpart or "No counterpart.", file=open_pair.name(side.other))
         }
         jobs: list[Callable[[], Awaitable[None]]] = []
-        if foreign := foreign_spans.hinted(text, self._languages[side], self._languages[side.other], counterpart):
+        if foreign := foreign_spans.hinted(
+            text, self._languages[side], self._languages[side.other], counterpart, self._link.syntax
+        ):
             if cursor is not None:
                 jobs.append(partial(self._unmixed, foreign))
         else:
@@ -136,7 +138,7 @@ class Sheet:
     async def _marked(self, at: int) -> None:
         """Marks the words of the counterpart that go with the word under the cursor."""
         text, counterpart = self._link.texts[self._side], self._link.texts[self._side.other]
-        standins = StandIns(text, counterpart)
+        standins = StandIns(text, counterpart, syntax=self._link.syntax)
         source, target = (standins.mask(each).plain for each in self._link.texts)
         plain, other = (source, target)[self._side], (source, target)[self._side.other]
         at = masked_offset(text, plain, at)
@@ -171,7 +173,7 @@ class Sheet:
     async def _translated(self, into: Side) -> None:
         if sentences := [segment.text for segment in self._link.segments[into.other] if segment.text]:
             label = "Model" if into is Side.TARGET else "Back"
-            text = await translation(sentences, self._ask(into), quick=True)
+            text = await translation(sentences, self._ask(into), quick=True, syntax=self._link.syntax)
             self.rows[4 - into] = Row(f"{label} ({self._languages[into]})", text)
 
 
