@@ -2,4 +2,4 @@
 
 
 class UsageError(Exception):
-    """Ends a command with this message, as where a path does not exist or the settings are broken."""
+    """A mistake that ends a command, such as a missing path or broken settings. The user sees its message."""

@@ -17,14 +17,17 @@ Asker = Callable[[Side], Ask]  # by the side that is to be written
 
 
 async def unmixed(pair: Pair, link: Link, side: Side, selected: Span | None, asker: Asker) -> Texts:
-    """Gives the best texts for a link whose `side` has foreign words. They are looked for unless `selected`."""
+    """Gives the best texts for a link whose `side` has foreign words.
+
+    `selected` is the span of those words, if the user marked it. Otherwise they are searched for.
+    """
     text, own, other = link.texts[side], pair.documents[side].language, pair.documents[side.other].language
     is_settled = link.state is State.IN_STEP and link.drafting is None
     if is_settled and not selected and not foreign_spans.stretches(text, own, other, syntax=link.syntax):
         raise CannotAnswer(f"No words here look like {language_name(other)}. Select those that are, and ask again.")
     foreign = [selected] if selected else foreign_spans.likeliest(text, own, other, syntax=link.syntax)
     best = [each async for each in versions(pair, link, side, foreign, asker)][-1]
-    return side.put(best.own, (best.other, best.other))
+    return (best.own, best.other) if side is Side.SOURCE else (best.other, best.own)
 
 
 async def versions(pair: Pair, link: Link, side: Side, foreign: list[Span], asker: Asker) -> AsyncIterator[Versions]:

@@ -18,10 +18,12 @@ from cat_lsp.bitext.track import tracker
 from cat_lsp.checks import registry
 from cat_lsp.checks.check import LONGEST, SegmentCheck, SegmentContext
 from cat_lsp.formats.document import Document
+from cat_lsp.formats.format import MessageFormat
 from cat_lsp.formats.inline import protected
 from cat_lsp.formats.messages.message_file import MessageFile
 from cat_lsp.formats.prose import front_matter, structure
 from cat_lsp.formats.prose.source_commit import stamp_of
+from cat_lsp.formats.registry import FORMATS
 from cat_lsp.memory.terms import glossary_files
 from cat_lsp.memory.terms.glossary import Term
 from cat_lsp.memory.translations import tmx
@@ -154,10 +156,11 @@ PARSERS = {
     "front-matter": (page_head, ".md .mdx", lambda text: text[: front_matter.length(text) + 100]),
     "plain": (partial(document, Document("plain", "en")), ".txt .md", str),
     "sentences": (sentences, ".md .mdx .po .json", str),
-    "po": (partial(document, MessageFile("po", "fr")), ".po", str),
-    "xliff": (partial(document, MessageFile("xliff", "de")), ".xlf .xliff", str),
-    "json": (partial(document, MessageFile("json", "de")), ".json", str),
-    "srt": (partial(document, MessageFile("srt", "de")), ".srt", str),
+    **{
+        format.name: (partial(document, MessageFile(format.name, "de")), " ".join(format.suffixes), str)
+        for format in FORMATS.values()
+        if isinstance(format, MessageFormat)
+    },
     "tmx": (lambda old, text: within(text, tmx.pairs(text, "en", "de")), ".tmx", str),
     "tbx": (partial(glossary, "a.tbx"), ".tbx", str),
     "sheet": (partial(glossary, "a.csv"), ".md", as_sheet),

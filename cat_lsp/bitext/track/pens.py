@@ -16,7 +16,7 @@ from cat_lsp.formats.messages.entries import value_block
 from cat_lsp.text.positions import Replacement
 from cat_lsp.text.words import gap_between
 
-_SLID = 40  # characters by which an edit may stand further left than it seems
+_SLID = 40  # how far left `_readings` looks for another edit with the same result, in characters
 _MOST = 100  # pens in a pair; each key moves them all
 
 
@@ -46,9 +46,12 @@ def lifted(pair: Pair) -> Pair:
 
 
 def written(document: Document, link: Link, pool: list[Segment]) -> list[Segment] | None:
-    """Gives the segments under a link's pen, or None if they are not the prose of one block that the link can have.
+    """Finds the segments that were typed under a link's pen.
 
-    A sentence that lacks its full stop runs into its neighbours, so `pool` has its segments cut at the pen's ends.
+    It gives None if they are code, lie in several blocks, or are front matter where the link is not.
+
+    It also changes `pool`. A sentence without its full stop runs into its neighbours, so the segments there are cut
+    at both ends of the pen.
     """
     pen = link.pen
     assert pen

@@ -87,7 +87,8 @@ def _chosen(item: Opened, path: Path, lines: set[int] | None) -> list[Link]:
     for line in sorted(lines):
         if not (here := [link for link in marked if line in _lines_of(pair, link, sides[0])]):
             raise write_files.Refused(
-                f"{name_of(path)}:{line} has no mark, so nothing in {name_of(paths[1])} was confirmed."
+                f"{name_of(path)}:{line} has no mark to confirm, so nothing in {name_of(paths[1])} was confirmed. "
+                "A check's fault is dismissed in an editor, or turned off under [checks] in cat-lsp.toml."
             )
         # New text is marked at the end of the sentence before it, and is not what the user means by that line.
         chosen += [link for link in here if link.texts[sides[0]]] or here

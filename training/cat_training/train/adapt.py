@@ -22,6 +22,7 @@ from cat_training.train.trainer import Schedule
 
 _FEWEST = 60  # segments
 _MOST_HELD_OUT = 200
+_CHARACTERS_IN_A_STEP = 6000  # two batches of 1,000 tokens
 _PASSES = 4
 _LONGEST = 300  # characters in a held-out segment
 
@@ -41,7 +42,7 @@ def adapt(project: Path, way: str, steps: int, minutes: float) -> str:
     held_out, taught = [row.masked() for row in rows[:count]], rows[count:]
     present = Named.of(name := settings.models.get(direction) or prepare(direction).name)
     base = present.adapter.base if present.adapter else name
-    enough = _PASSES * sum(len(text) for row in taught for text in row.texts) // 6000 + 10
+    enough = _PASSES * sum(len(text) for row in taught for text in row.texts) // _CHARACTERS_IN_A_STEP + 10
     schedule = Schedule(steps or (0 if minutes else enough), minutes, tokens=1000, rate=6e-3, warmup=5, rank=16)
     with TemporaryDirectory() as folder:
         trial = Path(folder, out.name)
@@ -61,7 +62,10 @@ def adapt(project: Path, way: str, steps: int, minutes: float) -> str:
 
 
 def _segments(project: Path, direction: Direction) -> list[Row]:
-    """One for each source, so that no held-out segment is also taught. The order depends on the text alone."""
+    """Reads one translation for each source, so that no held-out segment is also taught.
+
+    Their order depends on the text alone.
+    """
     found: dict[str, Row] = {}
     for opened in load_pairs.opened(find_pairs.find([project])):
         if isinstance(opened, load_pairs.Failed):
