@@ -19,7 +19,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 SLOW_FOLDERS = {"editors", "end_to_end", "inference", "models", "training"}
-SLOW_FIXTURES = {"start", "en_de", "en_fr"}
+SLOW_FIXTURES = {"start", "warm_editor", "en_de", "en_fr"}
 
 
 def pytest_collection_modifyitems(items):
@@ -78,3 +78,20 @@ def start(root):
     yield start
     for client in clients:
         client.__exit__(None, None, None)
+
+
+@pytest.fixture(scope="module")
+def _module_server(tmp_path_factory):
+    env = os.environ | {"XDG_STATE_HOME": str(tmp_path_factory.mktemp("state"))}
+    with Client(tmp_path_factory.mktemp("server"), env=env) as editor:
+        yield editor
+
+
+@pytest.fixture
+def warm_editor(_module_server):
+    """A real server that a module's tests share, so that its models load once. Each test has its own project."""
+    yield _module_server
+    for path in list(_module_server.texts):
+        _module_server.close(path)
+    _module_server.settle()
+    _module_server.received.clear()

@@ -249,9 +249,9 @@ def test_a_translation_is_started_over_a_copy(editor: Neovim) -> None:
     editor.nvim.input("<Esc>")
     editor.act("Translate afresh")
     until(lambda: editor.lines("manual.de.md")[4], "Das Haus ist sehr alt.".__eq__)
-    until(editor.status_line, lambda text: text.startswith("en→de 0 confirmed · 1 to review"))
+    until(editor.status_line, lambda text: text.startswith("en→de 1 confirmed · 1 to review"))
     editor.nvim.command("Cat confirm")
-    until(editor.status_line, lambda text: text.startswith("en→de 1 confirmed · t5-"))
+    until(editor.status_line, lambda text: text.startswith("en→de 2 confirmed · t5-"))
     until(editor.messages, lambda text: "nothing is left" in text)
 
 

@@ -346,13 +346,13 @@ def test_a_translation_is_started_over_a_copy(editor: VSCode) -> None:
     editor.run("cat-lsp: Translate over a Copy")
     editor.answer("Into which language", "de")
     until(lambda: editor.lines("manual.de.md"), lambda lines: "pump start" in lines)
-    until(editor.status, lambda status: "0 confirmed · 1 untranslated" in status)
+    until(editor.status, lambda status: "1 confirmed · 1 untranslated" in status)  # its code needs no work
     until(editor.cursor, "Ln 5, Col 23 (22 selected)".__eq__)
     editor.act("Translate afresh")
     until(lambda: editor.lines("manual.de.md"), lambda lines: "Das Haus ist sehr alt." in lines)
-    until(editor.status, lambda status: "0 confirmed · 1 to review" in status)
+    until(editor.status, lambda status: "1 confirmed · 1 to review" in status)
     editor.run("cat-lsp: Confirm Segment")
-    until(editor.status, lambda status: "1 confirmed · t5-" in status)
+    until(editor.status, lambda status: "2 confirmed · t5-" in status)
     until(editor.notifications, lambda text: "Nothing is left" in text)
     editor.run("Notifications: Clear All")
 
@@ -380,22 +380,23 @@ def test_the_loop_over_a_copy(editor: VSCode) -> None:
 
 
 def test_a_first_key_that_would_wrap_the_copy_replaces_it(editor: VSCode) -> None:
-    def continue_text(line: int) -> None:
+    def go_on(line: int) -> None:
         editor.run("cat-lsp: Go to Next")
         until(editor.cursor, f"Ln {line + 1}, Col 17 (16 selected)".__eq__)
 
     def saved(line: int) -> str:
         editor.press("Control+s")
-        return (editor.project / "signs.de.md").read_text().splitlines()[line]
+        lines = (editor.project / "signs.de.md").read_text().splitlines()
+        return lines[line] if line < len(lines) else ""  # the file is empty for a moment while it is saved
 
     editor.show("signs.de.md")
     editor.press("Control+End")
     for number, keys in enumerate([*'[*`"(_', "**Warte** kurz", "_Warte"]):
-        continue_text(2 * number)
+        go_on(2 * number)
         editor.keys.type(keys)  # with no pause, so the later keys come before the extension's edit
         until(partial(saved, 2 * number), keys.__eq__)
         assert editor.cursor() == f"Ln {2 * number + 1}, Col {len(keys) + 1}"
-    continue_text(16)
+    go_on(16)
     dead_key = editor.page.context.new_cdp_session(editor.page)
     dead_key.send("Input.imeSetComposition", {"text": "`", "selectionStart": 1, "selectionEnd": 1})
     editor.keys.insert_text("`")

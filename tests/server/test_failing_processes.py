@@ -22,7 +22,7 @@ def say(**fields):
     print(json.dumps({{"id": message["id"], **fields}}), flush=True)
 for message in map(json.loads, sys.stdin):
     if message["do"] == "load":
-        say(result={{"name": "stand-in", "device": "cpu", "translates": True, "judges": True, "news": None}})
+        say(result={{"name": "stand-in", "device": "cpu", "abilities": ["Translate", "Judge"], "news": None}})
     elif message["do"] == "run":
         {on_task}
 """)

@@ -12,7 +12,7 @@ VALVE = "Close the valve before you open the tank."
 
 
 @pytest.fixture
-def desk(start, write):
+def desk(warm_editor, write):
     """Opens a target, in a project whose source is English."""
 
     def desk(source, target="", *, name="a.de.md", settings="", terms=""):
@@ -21,7 +21,7 @@ def desk(start, write):
         if terms:
             write(".cat/terms.csv", terms)
         path = write(name, target)
-        return opened(start(), path), path
+        return opened(warm_editor, path), path
 
     return desk
 
@@ -169,9 +169,9 @@ def test_the_rest_stays_while_it_is_typed(desk):
     assert not ghost(editor, target, "Dieses Gebäude").strip()
 
 
-def test_a_message_gets_its_sentence_escaped(start, write):
+def test_a_message_gets_its_sentence_escaped(warm_editor, write):
     text = 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "Open the \\"%s\\" file."\nmsgstr ""\n'
-    editor = opened(start(), target := write("de.po", text))
+    editor = opened(warm_editor, target := write("de.po", text))
     eventually(lambda: items(editor, target, len(text) - 2, INVOKED))  # a busy machine answers the first one late
     (item,) = items(editor, target, len(text) - 2, INVOKED)
     assert "%s" in item["insertText"] and '"' not in item["insertText"].replace('\\"', "")

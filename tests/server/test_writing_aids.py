@@ -47,9 +47,9 @@ def of_kind(editor, path, kind, span=(1, 1)):
     return [action for action in editor.actions(path, span) if action["kind"] == kind]
 
 
-def test_ghost_text(start, write):
+def test_ghost_text(warm_editor, write):
     write("a.en.txt", PASSWORD)
-    editor = opened(start(), target := write("a.fr.txt", ""))
+    editor = opened(warm_editor, target := write("a.fr.txt", ""))
     typed(editor, target, "Vous ")
     labels(editor, target, 5)
     (phrase,) = ghost(editor, target, 5)
@@ -64,9 +64,9 @@ def test_ghost_text(start, write):
     assert ghost(editor, target, 7) == ghost(editor, target, 5) == ghost(editor, target, 42) == []
 
 
-def test_the_popup_and_ghost_text_share_an_answer(start, write):
+def test_the_popup_and_ghost_text_share_an_answer(warm_editor, write):
     write("a.en.txt", PASSWORD)
-    editor = opened(start(), target := write("a.fr.txt", ""))
+    editor = opened(warm_editor, target := write("a.fr.txt", ""))
     typed(editor, target, "V")
     editor.change(target, "Vous pouvez changer votre mo")
     with ThreadPoolExecutor() as pool:
@@ -170,10 +170,10 @@ class TestMixedSentences:
     MIXED = "Nous devons find a solution avant la fin de la semaine.\n"
     CLEAN = "Nous devons trouver une solution avant la fin de la semaine."
 
-    def test_one_edit_writes_both_documents(self, start, write):
+    def test_one_edit_writes_both_documents(self, warm_editor, write):
         write("cat-lsp.toml", 'source = "en"\n[models]\nfr-en = "google/flan-t5-small"')
         source, target = write("a.en.md", ""), write("a.fr.md", "")
-        editor = opened(start(), source, target)
+        editor = opened(warm_editor, source, target)
         typed(editor, target, self.MIXED)
         assert ("mixed-language", 4) in marks(editor, target)
         assert "Nous devons **trouver une** solution" in hover(editor, target, 3)
@@ -183,44 +183,44 @@ class TestMixedSentences:
         assert sum(method == "workspace/applyEdit" for method, _ in editor.received) == 1
         assert (marks(editor, source), marks(editor, target)) == ([], [("needs-review", 3)])
 
-    def test_a_counterpart_that_has_the_words_stays(self, start, write):
+    def test_a_counterpart_that_has_the_words_stays(self, warm_editor, write):
         english = "We've got to find a solution by the **weekend**.\n"
         source, target = write("a.en.md", english), write("a.fr.md", "")
-        editor = opened(start(), source, target)
+        editor = opened(warm_editor, source, target)
         typed(editor, target, self.MIXED.replace("semaine", "**semaine**"))
         editor.run(*of_kind(editor, target, BILINGUAL))
         assert editor.texts[source] == english
         assert editor.texts[target].strip() == self.CLEAN.replace("semaine", "**semaine**")
 
-    def test_a_selection_is_foreign(self, start, write):
+    def test_a_selection_is_foreign(self, warm_editor, write):
         write("cat-lsp.toml", 'source = "en"\n[models]\nde-en = "google/flan-t5-small"')
         source, target = write("a.en.md", ""), write("a.de.md", "")
-        editor = opened(start(), source, target)
+        editor = opened(warm_editor, source, target)
         typed(editor, target, "Das Wasser ist heute cold und klar.\n")
         editor.run(*of_kind(editor, target, BILINGUAL, (21, 25)))
         assert editor.texts[target] == "Das Wasser ist heute kalt und klar.\n" and "cold" in editor.texts[source]
 
-    def test_a_clean_pair_is_left_alone(self, start, write):
+    def test_a_clean_pair_is_left_alone(self, warm_editor, write):
         source, target = write("a.en.md", "We have to solve this within the week.\n"), write("a.fr.md", self.CLEAN)
-        editor = opened(start(), source, target)
+        editor = opened(warm_editor, source, target)
         editor.run(*of_kind(editor, target, BILINGUAL))
         assert editor.texts[target] == self.CLEAN and "Select those" in messages(editor)[-1]
 
-    def test_without_a_dual_decoder(self, start, write):
+    def test_without_a_dual_decoder(self, warm_editor, write):
         write("cat-lsp.toml", 'source = "en"\n[models]\nen-zh = "marian-en-zh"\nzh-en = "marian-en-zh"')
         source, target = write("a.en.md", ""), write("a.zh.md", "")
-        editor = opened(start(), source, target)
+        editor = opened(warm_editor, source, target)
         typed(editor, source, "We need a new 政府 today.\n")
         editor.run(*of_kind(editor, source, BILINGUAL))
         assert editor.texts[source] == "We need a new government today.\n"
         assert "政府" in editor.texts[target] and "需要" in editor.texts[target]
 
 
-def test_the_hover_marks_words_and_proposes_the_edit(start, write):
+def test_the_hover_marks_words_and_proposes_the_edit(warm_editor, write):
     write("cat-lsp.toml", '[models]\nde-en = "google/flan-t5-small"')
     english, german = "The valve opens when the tank is full.\n", "Das Ventil öffnet, wenn der Tank voll ist.\n"
     source, target = write("a.en.md", english), write("a.de.md", german)
-    editor = opened(start(), source, target)
+    editor = opened(warm_editor, source, target)
     assert "Das **Ventil** öffnet" in hover(editor, source, 5)
     shown = hover(editor, target, german.index("voll"))
     assert "is **full**" in shown and "**Model (de):**" in shown and "**Back (en):**" in shown and "…" not in shown
@@ -228,11 +228,11 @@ def test_the_hover_marks_words_and_proposes_the_edit(start, write):
     assert "**Proposed (de):** Das Ventil öffnet, wenn der Tank **leer** ist." in hover(editor, target, 0)
 
 
-def test_the_first_hover_has_its_rows_where_the_cursor_has_rested(start, write):
+def test_the_first_hover_has_its_rows_where_the_cursor_has_rested(warm_editor, write):
     write("cat-lsp.toml", '[models]\nde-en = "google/flan-t5-small"')
     write("a.en.md", "It rains.\n\nWe wait.\n\nNight falls.\n\nWe sleep.\n\nThe tank is full.\n")
     german = "Es regnet.\n\nWir warten.\n\nEs wird Nacht.\n\nWir schlafen.\n\nDer Tank ist voll.\n"
-    editor = opened(start(), target := write("a.de.md", german))
+    editor = opened(warm_editor, target := write("a.de.md", german))
     shown = editor.at("hover", target, 4)["contents"]["value"]
     assert "**Model (de):**" in shown and "…" not in shown
     editor.settle()
@@ -242,10 +242,10 @@ def test_the_first_hover_has_its_rows_where_the_cursor_has_rested(start, write):
     assert "is **full**" in shown and "**Model (de):**" in shown and "**Back (en):**" in shown and "…" not in shown
 
 
-def test_leftover_pinyin_is_marked(start, write):
+def test_leftover_pinyin_is_marked(warm_editor, write):
     write("cat-lsp.toml", 'source = "en"\nmodels = "off"')
     write("a.en.md", "Start the container.\n\nRun sudo with the `name` option in Beijing.\n")
-    editor = opened(start(), target := write("a.zh.md", ""))
+    editor = opened(warm_editor, target := write("a.zh.md", ""))
     typed(editor, target, "启动rongqi。\n\n在 beijing 用 `name` 选项（xuanxiang）运行 sudo 的 page。\n")
     editor.save(target)
     editor.settle()
@@ -255,9 +255,9 @@ def test_leftover_pinyin_is_marked(start, write):
     assert ("pinyin", 2) not in marks(editor, target)
 
 
-def test_other_wordings_fit_the_sentence(start, write):
+def test_other_wordings_fit_the_sentence(warm_editor, write):
     write("a.en.md", PASSWORD)
-    editor = opened(start(), target := write("a.fr.md", "Vous pouvez changer votre *mot de passe* plus tard.\n"))
+    editor = opened(warm_editor, target := write("a.fr.md", "Vous pouvez changer votre *mot de passe* plus tard.\n"))
     hover(editor, target, 0)
     actions = {action["title"]: action for action in of_kind(editor, target, "refactor.rewrite.wording", (12, 19))}
     editor.run(actions["Reword: “modifier”"])
@@ -265,12 +265,12 @@ def test_other_wordings_fit_the_sentence(start, write):
     assert editor.status()["segments"]["in_step"] == 1
 
 
-def test_a_pair_with_no_baseline_gets_a_hint_and_a_post_edit(start, write):
+def test_a_pair_with_no_baseline_gets_a_hint_and_a_post_edit(warm_editor, write):
     write("cat-lsp.toml", 'source = "en"\n')
     write("a.en.txt", f"{PASSWORD}\nThe window opens on the left side.\n")
     other = "Les vaches mangent du foin tous les matins dans la grange."
     target = write("a.fr.txt", f"Vous pouvez changer votre mot de passe plus tard.\n\n{other}\n")
-    editor = opened(start(), target)
+    editor = opened(warm_editor, target)
     assert [d["range"]["start"]["line"] for d in editor.diagnostics[target] if d["code"] == "mismatch"] == [2]
     editor.run(next(x for x in editor.actions(target, (60, 60)) if x["title"].startswith("Post-edit")))
     editor.settle()

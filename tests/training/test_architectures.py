@@ -118,8 +118,8 @@ def test_the_word_prediction_model(toy, serve, capsys):
 
 @pytest.mark.parametrize(("task", "label"), [("edit-mt", "Edit-MT + tag"), ("edit-levt", "Edit-LevT")])
 def test_the_editors(toy, serve, trips, capsys, task, label):
-    tasks = ["edit-mt=2", "revision"] if task == "edit-mt" else [task]
-    model = toy.train(f"{task}.safetensors", "--tasks", *tasks, "--steps", 250, "--one-way")
+    tasks, steps = (["edit-mt=2", "revision"], 250) if task == "edit-mt" else ([task], 450)
+    model = toy.train(f"{task}.safetensors", "--tasks", *tasks, "--steps", steps, "--one-way")
     scores = toy.table(capsys, "bisync", toy.text, model, material=[trips])
     assert all(scores[label][kind] > scores["copy"][kind] + 10 for kind in ("insertion", "deletion1")), scores
     editor, source, target = serve(model, "farmers build towers.", "Bauern bauen Türme.")
