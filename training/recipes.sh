@@ -18,46 +18,27 @@ zh() {
   zh_news 2.5; zh_other 1.5; files 1.5 en-zh gnome-user-docs comprehensive-rust; files 0.8 en-zh cedict
   files 0.6 en-zh python-docs django-docs; files 0.35 en-zh angular-docs kubernetes-docs; zh_small_docs 0.35
 }
-# What T5-base made of English text that has no French or German translation.
-distilled() { for name in "${@:3}"; do echo "$out/$name.$2.tsv@$1"; done; }
-fr_docs() { files "$1" en-fr python-docs django-docs gnome-user-docs orca-help gnome-devel-docs kicad-docs postgis-docs; }
-de_docs() { files "$1" en-de gnome-user-docs gnome-devel-docs orca-help openstack-ops-guide kicad-docs postgis-docs; }
-fr_news() { files "$1" en-fr wmt-news-2008-2020 pud tico19 mt-geneval diabla; }
-de_news() { files "$1" en-de wmt-news-2008-2020 wmt-2021-2023 pud mlqe-pe mt-geneval; }
 fr() {
-  fr_news 2; fr_docs 1; files 0.6 en-fr europarl; files 0.35 en-fr tatoeba; files 0.5 en-fr godot-editor jupyterlab
-  distilled 0.8 en-fr news; distilled 0.3 en-fr docs
+  files 1 en-fr wmt-news-2008-2020 pud diabla gnome-user-docs; files 0.5 en-fr tico19 mt-geneval orca-help gnome-devel-docs
+  files 0.35 en-fr python-docs django-docs; files 0.15 en-fr kicad-docs postgis-docs; files 0.08 en-fr europarl tatoeba
 }
 de() {
-  de_news 1.2; de_docs 2; files 0.5 en-de bcontrast godot-editor jupyterlab wmt-train-sample; files 0.25 en-de tatoeba
-  distilled 0.6 en-de news docs; distilled 0.25 en-de europarl
+  files 1 en-de pud gnome-user-docs gnome-devel-docs orca-help
+  files 0.5 en-de wmt-news-2008-2020 wmt-2021-2023 mlqe-pe openstack-ops-guide kicad-docs postgis-docs
+  files 0.15 en-de bcontrast mt-geneval godot-editor; files 0.06 en-de tatoeba
 }
-de_gwlan() { de_news 1.5; files 0.7 en-de wmt-train-sample; files 0.1 en-de tatoeba; distilled 1 en-de news; distilled 0.5 en-de europarl; }
-t5() { cat-train train --rate 0.005 --warmup 40 --base google-t5/t5-small --out "$out/$1.safetensors" "${batch[@]}" "${@:2}"; }
-# These suit a GPU. On a CPU, use TOKENS=2000 WORKERS=0.
-batch=(--tokens "${TOKENS:-8000}" --workers "${WORKERS:-1}")
-material=(--material "$out/table-en-fr.npz" "$out/table-en-de.npz" "$out/trips-en-fr.jsonl" "$out/trips-en-de.jsonl")
+de_news() { files 1 en-de wmt-news-2008-2020 pud; files 0.4 en-de wmt-2021-2023 mlqe-pe gnome-user-docs; }
+fr_news() { files "$1" en-fr wmt-news-2008-2020 pud; }
+t5() { cat-train train --rate 0.007 --base google-t5/t5-small --out "$out/$1.safetensors" "${@:2}"; }
+material=(--material "$out/table-en-fr.npz" "$out/table-en-de.npz" "$out/trips-en-fr.jsonl")
+short=(--start bisync.safetensors --warmup 5)
 
 # shellcheck disable=SC2046
 for recipe in "$@"; do case $recipe in
-  tables)
-    for pair in en-fr en-de; do cat-train table "$text"/*."$pair".tsv.xz --out "$out/table-$pair.npz"; done ;;
-  distil-*)
-    IFS=- read -r _ name language <<<"$recipe"
-    case $name-$language in
-      news-de) sources=$(zh_news 1; files 1 en-zh un-dev un-sample tico19; files 1 en-fr diabla) ;;
-      news-fr) sources=$(zh_news 1; files 1 en-de wmt-news-2008-2020 wmt-2021-2023 mlqe-pe) ;;
-      docs-de) sources=$(files 1 en-fr python-docs django-docs; files 0.6 en-zh kubernetes-docs angular-docs) ;;
-      docs-fr) sources=$(files 1 en-zh kubernetes-docs angular-docs) ;;
-      europarl-de) sources=$(files 1 en-fr europarl) ;;
-      *) echo "no such recipe: $recipe" >&2 && exit 2 ;;
-    esac
-    cat-train distil $sources --model google-t5/t5-base --to "$language" --out "$out/$name.en-$language.tsv" ;;
-  trips-fr)
-    cat-train round-trips $(fr_news 2) $(files 0.5 en-fr europarl) $(fr_docs 0.2) $(distilled 1 en-fr news) -n 120000 \
-      --models google-t5/t5-small bisync.safetensors --out "$out/trips-en-fr.jsonl" ;;
-  trips-de)
-    cat-train round-trips $(de_news 1) $(de_docs 0.5) -n 60000 --models google-t5/t5-small bisync.safetensors --out "$out/trips-en-de.jsonl" ;;
+  material)
+    for pair in en-fr en-de; do cat-train table "$text"/*."$pair".tsv.xz --out "$out/table-$pair.npz"; done
+    cat-train round-trips $(fr_news 1) $(files 0.03 en-fr europarl) -n 1300 \
+      --models google-t5/t5-small google/flan-t5-small --out "$out/trips-en-fr.jsonl" ;;
   lexicon)
     cat-train lexicon --out "$out/lexicon.json" $(files 1 en-fr wmt-news-2008-2020 pud diabla tico19 mt-geneval gnome-user-docs) \
       $(files 0.4 en-fr tatoeba) $(files 0.2 en-fr europarl python-docs django-docs) \
@@ -77,23 +58,32 @@ for recipe in "$@"; do case $recipe in
     cat-train train $(zh_news 1) $(zh_other 0.3) $(files 0.05 en-zh python-docs django-docs kubernetes-docs gnome-user-docs) \
       --base marian-en-zh --out "$out/wpm-en-zh.safetensors" --tasks wpm --rank 64 --rate 0.007 --tokens 3000 $(minutes 18) ;;
   bisync)
-    t5 bisync $(fr) $(de) --tasks revision=28 edit-mt=27 dual=27 unmix=15 fuzzy=3 "${material[@]}" --start bisync.safetensors $(minutes 15) ;;
+    [ -f "$out/first.safetensors" ] ||
+      t5 first $(fr) $(de) --tasks dual=40 revision=27 edit-mt=23 fuzzy=3 translate=7 "${material[@]}" $(minutes 54)
+    t5 bisync $(fr) $(fr_news 1) $(de) --tasks edit-mt=55 revision=22 dual=18 fuzzy=5 "${material[@]}" \
+      --start "$out/first.safetensors" --rate 0.004 --seed 1 $(minutes 13) ;;
   wpm)
-    t5 wpm $(de_gwlan) $(fr_news 1.5) $(files 0.3 en-fr europarl) $(distilled 0.6 en-fr news) $(fr_docs 0.2) $(de_docs 0.5) \
-      --tasks wpm --start wpm.safetensors $(minutes 15) ;;
+    [ -f "$out/wpm-first.safetensors" ] ||
+      t5 wpm-first $(de_news) $(fr_news 0.5) --tasks wpm --start "$out/first.safetensors" $(minutes 10)
+    [ -f "$out/wpm-second.safetensors" ] ||
+      t5 wpm-second $(de_news) $(fr_news 0.2) --tasks wpm --start "$out/wpm-first.safetensors" --seed 1 $(minutes 14)
+    t5 wpm $(de_news) $(fr_news 0.05) --tasks wpm --start "$out/wpm-second.safetensors" --rate 0.004 --seed 2 $(minutes 8) ;;
   manuals)
-    t5 manuals $(fr_docs 1) $(de_docs 1.5) $(fr_news 0.5) $(de_news 0.3) $(distilled 0.6 en-de docs) $(distilled 0.5 en-fr docs) \
-      $(distilled 0.3 en-de news) $(distilled 0.3 en-fr news) --one-way --start manuals.safetensors --rate 0.003 $(minutes 8) ;;
-  edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start bisync.safetensors "${material[@]}" $(minutes 15) ;;
-  trans-npe | wpm-prefix | wpm-suffix | wpm-zero | wpm-bi)
-    t5 "$recipe" $(de_gwlan) --one-way --tasks "$recipe" --start bisync.safetensors $(minutes 3) ;;
-  levt) t5 levt $(fr) --one-way --tasks levt --start bisync.safetensors $(minutes 3) ;;
-  dual | independent) t5 "$recipe" $(fr) --tasks "$recipe" "${material[@]}" --steps 600 ;;
-  bidirectional) t5 bidirectional $(fr_news 1) $(files 0.3 en-fr europarl tatoeba) --one-way --tasks bidirectional --start bisync.safetensors $(minutes 3) ;;
-  multi-target)
+    t5 manuals $(files 1 en-fr python-docs django-docs gnome-user-docs orca-help) $(files 0.3 en-fr gnome-devel-docs kicad-docs postgis-docs) \
+      $(files 1 en-de gnome-user-docs gnome-devel-docs orca-help) $(files 0.4 en-de kicad-docs postgis-docs) \
+      $(fr_news 0.15) $(files 0.08 en-de wmt-news-2008-2020) --one-way --start bisync.safetensors --rate 0.005 $(minutes 30) ;;
+  edit-levt) t5 edit-levt $(fr) --tasks edit-levt --start "$out/first.safetensors" "${material[@]}" $(minutes 6) ;;
+  gwlan-baselines)
+    for task in trans-npe wpm-prefix wpm-suffix wpm-zero wpm-bi; do
+      t5 $task $(de_news) --one-way --tasks $task "${short[@]}" $(minutes 0.5)
+    done ;;
+  levt) t5 levt $(fr) --one-way --tasks levt "${short[@]}" $(minutes 1) ;;
+  dual-baselines)
+    for task in dual independent; do t5 $task $(fr) --tasks $task "${material[@]}" --warmup 5 $(minutes 0.8); done
+    t5 bidirectional $(files 1 en-fr tatoeba) --one-way --tasks bidirectional "${short[@]}" $(minutes 0.8)
     # Parallel UD has the same sentences in all three languages.
     awk -F'\t' 'NR == FNR { de[$1] = $2; next } $1 in de { print $1 "\t" de[$1] "\t" $2 }' \
       <(xzcat "$text/pud.en-de.tsv.xz") <(xzcat "$text/pud.en-fr.tsv.xz") >"$out/pud.en-de-fr.tsv"
-    t5 multi-target "$out/pud.en-de-fr.tsv" --one-way --tasks dual --warmup 5 --steps 40 ;;
+    t5 multi-target "$out/pud.en-de-fr.tsv" --one-way --tasks dual --warmup 5 $(minutes 0.8) ;;
   *) echo "no such recipe: $recipe" >&2 && exit 2 ;;
 esac; done
